@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "config/settings.h"
-#include "formats/formats.h"
+#include "harness/formats.h"
 
 #define NUMBER "[0-9]*\\\\.?[0-9]+([eE][-+]?[0-9]+)?"
 

@@ -13,7 +13,7 @@ add_library(benchgate_core STATIC ${core_sources})
 target_include_directories(benchgate_core PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(benchgate_core PUBLIC _GNU_SOURCE BENCHGATE_VERSION="${PROJECT_VERSION}"
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
-set_source_files_properties(flow/init_workflows.c PROPERTIES
+set_source_files_properties(init/workflows.c PROPERTIES
   COMPILE_DEFINITIONS BENCHGATE_REPOSITORY="${BENCHGATE_REPOSITORY}")
 target_compile_options(benchgate_core PUBLIC -Wno-missing-field-initializers -Wshadow -Wmissing-prototypes)
 target_link_libraries(benchgate_core PUBLIC ${libraries} m ${CMAKE_DL_LIBS})

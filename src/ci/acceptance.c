@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "ci/siblings.h"
 #include "judge/judge.h"
-#include "judge/shift.h"
+#include "judge/log_ratio.h"
 #include "render/findings.h"
 #include "render/markup.h"
 

@@ -1,7 +1,7 @@
 /* A maintainer's overruling of the gate. It is bound to rows and their size, and lives in the ledger. */
 #pragma once
 
-#include "ci/sticky.h"
+#include "ci/gate_comment.h"
 
 /* Ends the comment of a failure. */
 #define ACCEPTANCE_HINT                                                                                      \

@@ -1,8 +1,8 @@
 #include "ci/approval.h"
 
 #include "ci/command.h"
-#include "ci/commits.h"
-#include "ci/sticky.h"
+#include "ci/gate_comment.h"
+#include "git/remote.h"
 
 static bool approves(const Job *job, const Target *target, const cJSON *comment) {
     g_auto(Order) order = order_parse(json_string(comment, "body"), target->policy->approval_phrase);

@@ -9,8 +9,8 @@
 #include "ci/search.h"
 #include "ci/show.h"
 #include "ci/verify.h"
+#include "formats/report.h"
 #include "render/html.h"
-#include "render/json.h"
 #include "render/terminal.h"
 
 enum { CANNOT_JUDGE = 2 };
@@ -55,7 +55,7 @@ static void write_outputs(const Job *job, Target *target, bool is_understood) {
 
 /* The default folder becomes an artifact, in which people will want the page too. */
 static bool save(const Job *job, const Report *report, GError **error) {
-    g_autofree char *json = render_json(report), *place = parts_place(job);
+    g_autofree char *json = report_to_json(report), *place = parts_place(job);
     g_autofree char *page = job->options->report ? NULL : render_report_html(report);
     g_autofree char *page_path = g_build_filename(place, "report.html", NULL);
     return parts_write(job, json, error) && (!page || file_write(page_path, page, error));

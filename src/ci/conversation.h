@@ -1,7 +1,7 @@
 /* Comment commands: who may give them, and the reaction or reply that each gets. */
 #pragma once
 
-#include "ci/sticky.h"
+#include "ci/gate_comment.h"
 
 bool target_from_comment(Job *job, Target *target, GError **error);
 

@@ -3,11 +3,11 @@
 
 #include "base/glob.h"
 #include "ci/approval.h"
-#include "ci/commits.h"
 #include "ci/conversation.h"
 #include "ci/parts.h"
 #include "ci/siblings.h"
 #include "formats/report.h"
+#include "git/remote.h"
 
 static const char *branch_of(const char *ref) {
     return ref && g_str_has_prefix(ref, "refs/heads/") ? ref + strlen("refs/heads/") : NULL;

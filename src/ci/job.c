@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "config/config.h"
+#include "git/git.h"
 #include "render/log.h"
-#include "sys/git.h"
 
 enum { NAME_CHARACTERS = 80, SHORTEST_TOKEN = 8 };
 

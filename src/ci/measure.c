@@ -1,9 +1,9 @@
 #include "ci/measure.h"
 
+#include "baseline/gate.h"
 #include "ci/acceptance.h"
-#include "ci/commits.h"
-#include "flow/baselines.h"
-#include "flow/explain.h"
+#include "git/remote.h"
+#include "profile/explain.h"
 
 /* Enough for the judge's test of ranks; asking for any also keeps a failure from ending the run early. */
 enum { ROUNDS_AFTER_ACCEPTANCE = 30 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ci/target.h"
-#include "flow/gate.h"
+#include "gate/gate.h"
 
 /* A request with the job's config, variant and shard, and the target's policy and filter, but no sides. */
 bool measure_request(const Job *job, const Target *target, GateRequest *request, GError **error);

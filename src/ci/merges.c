@@ -1,9 +1,9 @@
 #include "ci/merges.h"
 
+#include "baseline/refresh.h"
 #include "ci/command.h"
 #include "ci/measure.h"
 #include "ci/parts.h"
-#include "flow/refresh.h"
 #include "render/terminal.h"
 
 /* A merge seldom has more, and GitHub limits how fast comments may be made. */

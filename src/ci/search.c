@@ -1,11 +1,11 @@
 #include "ci/search.h"
 
-#include "ci/commits.h"
+#include "bisect/bisect.h"
 #include "ci/conversation.h"
 #include "ci/measure.h"
 #include "ci/parts.h"
-#include "flow/bisect.h"
 #include "formats/bisection.h"
+#include "git/remote.h"
 #include "render/bisection.h"
 #include "render/markup.h"
 
@@ -24,7 +24,7 @@ static char *bisect(const Job *job, const Target *target, GError **error) {
     job_scrub(job, &bisection->failure.output);
     g_autofree char *table = render_bisection_terminal(bisection, false);
     job_say(job, "%s", table);
-    return render_bisection_json(bisection);
+    return bisection_to_json(bisection);
 }
 
 static char *compose(size_t max_bytes, const void *bisection) {

@@ -1,6 +1,6 @@
 #include "ci/siblings.h"
 
-#include "ci/sticky.h"
+#include "ci/gate_comment.h"
 
 bool siblings_read(Job *job, const Target *target, GError **error) {
     if (!job->siblings && target->source)

@@ -1,7 +1,7 @@
 #include "ci/target.h"
 
-#include "ci/commits.h"
 #include "config/config.h"
+#include "git/remote.h"
 
 void target_clear(Target *target) {
     char *strings[] = {target->reason, target->filter, target->sha,       target->base,

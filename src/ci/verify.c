@@ -1,9 +1,9 @@
 #include "ci/verify.h"
 
-#include "ci/commits.h"
 #include "ci/parts.h"
 #include "config/policy.h"
 #include "formats/report.h"
+#include "git/remote.h"
 
 static bool is_about_head(const Target *target, const char *head, const char *base) {
     if (!head || same(head, target->sha))

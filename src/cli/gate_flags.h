@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/verb.h"
-#include "flow/gate.h"
+#include "gate/gate.h"
 
 typedef struct {
     char *revisions[SIDE_COUNT], *folders[SIDE_COUNT];

@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "cli/progress.h"
+#include "formats/report.h"
 #include "render/html.h"
-#include "render/json.h"
 #include "render/markdown.h"
 #include "render/terminal.h"
 
@@ -59,7 +59,7 @@ int outputs_deliver(const Outputs *outputs, const Report *report, GError **error
     g_autofree char *table = render_terminal(report, !gives_stdout_away && terminal_has_colour());
     fputs(table, gives_stdout_away ? stderr : stdout);
     fflush(stdout);
-    if ((outputs->json && !write_rendered(outputs->json, render_json(report), error)) ||
+    if ((outputs->json && !write_rendered(outputs->json, report_to_json(report), error)) ||
         (outputs->markdown &&
          !write_rendered(outputs->markdown, render_markdown(report, &(MarkdownOptions){0}), error)) ||
         (outputs->html && !write_rendered(outputs->html, render_report_html(report), error)))

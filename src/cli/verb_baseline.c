@@ -1,11 +1,12 @@
 #include "base/file.h"
 #include "base/text.h"
+#include "baseline/history.h"
+#include "baseline/record.h"
+#include "baseline/upkeep.h"
 #include "cli/gate_flags.h"
 #include "cli/progress.h"
 #include "config/config.h"
-#include "flow/history.h"
-#include "flow/record.h"
-#include "flow/record_upkeep.h"
+#include "formats/history.h"
 #include "render/history.h"
 #include "render/log.h"
 #include "render/terminal.h"
@@ -91,7 +92,7 @@ static int run_show(const Verb *verb, int argc, char **argv, GError **error) {
     if (!baselines)
         return EXIT_ERROR;
     g_autofree char *table = render_baselines_terminal(baselines);
-    g_autofree char *text = json ? render_baselines_json(baselines) : NULL;
+    g_autofree char *text = json ? baselines_to_json(baselines) : NULL;
     fputs(table, same(json, "-") ? stderr : stdout);
     return !json || file_write(json, text, error) ? EXIT_PASSED : EXIT_ERROR;
 }

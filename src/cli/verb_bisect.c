@@ -1,8 +1,9 @@
 #include "base/file.h"
+#include "bisect/bisect.h"
 #include "cli/gate_flags.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "flow/bisect.h"
+#include "formats/bisection.h"
 #include "render/bisection.h"
 #include "render/terminal.h"
 
@@ -10,7 +11,7 @@ static int deliver(const Outputs *outputs, const Bisection *bisection, GError **
     end_progress();
     FILE *stream = same(outputs->json, "-") || same(outputs->markdown, "-") ? stderr : stdout;
     g_autofree char *text = render_bisection_terminal(bisection, stream == stdout && terminal_has_colour());
-    g_autofree char *json = render_bisection_json(bisection);
+    g_autofree char *json = bisection_to_json(bisection);
     g_autofree char *markdown = render_bisection_markdown(bisection, &(MarkdownOptions){0});
     fputs(text, stream);
     fflush(stream);

@@ -1,6 +1,6 @@
 #include "cli/gate_flags.h"
 #include "cli/output.h"
-#include "flow/compare.h"
+#include "gate/compare.h"
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_auto(GateFlags) flags = {0};

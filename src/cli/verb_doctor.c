@@ -1,6 +1,6 @@
 #include "cli/gate_flags.h"
 #include "cli/progress.h"
-#include "flow/doctor.h"
+#include "doctor/doctor.h"
 #include "render/diagnosis.h"
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {

@@ -1,7 +1,7 @@
 #include "cli/gate_flags.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "flow/explain.h"
+#include "profile/explain.h"
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_autofree char *profile = NULL;

@@ -1,7 +1,8 @@
 #include "base/file.h"
+#include "baseline/history.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "flow/history.h"
+#include "formats/history.h"
 #include "render/history.h"
 #include "render/html.h"
 
@@ -39,7 +40,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
         return EXIT_ERROR;
     g_autofree char *table = render_history_terminal(history);
     fputs(table, same(outputs.json, "-") || same(outputs.html, "-") ? stderr : stdout);
-    return write_as(outputs.json, render_history_json, history, error) &&
+    return write_as(outputs.json, history_to_json, history, error) &&
                    write_as(outputs.html, render_history_html, history, error)
                ? EXIT_PASSED
                : EXIT_ERROR;

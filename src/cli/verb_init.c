@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "cli/gate_flags.h"
 #include "cli/progress.h"
-#include "flow/init.h"
-#include "flow/init_workflows.h"
+#include "init/init.h"
+#include "init/workflows.h"
 #include "render/log.h"
 
 static void append_paths(GString *text, const char *verb, const GPtrArray *paths, const char *remark) {

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "cli/verb.h"
-#include "formats/formats.h"
+#include "harness/formats.h"
 
 static char *row_to_json(const Result *row) {
     g_autoptr(cJSON) entry = cJSON_CreateObject();

@@ -1,8 +1,8 @@
+#include "baseline/gate.h"
 #include "cli/gate_flags.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "flow/baselines.h"
-#include "flow/explain.h"
+#include "profile/explain.h"
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_auto(GateFlags) flags = {0};

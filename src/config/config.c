@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "config/settings.h"
 #include "config/yaml.h"
-#include "sys/git.h"
+#include "git/git.h"
 
 enum { LIST_ITEMS = 10000, EXPANDED_BYTES = 8 * LIMIT_CONFIG_BYTES };
 

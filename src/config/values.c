@@ -4,7 +4,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "formats/formats.h"
+#include "harness/formats.h"
 
 static bool parse_word(const char *const *words, const char *text, int *index, GError **error) {
     g_autofree char *lower = g_ascii_strdown(text, -1);

@@ -1,7 +1,11 @@
-/* Reads what render/record.h wrote, in this version or any before it. Nothing in it is taken on trust. */
+/* A record as JSON. */
 #pragma once
 
 #include "model/record.h"
 
-/* `is_newer`, if given, tells a record from a later benchgate from a damaged one. Any thread may call it. */
+/* Each row has a line of its own, so that a record reads well in a review. */
+char *record_to_json(const Record *record);
+
+/* Reads this version or any before it, and takes nothing on trust. `is_newer`, if given, tells a record from
+ * a later benchgate from a damaged one. Any thread may call it. */
 Record *record_parse(const char *text, bool *is_newer, GError **error);

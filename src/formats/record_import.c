@@ -1,8 +1,8 @@
 #include "formats/record_import.h"
 
 #include "base/text.h"
-#include "formats/formats.h"
-#include "formats/readers/github_action_benchmark.h"
+#include "harness/formats.h"
+#include "harness/readers/github_action_benchmark.h"
 
 static gint64 seconds_of(double milliseconds) {
     return milliseconds > 0 && milliseconds < 1e14 ? (gint64)(milliseconds / 1000) : 0;

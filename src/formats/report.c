@@ -175,7 +175,7 @@ static bool read_header(const cJSON *root, Report *report, GError **error) {
            (!shard || shard_parse(shard, &report->shard, &report->shards, error));
 }
 
-static Report *report_from_json(const cJSON *root, GError **error) {
+Report *report_from_json(const cJSON *root, GError **error) {
     g_autoptr(Report) report = report_new();
     if (!read_header(root, report, error))
         return NULL;
@@ -191,11 +191,6 @@ static Report *report_from_json(const cJSON *root, GError **error) {
         }
     }
     return g_steal_pointer(&report);
-}
-
-Report *report_parse(const char *text, GError **error) {
-    g_autoptr(cJSON) root = json_parse(text, error);
-    return root ? report_from_json(root, error) : NULL;
 }
 
 Report *report_read_file(const char *path, GError **error) {

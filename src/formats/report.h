@@ -1,9 +1,11 @@
-/* Reads what render/json.h wrote. The text may come from a fork, so nothing in it is taken on trust. */
+/* A report as JSON. docs/reports.md lists the fields. What is read may come from a fork, so nothing in it is
+ * taken on trust. */
 #pragma once
 
 #include "model/report.h"
 
-Report *report_parse(const char *text, GError **error);
+char *report_to_json(const Report *report);
+Report *report_from_json(const cJSON *root, GError **error);
 
 /* Errors start with the path. */
 Report *report_read_file(const char *path, GError **error);

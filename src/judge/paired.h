@@ -1,7 +1,7 @@
 /* The verdict and figures of a paired row once measuring has ended. */
 #pragma once
 
-#include "judge/trial.h"
+#include "judge/sequential.h"
 #include "model/report.h"
 
 /* What rows lend each other when each has too few rounds to know its own noise. */

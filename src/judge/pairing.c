@@ -1,6 +1,6 @@
 #include "judge/pairing.h"
 
-#include "judge/namesakes.h"
+#include "judge/duplicates.h"
 #include "judge/rules.h"
 
 /* A failed or skipped benchmark is one row, which speaks for all of its metrics. */

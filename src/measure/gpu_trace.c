@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/paths.h"
 #include "base/text.h"
-#include "checkout/paths.h"
 
 static const unsigned char tracer[] = {
 #include "assets/tracer.so.inc"

@@ -1,7 +1,7 @@
 /* Measures one side, for a stored baseline or against one. */
 #include "measure/contest.h"
 
-#include "judge/namesakes.h"
+#include "judge/duplicates.h"
 #include "judge/pairing.h"
 #include "measure/launch.h"
 #include "sys/clock.h"

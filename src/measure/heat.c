@@ -1,6 +1,6 @@
 #include "measure/heat.h"
 
-#include "judge/namesakes.h"
+#include "judge/duplicates.h"
 #include "judge/pairing.h"
 #include "measure/launch.h"
 

@@ -1,7 +1,7 @@
 /* One round of some of a contest's benchmarks: two processes, and what they add to the rows. */
 #pragma once
 
-#include "judge/trial.h"
+#include "judge/sequential.h"
 #include "measure/contest.h"
 #include "measure/mode.h"
 

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/text.h"
-#include "checkout/paths.h"
 
 static char *replaced(const char *text, const char *placeholder, const char *value) {
     GString *result = g_string_new(text);

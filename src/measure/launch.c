@@ -4,9 +4,9 @@
 #include <sys/wait.h>
 
 #include "base/file.h"
+#include "base/paths.h"
 #include "base/text.h"
-#include "checkout/paths.h"
-#include "formats/formats.h"
+#include "harness/formats.h"
 #include "measure/gpu_trace.h"
 #include "measure/invocation.h"
 

@@ -1,6 +1,6 @@
 #include "measure/runner.h"
 
-#include "checkout/installed.h"
+#include "build/installed.h"
 
 Runner *runner_new(const Tree *tree, const Suite *suite, const Suite *policy, double timeout,
                    const char *label) {

@@ -1,8 +1,8 @@
 /* One side of one suite: where it runs, and how its harness is asked and read. */
 #pragma once
 
-#include "checkout/tree.h"
-#include "formats/harness.h"
+#include "build/tree.h"
+#include "harness/harness.h"
 
 typedef struct {
     const Tree *tree;

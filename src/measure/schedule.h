@@ -1,7 +1,7 @@
 /* Decides what to run next and when to stop. It is fed numbers and does no I/O, so it can be simulated. */
 #pragma once
 
-#include "measure/standing.h"
+#include "measure/item_status.h"
 
 /* What can be run alone: one benchmark, or a whole suite that has no filter. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "measure/warm_up.h"
 
-#include "checkout/installed.h"
-#include "checkout/watch.h"
+#include "build/installed.h"
+#include "build/watch.h"
 #include "measure/invocation.h"
 #include "measure/launch.h"
 

@@ -1,8 +1,8 @@
 #include "profile/profiler.h"
 
 #include "base/file.h"
+#include "base/paths.h"
 #include "base/text.h"
-#include "checkout/paths.h"
 #include "profile/symbols.h"
 
 /* A sample copies 8 KiB of stack, so a long benchmark is sampled less often. The rates are odd, so as not to

@@ -1,8 +1,8 @@
 #include "profile/stacks.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "checkout/paths.h"
 
 enum { LONGEST_NAME = 300 };
 

@@ -2,8 +2,8 @@
 
 #include <elf.h>
 
+#include "base/paths.h"
 #include "base/text.h"
-#include "checkout/paths.h"
 #include "sys/process.h"
 
 enum { ADDR2LINE_SECONDS = 120 };

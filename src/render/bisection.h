@@ -4,9 +4,6 @@
 #include "model/bisection.h"
 #include "render/markdown.h"
 
-/* formats/bisection.h reads it back whole. */
-char *render_bisection_json(const Bisection *bisection);
-
 /* Safe to print, in the sense of log_safe. The failure of an error is left to the caller. */
 char *render_bisection_terminal(const Bisection *bisection, bool colour);
 

@@ -1,4 +1,4 @@
-/* A history and stored baselines, for a terminal, as JSON and as Markdown. */
+/* A history and stored baselines, for a terminal and as Markdown. */
 #pragma once
 
 #include "model/history.h"
@@ -25,9 +25,6 @@ char *change_interval(double low, double high);
 /* These two are safe to print, in the sense of log_safe. `baselines` is a list of Baseline. */
 char *render_history_terminal(const History *history);
 char *render_baselines_terminal(const GArray *baselines);
-
-char *render_history_json(const History *history);
-char *render_baselines_json(const GArray *baselines);
 
 /* A comment on `count` steps that share a range. */
 char *render_steps_markdown(const History *history, const SeriesStep *steps, size_t count);

@@ -34,22 +34,18 @@ static bool has_branch_from_origin(const Store *store) {
 
 /* A line for each commit, newest first: its id, then its parents'. */
 static char *list_ancestors(Store *store, const char *tip, unsigned limit, GError **error) {
-    g_autofree char *most = g_strdup_printf("--max-count=%u", MIN(limit, G_MAXINT));
-    const char *const arguments[] = {"rev-list", "--parents", most, tip, "--", NULL};
-    g_autofree char *shallow = git_output(store->repo, NULL, "rev-parse", "--is-shallow-repository", NULL);
-    g_auto(Completion) listed = {0};
-    if (same(shallow, "true") && has_branch_from_origin(store)) {
+    if (has_branch_from_origin(store) && git_is_shallow(store->repo)) {
         g_autoptr(GError) problem = NULL;
         g_autoptr(Mirror) mirror = mirror_open(store->repo, false, &problem);
         g_autofree char *fetched = mirror ? mirror_fetch(mirror, tip, limit, "tree:0", &problem) : NULL;
         if (fetched)
-            return mirror_call(mirror, arguments, NULL, &listed, error) ? g_steal_pointer(&listed.out) : NULL;
+            return git_ancestors(store->repo, mirror, tip, limit, error);
         store_note(store,
                    "The clone is shallow and its history could not be fetched, so older records were "
                    "left out: %s",
                    problem->message);
     }
-    return git_call(&(GitCall){store->repo, arguments}, &listed, error) ? g_steal_pointer(&listed.out) : NULL;
+    return git_ancestors(store->repo, NULL, tip, limit, error);
 }
 
 /* The groups of the ancestors, newest first. Records of a branch that was merged in would interleave with the
@@ -83,10 +79,8 @@ static bool find_known(const Store *store, const GPtrArray *candidates, GError *
     g_autoptr(GString) request = g_string_new(NULL);
     for (size_t i = 0; i < candidates->len; i++)
         g_string_append_printf(request, "%s\n", oldest_of(candidates->pdata[i])->name.commit);
-    g_autoptr(GBytes) input = g_bytes_new_static(request->str, request->len);
     g_auto(Completion) answers = {0};
-    const char *const arguments[] = {"cat-file", "--batch-check=%(objecttype)", NULL};
-    if (!git_call(&(GitCall){store->repo, arguments, .input = input}, &answers, error))
+    if (!git_read_objects(store->repo, NULL, "--batch-check=%(objecttype)", request, &answers, error))
         return false;
     char *rest = answers.out;
     for (size_t i = 0; i < candidates->len; i++)

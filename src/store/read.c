@@ -16,14 +16,6 @@ typedef struct {
     GError *problem;
 } Reading;
 
-static bool call_git(const Store *store, const Shelf *shelf, const char *mode, const GString *request,
-                     Completion *completion, GError **error) {
-    const char *const arguments[] = {"cat-file", "--buffer", mode, NULL};
-    g_autoptr(GBytes) input = g_bytes_new_static(request->str, request->len);
-    return shelf->mirror ? mirror_call(shelf->mirror, arguments, request, completion, error)
-                         : git_call(&(GitCall){store->repo, arguments, .input = input}, completion, error);
-}
-
 /* Fetches the shelf's blobs among the readings, and learns their sizes. */
 static bool prepare_shelf(const Store *store, const Shelf *shelf, Reading *readings, size_t count,
                           GError **error) {
@@ -42,7 +34,7 @@ static bool prepare_shelf(const Store *store, const Shelf *shelf, Reading *readi
         return false;
     }
     g_auto(Completion) sizes = {0};
-    if (!call_git(store, shelf, "--batch-check=%(objectsize)", request, &sizes, error))
+    if (!git_read_objects(store->repo, shelf->mirror, "--batch-check=%(objectsize)", request, &sizes, error))
         return false;
     char *rest = sizes.out;
     for (Reading *reading = readings; reading < readings + count; reading++) {
@@ -79,7 +71,7 @@ static bool load_blobs(const Store *store, Reading *batch, size_t count, Complet
             g_string_append_printf(request, "%s\n", batch[i].file->object);
     if (request->len == 0)
         return true;
-    if (!call_git(store, batch->file->shelf, "--batch=", request, blobs, error))
+    if (!git_read_objects(store->repo, batch->file->shelf->mirror, "--batch=", request, blobs, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         /* Each comes after an empty heading, and is followed by a newline. */

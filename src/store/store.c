@@ -123,19 +123,14 @@ static bool add_folder(Store *store, const char *path, GHashTable *only, bool is
 }
 
 static bool list_objects(Store *store, const Shelf *shelf, const char *tree, GError **error) {
-    const char *const arguments[] = {"ls-tree", "-r", "-z", "--full-tree", tree, NULL};
-    g_auto(Completion) listed = {0};
-    if (shelf->mirror ? !mirror_call(shelf->mirror, arguments, NULL, &listed, error)
-                      : !git_call(&(GitCall){store->repo, arguments}, &listed, error))
+    g_autoptr(GArray) entries = git_tree_entries(store->repo, shelf->mirror, tree, error);
+    if (!entries)
         return false;
     Listing listing = {store, shelf, 0, g_ptr_array_new_with_free_func(g_free)};
-    for (size_t at = 0; at < listed.out_length; at += strlen(listed.out + at) + 1) {
-        /* MODE TYPE ID, a tab, and the path. */
-        const char *type = strchr(listed.out + at, ' ') + 1, *id = strchr(type, ' ') + 1;
-        const char *tab = strchr(id, '\t');
-        g_autofree char *object = g_strndup(id, tab - id);
-        if (g_str_has_prefix(type, "blob"))
-            list_file(&listing, tab + 1, object);
+    for (size_t i = 0; i < entries->len; i++) {
+        const TreeEntry *entry = &g_array_index(entries, TreeEntry, i);
+        if (!entry->is_submodule)
+            list_file(&listing, entry->path, entry->id);
     }
     listing_finish(&listing, shelf->kind == SHELF_BRANCH);
     return true;
@@ -189,7 +184,7 @@ bool store_add_named(Store *store, const char *name, bool may_be_new, GError **e
     g_autofree char *ref = g_strconcat("refs/heads/", branch, NULL);
     if (!store->repo)
         return fail(error, "the store '%s' needs a git repository; change to the project's folder", name);
-    if (!git_run(store->repo, NULL, "check-ref-format", ref, NULL))
+    if (!git_is_valid_ref(store->repo, ref))
         return fail(error, "'%s' is not a name that a branch can have", branch);
     g_autofree char *copy = copy_in_clone(store, branch);
     return add_branch(store, branch, copy, false, error);
@@ -202,7 +197,6 @@ bool store_add_tree(Store *store, const char *tree, GHashTable *paths, GError **
 
 bool store_add_commit(Store *store, const char *commit, GError **error) {
     g_autofree char *tree = g_strconcat(commit, ":" BASELINES_FOLDER, NULL);
-    g_autofree char *type = git_output(store->repo, NULL, "cat-file", "-t", tree, NULL);
-    return !same(type, "tree") ||
+    return !git_has_folder(store->repo, commit, BASELINES_FOLDER) ||
            list_objects(store, add_shelf(store, SHELF_COMMITTED, BASELINES_FOLDER), tree, error);
 }

@@ -1,8 +1,8 @@
 /* Where records are kept: folders, a folder in a commit, and the data branch. Opening one only lists it. */
 #pragma once
 
+#include "git/mirror.h"
 #include "store/file_name.h"
-#include "store/mirror.h"
 
 #define DATA_BRANCH "benchgate-baselines"
 #define BASELINES_FOLDER "baselines"

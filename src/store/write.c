@@ -1,7 +1,7 @@
 #include "store/store.h"
 
 #include "base/file.h"
-#include "render/record.h"
+#include "formats/record.h"
 #include "sys/cancel.h"
 #include "sys/clock.h"
 
@@ -26,7 +26,7 @@ void edits_add_record(GArray *edits, const Shelf *shelf, const Record *record) {
     g_autofree char *name = file_name_of(record);
     /* A folder for each month keeps the trees that a commit rewrites small. */
     g_autofree char *month = shelf->kind == SHELF_BRANCH ? time_format(record->time, "%Y-%m/") : g_strdup("");
-    Edit edit = {g_strconcat(month, name, NULL), render_record(record), true};
+    Edit edit = {g_strconcat(month, name, NULL), record_to_json(record), true};
     g_array_append_val(edits, edit);
 }
 
@@ -44,7 +44,7 @@ static bool write_folder(const Shelf *shelf, const GPtrArray *edits, GError **er
 static GString *commit_script(const Shelf *shelf, const GPtrArray *edits, const char *message) {
     GString *script = g_string_new(NULL);
     g_string_printf(script,
-                    "reset refs/benchgate/made\ncommit refs/benchgate/made\n"
+                    "reset " MIRROR_NEW_COMMIT "\ncommit " MIRROR_NEW_COMMIT "\n"
                     "committer benchgate <benchgate@localhost> %" G_GINT64_FORMAT " +0000\ndata %zu\n%s\n",
                     g_get_real_time() / G_USEC_PER_SEC, strlen(message) + 1, message);
     if (shelf->tip)
@@ -63,20 +63,7 @@ static GString *commit_script(const Shelf *shelf, const GPtrArray *edits, const 
 
 static bool push_once(const Shelf *shelf, const GPtrArray *edits, const char *message, GError **error) {
     g_autoptr(GString) script = commit_script(shelf, edits, message);
-    g_autofree char *refspec = g_strconcat("refs/benchgate/made:refs/heads/", shelf->place, NULL);
-    const char *const commit[] = {"fast-import", "--quiet", "--force", "--done", NULL};
-    const char *const push[] = {"push",
-                                "--quiet",
-                                "--no-thin",
-                                "--no-verify",
-                                "--no-signed",
-                                "--no-follow-tags",
-                                "--recurse-submodules=no",
-                                "origin",
-                                refspec,
-                                NULL};
-    return mirror_call(shelf->mirror, commit, script, NULL, error) &&
-           mirror_call(shelf->mirror, push, NULL, NULL, error);
+    return mirror_push(shelf->mirror, script, shelf->place, error);
 }
 
 static bool write_branch(Shelf *shelf, const GPtrArray *edits, const char *message, GError **error) {

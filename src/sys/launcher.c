@@ -12,8 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sys/child.h"
 #include "sys/clock.h"
-#include "sys/job.h"
 #include "sys/tasks.h"
 
 enum { MOST_DAEMON_PIPES = 32, GRACE_MILLISECONDS = 2000 };

@@ -5,11 +5,11 @@
  * from a random row, wrapping at the end, and they take the columns in turn. The step is planted in the
  * first. */
 #include "base/file.h"
-#include "flow/record.h"
-#include "judge/history.h"
+#include "baseline/record.h"
 #include "stats/distribution.h"
 #include "stats/summary.h"
 #include "support/simulated_job.h"
+#include "trend/history.h"
 
 enum { COMMITS = 200, SERIES = 20, NEAR = 2, MARGIN = 10, WINDOW = 25, FEWEST = 3 };
 enum { LINKED, UNLINKED, T_TEST, METHODS };

@@ -2,8 +2,8 @@
  *
  * Makes a project of that many commits on `main`, and a data branch with a linked record of each from this
  * machine class, for timing `benchgate run` and `benchgate history` in a clone. */
-#include "flow/record.h"
-#include "render/record.h"
+#include "baseline/record.h"
+#include "formats/record.h"
 #include "support/simulated_job.h"
 #include "sys/host.h"
 

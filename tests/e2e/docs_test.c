@@ -1,6 +1,6 @@
 /* The README and the manual hold only configs, commands and links that work. */
 #include "base/file.h"
-#include "checkout/paths.h"
+#include "base/paths.h"
 #include "config/config.h"
 #include "config/settings.h"
 #include "config/yaml.h"

@@ -1,4 +1,4 @@
-#include "flow/doctor.h"
+#include "doctor/doctor.h"
 #include "support/scripted.h"
 
 Test(doctor, says_what_each_benchmark_can_detect_with_the_config_on_the_disk) {

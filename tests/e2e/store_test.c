@@ -1,6 +1,6 @@
 /* Keeping records: the branch, damage, other versions, importing and pruning. */
-#include "flow/refresh.h"
-#include "render/record.h"
+#include "baseline/refresh.h"
+#include "formats/record.h"
 #include "support/simulated_job.h"
 #include "support/stored.h"
 
@@ -175,7 +175,7 @@ static char *part_of(const char *commit, const char *previous, unsigned shard, d
                    &(RecordRow){"micro", shard == 1 ? "a|@all" : "b", "time", "s", .better = BETTER_LOWER,
                                 .links = {{log1p(change), 0.002, previous ? 30 : 0}}});
     record_add_value(record, 1 + change);
-    return render_record(record);
+    return record_to_json(record);
 }
 
 static void publish(Sandbox *sandbox, const char *commit, const char *previous, double change,

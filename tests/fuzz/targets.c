@@ -2,10 +2,9 @@
 
 #include "base/text.h"
 #include "config/config.h"
-#include "formats/formats.h"
-#include "formats/reader.h"
 #include "formats/report.h"
-#include "render/json.h"
+#include "harness/formats.h"
+#include "harness/reader.h"
 #include "render/markdown.h"
 #include "render/terminal.h"
 
@@ -75,13 +74,14 @@ static void fuzz_config(const char *text) {
 /* A report that is accepted gets rendered, so that is fuzzed too. */
 static void fuzz_report(const char *text) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Report) report = report_parse(text, &error);
+    g_autoptr(cJSON) json = json_parse(text, &error);
+    g_autoptr(Report) report = json ? report_from_json(json, &error) : NULL;
     g_assert_true(!report != !error);
     if (!report)
         return;
     g_free(render_markdown(report, &(MarkdownOptions){.max_bytes = 2000}));
     g_free(render_terminal(report, true));
-    g_free(render_json(report));
+    g_free(report_to_json(report));
 }
 
 static const struct {

@@ -3,9 +3,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "flow/gate.h"
+#include "gate/gate.h"
 #include "judge/judge.h"
-#include "measure/standing.h"
+#include "measure/item_status.h"
 #include "sys/clock.h"
 
 enum { PROCESS_ROUNDS = 1000, ROWS = 5000, ROUNDS = 100 };

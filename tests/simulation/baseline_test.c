@@ -2,10 +2,10 @@
  * whole jobs run fast or slow. BENCHGATE_SIMULATION_SCALE=N runs N times as many and prints the rates. */
 #include <criterion/criterion.h>
 
-#include "flow/record.h"
-#include "judge/baseline.h"
-#include "judge/history.h"
+#include "baseline/record.h"
 #include "support/simulated_job.h"
+#include "trend/baseline.h"
+#include "trend/history.h"
 
 typedef enum { JOBS_NORMAL, JOBS_HEAVY_TAILED, JOBS_TWO_SPEEDS, JOBS_WANDERING, JOBS_KINDS } Jobs;
 static const char *const job_names[] = {"normal", "heavy-tailed", "two speeds", "wandering"};

@@ -1,7 +1,7 @@
 /* Reads text as the readers' callers do, and checks rows. */
 #pragma once
 
-#include "formats/formats.h"
+#include "harness/formats.h"
 #include "support/sandbox.h"
 
 /* These fail the test on an error. `path` is from tests/fixtures/formats. */

@@ -1,6 +1,6 @@
 #include "support/simulated_job.h"
 
-#include "flow/record.h"
+#include "baseline/record.h"
 
 char *simulated_commit(unsigned number) {
     return g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)&number, sizeof number);

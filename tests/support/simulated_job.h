@@ -1,7 +1,7 @@
 /* Records of made-up timings, linked as a real job links them. */
 #pragma once
 
-#include "judge/timeline.h"
+#include "trend/timeline.h"
 
 /* Zero is a sane default for every field after `random`. */
 typedef struct {

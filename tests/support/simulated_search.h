@@ -1,7 +1,7 @@
 /* Whole bisections with made-up or recorded timings, through the real search and the real judge. */
 #pragma once
 
-#include "judge/search.h"
+#include "bisect/search.h"
 
 /* Zero is a sane default for every field after `last`. */
 typedef struct {

@@ -34,9 +34,9 @@ static Bisection *example(unsigned steps) {
 
 Test(bisection, json_is_read_back_whole) {
     g_autoptr(Bisection) bisection = example(7);
-    g_autofree char *text = render_bisection_json(bisection);
+    g_autofree char *text = bisection_to_json(bisection);
     g_autoptr(Bisection) copy = bisection_parse(text, NULL);
-    g_autofree char *again = render_bisection_json(copy);
+    g_autofree char *again = bisection_to_json(copy);
     cr_expect_str_eq(again, text);
 }
 
@@ -50,7 +50,7 @@ Test(bisection, forged_json_is_refused) {
         {"}", ""},
     };
     g_autoptr(Bisection) bisection = example(3);
-    g_autofree char *text = render_bisection_json(bisection);
+    g_autofree char *text = bisection_to_json(bisection);
     for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
         g_autoptr(GString) forged = g_string_new(text);
         g_autoptr(GError) error = NULL;

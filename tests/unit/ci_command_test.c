@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
 #include "ci/command.h"
-#include "ci/ledger.h"
+#include "ci/pull_state.h"
 
 Test(ci_order, commands_are_read_as_people_type_them) {
     const struct {

@@ -1,5 +1,5 @@
 /* Nested JSON and CSV. */
-#include "formats/metrics.h"
+#include "harness/metrics.h"
 #include "support/reading.h"
 
 Test(format_json, names_rows_by_their_path) {

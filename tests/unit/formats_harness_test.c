@@ -1,4 +1,4 @@
-#include "formats/harness.h"
+#include "harness/harness.h"
 #include "support/reading.h"
 
 /* `selected` is selectors between line breaks, or NULL for all. */

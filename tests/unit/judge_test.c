@@ -2,7 +2,6 @@
 #include "formats/report.h"
 #include "judge/judge.h"
 #include "judge/merge.h"
-#include "render/json.h"
 #include "render/terminal.h"
 #include "support/sandbox.h"
 
@@ -176,13 +175,14 @@ Test(judge, a_report_survives_json_whole) {
     hotspots_add(report_add_profile(report, "micro", "parse")->hotspots, "lex", 0.25, 0.5);
     report->shard = report->shards = 2;
     judge_with(report, "");
-    g_autofree char *first = render_json(report);
-    g_autoptr(Report) read = report_parse(first, NULL);
+    g_autofree char *first = report_to_json(report);
+    g_autoptr(cJSON) json = json_parse(first, NULL);
+    g_autoptr(Report) read = report_from_json(json, NULL);
     cr_assert(read);
-    g_autofree char *second = render_json(read);
+    g_autofree char *second = report_to_json(read);
     cr_expect_str_eq(first, second);
     judge_with(read, "");
-    g_autofree char *third = render_json(read);
+    g_autofree char *third = report_to_json(read);
     cr_expect_str_eq(first, third);
 }
 

@@ -1,12 +1,12 @@
 #include <criterion/criterion.h>
 
 #include "base/file.h"
+#include "formats/history.h"
 #include "formats/record.h"
-#include "judge/history.h"
 #include "render/history.h"
-#include "render/record.h"
 #include "stats/jumps.h"
 #include "stats/trimmed.h"
+#include "trend/history.h"
 
 /* Never edit this file: stores hold records like it for good. */
 static char *first_version(void) {
@@ -27,7 +27,7 @@ Test(record, version_one_opens) {
     cr_assert(row->value_count == 3 && record_values(record, row)[1] == 1.19e-6);
     cr_assert(row->links[ANCHOR_PIN].shift == 0.1989F && row->links[ANCHOR_PREVIOUS].rounds == 30);
     cr_assert(record_row(record, 1)->better == BETTER_HIGHER && record_row(record, 2)->role == ROLE_COUNT);
-    g_autofree char *again = render_record(record);
+    g_autofree char *again = record_to_json(record);
     cr_assert_str_eq(again, text);
 }
 
@@ -49,7 +49,7 @@ Test(record, any_damage_is_refused_or_harmless) {
             timeline_add(timeline, record);
     }
     g_autoptr(History) history = history_of_timeline(timeline, "2b66fd261ee5c6cfc8de7fa466bab600bcfe4f69");
-    g_autofree char *json = render_history_json(history), *table = render_history_terminal(history);
+    g_autofree char *json = history_to_json(history), *table = render_history_terminal(history);
     g_autoptr(cJSON) parsed = json_parse(json, NULL);
     cr_assert(parsed && timeline->records > 100 && strstr(table, "parse_json"));
 }

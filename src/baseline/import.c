@@ -1,0 +1,63 @@
+#include "baseline/upkeep.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "formats/record_import.h"
+
+enum { DEEPEST_FOLDER = 4 };
+
+typedef struct {
+    const Shelf *shelf;
+    const char *suite, *variant;
+    GArray *edits;
+    Imported *imported;
+} Import;
+
+/* In a folder, JSON that holds no results is asv's machine.json and its like. */
+static bool import_file(const Import *import, const char *path, bool was_named, GError **error) {
+    g_autofree char *text = file_read_text(path, LIMIT_INPUT_BYTES, error);
+    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+    g_autoptr(GError) problem = NULL;
+    if (!text)
+        return false;
+    if (!records_import(text, import->suite, records, &import->imported->skipped, &problem) &&
+        (was_named || !error_is(problem, ERROR_NO_RESULTS)))
+        return fail(error, "%s:%s", path, problem->message);
+    for (size_t i = 0; i < records->len; i++) {
+        Record *record = records->pdata[i];
+        record->variant = g_strdup(import->variant);
+        edits_add_record(import->edits, import->shelf, record);
+    }
+    return true;
+}
+
+static bool import_path(const Import *import, const char *path, unsigned depth, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        bool is_candidate = g_str_has_suffix(path, ".json") || g_str_has_suffix(path, "data.js");
+        return (depth > 0 && !is_candidate) || import_file(import, path, depth == 0, error);
+    }
+    g_auto(GStrv) names = folder_list(path, error);
+    for (char **name = names; name && *name && depth < DEEPEST_FOLDER; name++) {
+        g_autofree char *inside = g_build_filename(path, *name, NULL);
+        if (!import_path(import, inside, depth + 1, error))
+            return false;
+    }
+    return names != NULL;
+}
+
+bool records_import_paths(Store *store, char *const *paths, const char *suite, const char *variant,
+                          Imported *imported, GError **error) {
+    g_autoptr(GArray) edits = edits_new();
+    Import import = {store->shelves->pdata[0], suite, variant, edits, imported};
+    for (char *const *path = paths; *path; path++)
+        if (!import_path(&import, *path, 0, error))
+            return false;
+    imported->found = edits->len;
+    if (edits->len == 0)
+        return fail(error,
+                    "'%s' holds no results with a whole commit id; give github-action-benchmark's data.js, "
+                    "or asv's results folder",
+                    *paths);
+    g_autofree char *message = g_strdup_printf("Import %u record%s", edits->len, plural(edits->len));
+    return store_write(store, edits, message, &imported->added, error);
+}

@@ -1,0 +1,34 @@
+/* What the flows that use a store have in common. */
+#pragma once
+
+#include "baseline/gate.h"
+#include "store/store.h"
+#include "trend/timeline.h"
+
+/* How far back a pull request or a merge looks for records, in commits. */
+enum { RECENT_ANCESTORS = 2000 };
+
+typedef struct {
+    const char *variant;
+    bool has_every_variant;
+    unsigned commits; /* the newest that have records; 0 is all */
+    const char *pin;  /* a commit whose records are wanted however old they are, or NULL */
+} Window;
+
+/* The part of store_order's list that a window takes. */
+GPtrArray *records_in_window(const GPtrArray *ordered, const Window *window);
+
+Timeline *records_read_timeline(Store *store, const GPtrArray *files, const Plan *plan, GError **error);
+
+/* The whole id of the policy's pin, also in a shallow clone that lacks it; NULL if there is none, with a note
+ * if it cannot be found. */
+char *records_find_pin(Store *store, const Plan *policy);
+
+/* The named store, or else the one that `baseline` writes to: the checkout's baselines/. */
+Store *records_open_to_write(const char *dir, const char *name, GError **error);
+
+/* Origin's web address, with no credentials in it; or NULL. */
+char *records_repository_url(const char *repo);
+
+/* Moves the store's notes to the end of `notes`. */
+void records_take_notes(Store *store, GPtrArray *notes);

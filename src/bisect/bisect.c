@@ -1,0 +1,340 @@
+#include "bisect/bisect.h"
+
+#include "base/text.h"
+#include "bisect/row_searches.h"
+#include "git/git.h"
+#include "judge/judge.h"
+#include "sys/cancel.h"
+#include "sys/clock.h"
+
+typedef struct {
+    const BisectRequest *request;
+    GateRequest gate;
+    Sides ends;
+    Lab lab;
+    Bisection *result;
+} Job;
+
+static bool search_line(Job *job, char *const *line, const GPtrArray *rows, GError **error);
+
+/* The last commit that the two share, which is usually `good` itself. */
+static char *common_commit(const char *repo, const char *good, const char *bad, GError **error) {
+    g_autofree char *common = git_merge_base(repo, good, bad);
+    if (same(good, bad))
+        fail(error, "the good and the bad commit are the same, so there is nothing to search");
+    else if (same(common, bad))
+        fail(error, "the bad commit is older than the good one; swap --good and --bad");
+    else if (!common)
+        fail(error, "the good and the bad commit share no history; in a shallow clone, run 'git fetch "
+                    "--unshallow' first");
+    else
+        return g_steal_pointer(&common);
+    return NULL;
+}
+
+static bool resolve_ends(Job *job, GError **error) {
+    g_autoptr(Report) asked = report_new();
+    if (!sides_resolve(&job->ends, &job->gate, asked, error))
+        return false;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        job->result->revisions[side] =
+            (Revision){g_strdup(job->ends.commits[side]), g_strdup(asked->revisions[side].label)};
+    job->result->threshold = job->ends.policy->threshold;
+    char **good = &job->ends.commits[SIDE_BASE];
+    char *common = common_commit(job->ends.repo, *good, job->ends.commits[SIDE_HEAD], error);
+    if (!common)
+        return false;
+    if (!same(common, *good))
+        bisection_note(
+            job->result,
+            "The good commit is not an ancestor of the bad one, so their merge base `%.7s` stood in.",
+            common);
+    job->gate.policy_revision =
+        job->gate.policy_revision ? job->gate.policy_revision : job->result->revisions[SIDE_BASE].commit;
+    replace_string(good, common);
+    return true;
+}
+
+static bool blames(const Report *report, const char *commit) {
+    return report && report->outcome == OUTCOME_ERROR && same(report->revisions[SIDE_HEAD].commit, commit);
+}
+
+static const char own_harness_note[] =
+    "The good commit does not work with the bad commit's `harness` files, so every commit ran its own.";
+
+/* The journal's first report: every benchmark, on the good and the bad commit. */
+static bool survey(Job *job, GError **error) {
+    Lab *lab = &job->lab;
+    const char *commits[] = {job->ends.commits[SIDE_BASE], job->ends.commits[SIDE_HEAD]};
+    g_autoptr(Report) report = lab_compare(lab, commits, NULL, 0, error);
+    if (blames(report, commits[SIDE_BASE]) && lab->builds.lays_harness) {
+        lab->builds.lays_harness = false;
+        report_free(report);
+        if ((report = lab_compare(lab, commits, NULL, 0, error)))
+            report_note(report, "%s", own_harness_note);
+    }
+    if (!report || report->outcome != OUTCOME_ERROR)
+        return report && lab_record(lab, g_steal_pointer(&report), error);
+    fail(error, "the %s commit %.7s cannot be measured: %s",
+         blames(report, commits[SIDE_BASE]) ? "good" : "bad", report->revisions[SIDE_HEAD].commit,
+         report->failure.message);
+    failure_set(&job->result->failure, (*error)->message, report->failure.command, report->failure.output);
+    return false;
+}
+
+static void note_survey(Job *job, const Report *report) {
+    size_t added = 0, broken = 0;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *row = report_at(report, i);
+        added += report_is_headline(report, i) && row->verdict == VERDICT_ADDED;
+        broken += row->blocking && row->verdict != VERDICT_REGRESSED && row->verdict != VERDICT_INCONCLUSIVE;
+    }
+    if (added)
+        bisection_note(job->result,
+                       "The good commit lacks %zu benchmark%s. Name a later one, or list their files under "
+                       "`harness` and their suite with `--suite`.",
+                       added, plural(added));
+    if (broken)
+        bisection_note(job->result,
+                       "%zu row%s failed or went missing at the bad commit. Only slowdowns are searched for.",
+                       broken, plural(broken));
+    for (size_t i = 0; i < report->notes->len; i++) {
+        const char *note = report->notes->pdata[i];
+        job->lab.builds.lays_harness &= !same(note, own_harness_note);
+        if (same(note, own_harness_note) || report->incomplete)
+            bisection_note(job->result, "%s", note);
+    }
+}
+
+/* A process that takes longer mostly takes more CPU time too, and that is one finding. */
+static bool repeats_its_time(const Report *report, const Comparison *row) {
+    Series time = row->series;
+    time.metric = "time";
+    const Comparison *headline = row->series.role == ROLE_PROCESS_CPU ? find_twin(report, &time) : NULL;
+    return headline && headline->verdict == VERDICT_REGRESSED;
+}
+
+/* The rows that are worse at the bad commit. Those that only looked it are measured further first. */
+static GPtrArray *confirm_rows(Job *job, const Report *report, GError **error) {
+    g_autoptr(GPtrArray) rows = g_ptr_array_new(), suspects = g_ptr_array_new();
+    size_t unsettled = 0, compared = 0;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        Comparison *row = report_at(report, i);
+        compared += row->gated && row->rounds > 0;
+        if (!row->gated || repeats_its_time(report, row))
+            continue;
+        if (row->verdict == VERDICT_REGRESSED)
+            g_ptr_array_add(rows, row);
+        else if (row->doubtful && shift_of_change(row->change, row->better) > log1p(row->threshold) / 2)
+            g_ptr_array_add(suspects, row);
+        else
+            unsettled += row->doubtful;
+    }
+    char *ends[] = {job->ends.commits[SIDE_BASE], job->ends.commits[SIDE_HEAD], NULL};
+    g_autoptr(GPtrArray) searches =
+        hunt(&job->lab, ends, suspects, judge_row_rate(report, job->ends.policy) / 2, error);
+    if (!searches)
+        return NULL;
+    for (size_t i = 0; i < suspects->len; i++) {
+        const Search *search = searches->pdata[i];
+        unsettled += search->doubts->len;
+        if (search->steps->len > 0 && g_array_index(search->steps, Stretch, 0).kind == STEP_CULPRIT)
+            g_ptr_array_add(rows, suspects->pdata[i]);
+    }
+    if (unsettled)
+        bisection_note(job->result,
+                       "Noise hid whether %zu row%s got worse at all. A larger `--budget` may show it.",
+                       unsettled, plural(unsettled));
+    bool is_unsure = unsettled || !compared || report->incomplete;
+    job->result->outcome = rows->len ? OUTCOME_FAIL : is_unsure ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
+    return g_steal_pointer(&rows);
+}
+
+static void add_step(Job *job, char *const *line, Stretch stretch, const Series *series,
+                     const Comparison *figures) {
+    const char *before = line[stretch.low], *commit = line[stretch.high];
+    g_autofree char *merged = git_parent(job->ends.repo, commit, 2);
+    char *subject = git_subject(job->ends.repo, commit, NULL, NULL);
+    *bisection_add_step(job->result) = (Step){
+        stretch.kind,
+        g_strdup(before),
+        g_strdup(commit),
+        stretch.high - stretch.low,
+        subject ? subject : g_strdup(""),
+        merged != NULL,
+        g_strdup(series->suite),
+        g_strdup(series->name),
+        g_strdup(series->metric),
+        g_strdup(series->unit),
+        figures->base,
+        figures->head,
+        figures->change,
+        figures->low,
+        figures->high,
+        figures->rounds,
+    };
+    if (stretch.kind == STEP_CULPRIT && builds_differ_in_method(&job->lab.builds, before, commit))
+        bisection_note(job->result, "`%.7s` changes the benchmark itself, or how it is built or run.",
+                       commit);
+}
+
+static bool has_worse_since(const Bisection *result, size_t first, const Series *series) {
+    for (size_t i = first; i < result->steps->len; i++) {
+        const Step *step = result->steps->pdata[i];
+        if (step->kind != STEP_FIX && same(step->name, series->name) && same(step->metric, series->metric) &&
+            same(step->suite, series->suite))
+            return true;
+    }
+    return false;
+}
+
+/* Searches the branch that a culprit merged. If that shows nothing, the merge itself stays the culprit. */
+static bool enter_merge(Job *job, const char *before, const char *merge, const GPtrArray *rows,
+                        GError **error) {
+    g_autofree char *tip = git_parent(job->ends.repo, merge, 2);
+    g_auto(GStrv) line = tip ? git_first_parents(job->ends.repo, before, tip, NULL) : NULL;
+    g_autoptr(GError) problem = NULL;
+    if (!line || g_strv_length(line) < 2 || search_line(job, line, rows, &problem))
+        return true;
+    if (!error_is(problem, ERROR_SIDE)) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
+    bisection_note(job->result, "The branch of `%.7s` was not searched: %s.", merge, problem->message);
+    return true;
+}
+
+static const Stretch *step_ending_at(const Search *search, size_t commit) {
+    for (size_t i = 0; i < search->steps->len; i++)
+        if (g_array_index(search->steps, Stretch, i).high == commit)
+            return &g_array_index(search->steps, Stretch, i);
+    return NULL;
+}
+
+static bool report_commit(Job *job, char *const *line, size_t commit, const GPtrArray *rows,
+                          const GPtrArray *searches, GError **error) {
+    g_autoptr(GPtrArray) slowed = g_ptr_array_new();
+    for (size_t i = 0; job->request->enters_merges && i < rows->len; i++) {
+        const Stretch *step = step_ending_at(searches->pdata[i], commit);
+        if (step && step->kind == STEP_CULPRIT)
+            g_ptr_array_add(slowed, rows->pdata[i]);
+    }
+    size_t first = job->result->steps->len;
+    if (slowed->len && !enter_merge(job, line[commit - 1], line[commit], slowed, error))
+        return false;
+    for (size_t i = 0; i < rows->len; i++) {
+        const Search *search = searches->pdata[i];
+        const Stretch *step = step_ending_at(search, commit);
+        const Series *series = &((const Comparison *)rows->pdata[i])->series;
+        if (!step || has_worse_since(job->result, first, series))
+            continue;
+        Comparison figures = {.verdict = step->kind == STEP_FIX ? VERDICT_IMPROVED : VERDICT_REGRESSED};
+        gap_describe(step->gap, search->terms.terms, &figures);
+        add_step(job, line, *step, series, &figures);
+    }
+    return true;
+}
+
+static void note_doubts(Job *job, char *const *line, const Search *search, const Series *series) {
+    if (search->doubts->len == 0)
+        return;
+    g_autoptr(GString) places = g_string_new(NULL);
+    for (size_t i = 0; i < search->doubts->len; i++) {
+        const Stretch *doubt = &g_array_index(search->doubts, Stretch, i);
+        if (i == 0 || doubt[-1].high != doubt->low)
+            g_string_append_printf(places, "%s`%.7s..", i ? ", " : "", line[doubt->low]);
+        if (i + 1 == search->doubts->len || doubt[1].low != doubt->high)
+            g_string_append_printf(places, "%.7s`", line[doubt->high]);
+    }
+    g_autofree char *name = text_printable(series->name, 80);
+    bisection_note(job->result,
+                   "Noise could hide a further step of `%s` in %s. A larger `--budget` may show it.",
+                   g_strdelimit(name, "`", '\''), places->str);
+}
+
+static bool search_line(Job *job, char *const *line, const GPtrArray *rows, GError **error) {
+    g_autoptr(GPtrArray) searches =
+        hunt(&job->lab, line, rows, job->ends.policy->false_alarm_rate / rows->len, error);
+    for (size_t commit = 1; searches && line[commit]; commit++)
+        if (!report_commit(job, line, commit, rows, searches, error))
+            return false;
+    for (size_t i = 0; searches && i < rows->len; i++)
+        note_doubts(job, line, searches->pdata[i], &((const Comparison *)rows->pdata[i])->series);
+    return searches != NULL;
+}
+
+static bool search_rows(Job *job, char *const *line, const GPtrArray *rows, GError **error) {
+    g_autoptr(GHashTable) suites = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < rows->len; i++)
+        g_hash_table_add(suites, ((Comparison *)rows->pdata[i])->series.suite);
+    progress_say(job->gate.progress, true, "%u row%s got worse; searching %u commit%s", rows->len,
+                 plural(rows->len), job->result->commits, plural(job->result->commits));
+    if (!same(line[0], job->ends.commits[SIDE_BASE]))
+        bisection_note(
+            job->result,
+            "The good commit came in by a merge, so the search began where the branches parted, at "
+            "`%.7s`.",
+            line[0]);
+    job->lab.builds.suites = suites;
+    bool has_searched = search_line(job, line, rows, error);
+    char *ends[] = {job->ends.commits[SIDE_BASE], job->ends.commits[SIDE_HEAD]};
+    for (size_t i = 0; has_searched && i < rows->len; i++) {
+        const Comparison *row = rows->pdata[i];
+        if (has_worse_since(job->result, 0, &row->series))
+            continue;
+        add_step(job, ends, (Stretch){0, 1, STEP_NOISY}, &row->series, row);
+        ((Step *)job->result->steps->pdata[job->result->steps->len - 1])->commits = job->result->commits;
+    }
+    job->lab.builds.suites = NULL;
+    return has_searched;
+}
+
+static bool investigate(Job *job, char *const *line, GError **error) {
+    const GPtrArray *journal = job->lab.journal;
+    if (journal->len > 0)
+        bisection_note(job->result, "Resumed an unfinished bisection; `--restart` starts afresh.");
+    else if (!survey(job, error))
+        return false;
+    note_survey(job, journal->pdata[0]);
+    g_autoptr(GPtrArray) rows = confirm_rows(job, journal->pdata[0], error);
+    bool has_finished = rows && (rows->len == 0 || search_rows(job, line, rows, error));
+    for (size_t i = 0; i < journal->len; i++) {
+        const Report *report = journal->pdata[i];
+        if (report->outcome == OUTCOME_ERROR)
+            bisection_add_skip(job->result, report->revisions[SIDE_HEAD].commit, report->failure.message);
+    }
+    return has_finished;
+}
+
+static bool run(Job *job, GError **error) {
+    if (!resolve_ends(job, error))
+        return false;
+    g_auto(GStrv) line =
+        git_first_parents(job->ends.repo, job->ends.commits[SIDE_BASE], job->ends.commits[SIDE_HEAD], error);
+    if (!line || !lab_open(&job->lab, &job->gate, &job->ends, job->request->starts_afresh, error))
+        return false;
+    job->result->commits = g_strv_length(line) - 1;
+    bool has_finished = investigate(job, line, error);
+    if (!has_finished && !cancel_check(NULL)) {
+        g_clear_error(error);
+        fail(error, "interrupted; run the same command again to resume");
+    }
+    job->result->built = job->lab.builds.built;
+    job->result->comparisons = job->lab.comparisons;
+    lab_close(&job->lab, has_finished);
+    return has_finished;
+}
+
+Bisection *bisect_run(const BisectRequest *request) {
+    double started = clock_seconds();
+    Job job = {request, request->gate, .result = bisection_new()};
+    g_autoptr(GError) error = NULL;
+    if (!run(&job, &error)) {
+        job.result->outcome = OUTCOME_ERROR;
+        if (!same(job.result->failure.message, error->message))
+            failure_set(&job.result->failure, error->message, NULL, NULL);
+    }
+    sides_clear(&job.ends);
+    job.result->seconds = clock_seconds() - started;
+    return job.result;
+}

@@ -1,0 +1,210 @@
+/* A stretch is halved whenever its ends differ, in either direction and by as little as T/2: a slowdown and
+ * a partial fix together may show as no more than that. Only the gate's own test names a step. */
+#include "bisect/search.h"
+
+enum {
+    /* A slowdown that is later undone in full leaves the ends alike, so flat stretches are halved too, until
+     * none is longer than this share of the line, or this many commits. */
+    COARSE_PARTS = 8,
+    SHORT_STRETCH = 8,
+    /* Ten rounds can settle a quiet pair. Where rounds are slow, another batch beats spare rounds. */
+    QUICK_BATCH = 10,
+    SLOW_BATCH = 4,
+    MOST_BATCHES = 30,
+};
+static const double slow_round_seconds = 1;
+
+/* A false movement wastes a build, and a false flatness may lose a culprit. */
+static const double movement_needed = 20;
+
+typedef struct {
+    double flatness;  /* the evidence needed */
+    double allowance; /* times the budget and the most rounds */
+} Effort;
+
+static const Effort usual = {50, 1}, thorough = {1000, 4};
+
+typedef struct {
+    Search *search;
+    Probe *probe;
+    bool waits; /* for the probe; nothing else that the walk finds then counts */
+} Walk;
+
+/* What the search of a stretch came to. */
+typedef struct {
+    bool has_worse, has_better, is_noisy;
+} Yield;
+
+Search *search_new(size_t last, SearchTerms terms) {
+    Search *search = g_new(Search, 1);
+    *search = (Search){
+        .terms = terms,
+        .last = last,
+        .is_skipped = g_new0(bool, last + 1),
+        .gaps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)gap_free),
+        .steps = g_array_new(false, false, sizeof(Stretch)),
+        .doubts = g_array_new(false, false, sizeof(Stretch)),
+    };
+    return search;
+}
+
+void search_free(Search *search) {
+    if (!search)
+        return;
+    g_free(search->is_skipped);
+    g_hash_table_unref(search->gaps);
+    g_array_unref(search->steps);
+    g_array_unref(search->doubts);
+    g_free(search);
+}
+
+static gpointer key_of(const Search *search, size_t low, size_t high) {
+    return GSIZE_TO_POINTER(low * (search->last + 1) + high);
+}
+
+static Gap *gap_between(const Search *search, size_t low, size_t high) {
+    return g_hash_table_lookup(search->gaps, key_of(search, low, high));
+}
+
+void search_add(Search *search, size_t low, size_t high, const Series *batch, double seconds) {
+    Gap *gap = gap_between(search, low, high);
+    if (!gap)
+        g_hash_table_insert(search->gaps, key_of(search, low, high), gap = gap_new(batch));
+    gap_add(gap, batch, seconds, search->terms.terms, search->terms.rate);
+    search->round_seconds = seconds / MAX(1, series_count(batch, SIDE_HEAD));
+}
+
+void search_skip(Search *search, size_t commit) {
+    search->is_skipped[commit] = true;
+}
+
+/* Asks for another batch, unless the pair has had its allowance. */
+static void ask(Walk *walk, size_t low, size_t high, Effort effort) {
+    const Search *search = walk->search;
+    const Gap *gap = gap_between(search, low, high);
+    double had = gap ? series_count(&gap->series, SIDE_HEAD) : 0;
+    double room = search->terms.max_rounds ? effort.allowance * search->terms.max_rounds - had : INFINITY;
+    if (gap && gap->seconds > 0)
+        room = fmin(room, had * (effort.allowance * search->terms.budget / gap->seconds - 1));
+    if (walk->waits || (gap && (room < 1 || gap->batches >= MOST_BATCHES)))
+        return;
+    double batch = fmax(search->round_seconds > slow_round_seconds ? SLOW_BATCH : QUICK_BATCH, had / 2);
+    *walk->probe = (Probe){low, high, fmax(FEWEST_ROUNDS, fmin(batch, room))};
+    walk->waits = true;
+}
+
+static GapShape shape_of(Walk *walk, size_t low, size_t high, Effort effort) {
+    const Gap *gap = gap_between(walk->search, low, high);
+    GapShape shape =
+        gap ? gap_shape(gap, movement_needed * walk->search->terms.rows, effort.flatness) : GAP_UNCLEAR;
+    if (shape == GAP_UNCLEAR)
+        ask(walk, low, high, effort);
+    return shape;
+}
+
+/* Whether the pair differs by more than the threshold. A fix is not worth an unusual effort. */
+static Verdict confirm(Walk *walk, size_t low, size_t high) {
+    const Gap *gap = gap_between(walk->search, low, high);
+    if (gap && (gap->verdict == VERDICT_REGRESSED || gap->verdict == VERDICT_IMPROVED))
+        return gap->verdict;
+    if (gap && gap->is_small && gap->centre >= -gap->limit)
+        return VERDICT_UNCHANGED;
+    ask(walk, low, high, gap && gap->centre < 0 ? usual : thorough);
+    if (!gap)
+        return VERDICT_INCONCLUSIVE;
+    return gap->last_verdict == VERDICT_INCONCLUSIVE && gap->is_small ? VERDICT_UNCHANGED : gap->last_verdict;
+}
+
+static bool has_skipped(const Search *search, size_t after, size_t before) {
+    return memchr(search->is_skipped + after + 1, true, before - after - 1) != NULL;
+}
+
+/* The middle, or failing that a commit ever nearer to an end. Broken commits come in runs, so in a long
+ * stretch those between two broken ones are not tried. 0 if none is left. */
+static size_t choose_split(const Search *search, size_t low, size_t high) {
+    static const size_t sixty_fourths[] = {32, 16, 48, 8, 56, 24, 40, 4, 60, 2, 62, 0, 64};
+    for (size_t i = 0; high - low > 1 && i < G_N_ELEMENTS(sixty_fourths); i++) {
+        size_t commit = CLAMP(low + (high - low) * sixty_fourths[i] / 64, low + 1, high - 1);
+        bool is_hopeless = i > 0 && high - low > SHORT_STRETCH && !gap_between(search, low, commit) &&
+                           has_skipped(search, low, commit) && has_skipped(search, commit, high);
+        if (!search->is_skipped[commit] && !is_hopeless)
+            return commit;
+    }
+    return 0;
+}
+
+static void record(Walk *walk, GArray *list, size_t low, size_t high, StepKind kind) {
+    g_array_append_val(list, ((Stretch){low, high, kind, gap_between(walk->search, low, high)}));
+}
+
+/* Names the stretch itself, when no part of it has been named. Doubts from `first_doubt` on lie inside it. */
+static Yield settle(Walk *walk, size_t low, size_t high, StepKind kind, size_t first_doubt) {
+    Search *search = walk->search;
+    Verdict verdict = confirm(walk, low, high);
+    if (verdict == VERDICT_REGRESSED || verdict == VERDICT_INCONCLUSIVE)
+        g_array_set_size(search->doubts, first_doubt);
+    if (verdict == VERDICT_INCONCLUSIVE)
+        record(walk, search->doubts, low, high, STEP_NOISY);
+    else if (verdict != VERDICT_UNCHANGED)
+        record(walk, search->steps, low, high, verdict == VERDICT_IMPROVED ? STEP_FIX : kind);
+    return (Yield){verdict == VERDICT_REGRESSED, verdict == VERDICT_IMPROVED,
+                   verdict == VERDICT_INCONCLUSIVE};
+}
+
+static bool leans(const Walk *walk, size_t low, size_t high) {
+    const Gap *gap = gap_between(walk->search, low, high);
+    return gap && fabs(gap->centre) > gap->limit / 2;
+}
+
+static void read_halves(Walk *walk, const size_t ends[3], GapShape whole, GapShape shapes[2]) {
+    shapes[0] = shape_of(walk, ends[0], ends[1], usual);
+    /* Like the first end, the middle is then like the last. */
+    bool is_implied = whole == GAP_FLAT && shapes[0] == GAP_FLAT;
+    shapes[1] = is_implied ? GAP_FLAT : shape_of(walk, ends[1], ends[2], usual);
+    bool is_lost = whole == GAP_MOVED && shapes[0] != GAP_MOVED && shapes[1] != GAP_MOVED;
+    for (int half = 0; half < 2; half++)
+        if (is_lost || (shapes[half] == GAP_UNCLEAR && leans(walk, ends[half], ends[half + 1])))
+            shapes[half] = shape_of(walk, ends[half], ends[half + 1], thorough);
+}
+
+static Yield explore(Walk *walk, size_t low, size_t high, GapShape shape) {
+    Search *search = walk->search;
+    size_t first_doubt = search->doubts->len, split = choose_split(search, low, high);
+    bool is_long = high - low > MAX(SHORT_STRETCH, (search->last + COARSE_PARTS - 1) / COARSE_PARTS);
+    if (walk->waits)
+        return (Yield){0};
+    if (shape != GAP_MOVED && !(is_long && split)) {
+        const Gap *gap = gap_between(search, low, high);
+        bool is_open = shape == GAP_UNCLEAR && !gap->is_small;
+        return is_open ? settle(walk, low, high, high - low == 1 ? STEP_CULPRIT : STEP_NOISY, first_doubt)
+                       : (Yield){0};
+    }
+    if (!split)
+        return settle(walk, low, high, high - low == 1 ? STEP_CULPRIT : STEP_BROKEN, first_doubt);
+
+    const size_t ends[] = {low, split, high};
+    GapShape shapes[2];
+    read_halves(walk, ends, shape, shapes);
+    Yield yield = {0};
+    for (int half = 0; half < 2; half++) {
+        Yield part = explore(walk, ends[half], ends[half + 1], shapes[half]);
+        yield = (Yield){yield.has_worse || part.has_worse, yield.has_better || part.has_better,
+                        yield.is_noisy || part.is_noisy};
+    }
+    const Gap *gap = gap_between(search, low, high);
+    bool is_worse = !gap || gap->centre > 0;
+    if (walk->waits || shape != GAP_MOVED || yield.has_worse || (yield.has_better && !is_worse))
+        return yield;
+    Yield whole = settle(walk, low, high, yield.is_noisy ? STEP_NOISY : STEP_GRADUAL, first_doubt);
+    whole.is_noisy |= yield.is_noisy;
+    whole.has_better |= yield.has_better;
+    return whole;
+}
+
+bool search_next(Search *search, Probe *probe) {
+    g_array_set_size(search->steps, 0);
+    g_array_set_size(search->doubts, 0);
+    Walk walk = {search, probe};
+    explore(&walk, 0, search->last, GAP_MOVED);
+    return walk.waits;
+}

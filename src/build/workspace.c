@@ -1,0 +1,72 @@
+#include "build/workspace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "git/git.h"
+#include "git/worktree.h"
+#include "sys/cancel.h"
+
+char *workspace_root(const char *repo, GError **error) {
+    g_autofree char *identity = repo ? git_common_dir(repo, error) : g_get_current_dir();
+    if (!identity)
+        return NULL;
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    g_autofree char *root = g_strdup_printf("%s/benchgate/%.12s", g_get_user_cache_dir(), hash);
+    if (!folder_make(root, error)) {
+        g_prefix_error(error, "set XDG_CACHE_HOME to a folder that can be written: ");
+        return NULL;
+    }
+    return realpath(root, NULL);
+}
+
+static bool take_lock(Workspace *workspace, Progress progress, GError **error) {
+    g_autofree char *path = g_build_filename(workspace->root, "lock", NULL);
+    workspace->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    for (bool is_first = true; workspace->lock >= 0; is_first = false) {
+        if (flock(workspace->lock, LOCK_EX | LOCK_NB) == 0)
+            return true;
+        if (errno != EWOULDBLOCK)
+            break;
+        if (is_first)
+            progress_say(progress, true, "Waiting for another benchgate run in this repository");
+        if (!cancel_check(error))
+            return false;
+        g_usleep(G_USEC_PER_SEC / 10);
+    }
+    return fail(error, "cannot lock '%s': %s", path, g_strerror(errno));
+}
+
+static bool clear_work(const Workspace *workspace, GError **error) {
+    return workspace->repo ? worktrees_remove(workspace->repo, workspace->work, error)
+                           : path_remove(workspace->work, error);
+}
+
+Workspace *workspace_open(const char *repo, Progress progress, GError **error) {
+    g_autoptr(Workspace) workspace = g_new(Workspace, 1);
+    *workspace = (Workspace){g_strdup(repo), workspace_root(repo, error), .lock = -1};
+    cancel_catch();
+    if (!workspace->root || !take_lock(workspace, progress, error))
+        return NULL;
+    workspace->work = g_build_filename(workspace->root, "work", NULL);
+    return clear_work(workspace, error) && folder_make(workspace->work, error) ? g_steal_pointer(&workspace)
+                                                                               : NULL;
+}
+
+void workspace_close(Workspace *workspace) {
+    if (!workspace)
+        return;
+    /* What cannot be removed now is reported by the next run, which must remove it. */
+    if (workspace->work)
+        clear_work(workspace, NULL);
+    if (workspace->lock >= 0)
+        close(workspace->lock);
+    cancel_release();
+    g_free(workspace->repo);
+    g_free(workspace->root);
+    g_free(workspace->work);
+    g_free(workspace);
+}

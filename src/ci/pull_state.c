@@ -1,0 +1,88 @@
+#include "ci/pull_state.h"
+
+enum { LEDGER_VERSION = 1, KEY_CHARACTERS = 10 };
+
+void ledger_clear(Ledger *ledger) {
+    char *strings[] = {ledger->sha,      ledger->description, ledger->approved,       ledger->failing,
+                       ledger->accepted, ledger->accepted_by, ledger->accepted_reason};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_free(strings[i]);
+    *ledger = (Ledger){0};
+}
+
+/* An entry is KEY=SIZE and a space, and this is its "KEY=". */
+static char *key_of(const char *variant, const Series *series) {
+    variant = series->variant ? series->variant : variant;
+    g_autofree char *identity =
+        g_strjoin("\n", variant ? variant : "", series->suite, series->name, series->metric, NULL);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    return g_strdup_printf("%.*s=", KEY_CHARACTERS, hash);
+}
+
+void rows_append(GString *list, const char *variant, const Series *series, double size) {
+    g_autofree char *key = key_of(variant, series);
+    g_string_append_printf(list, "%s%.5g ", key, size);
+}
+
+double rows_find(const char *list, const char *variant, const Series *series) {
+    g_autofree char *key = list && *list ? key_of(variant, series) : NULL;
+    const char *entry = key ? strstr(list, key) : NULL;
+    return entry ? g_ascii_strtod(entry + strlen(key), NULL) : NAN;
+}
+
+/* Adds the whole entries that fit in `room`, and returns what is left of it. */
+static size_t add_rows(cJSON *object, const char *key, const char *list, size_t room) {
+    size_t length = list ? MIN(strlen(list), room) : 0;
+    while (length > 0 && list[length - 1] != ' ')
+        length--;
+    g_autofree char *kept = length ? g_strndup(list, length) : NULL;
+    json_add_string(object, key, kept);
+    return room - length;
+}
+
+char *ledger_encode(const Ledger *ledger, size_t max_bytes) {
+    g_autoptr(cJSON) object = cJSON_CreateObject();
+    json_add_number(object, "version", LEDGER_VERSION);
+    json_add_string(object, "sha", ledger->sha);
+    json_add_number(object, "run", ledger->run);
+    json_add_number(object, "written_in", ledger->written_in);
+    json_add_number(object, "ended_at", ledger->ended_at);
+    json_add_flag(object, "is_of_merge", ledger->is_of_merge);
+    json_add_string(object, "state", state_words[ledger->state]);
+    json_add_string(object, "description", ledger->description);
+    json_add_string(object, "approved", ledger->approved);
+    json_add_string(object, "accepted_by", ledger->accepted_by);
+    json_add_string(object, "accepted_reason", ledger->accepted_reason);
+    json_add_number(object, "failing_count", ledger->failing_count);
+    json_add_number(object, "cut_short", ledger->cut_short);
+    size_t room = max_bytes * 3 / 4, kept_back = ledger->failing ? MIN(strlen(ledger->failing), room / 2) : 0;
+    room = add_rows(object, "accepted", ledger->accepted, room - kept_back) + kept_back;
+    add_rows(object, "failing", ledger->failing, room);
+    g_autofree char *json = json_print_compact(object);
+    return g_base64_encode((const guchar *)json, strlen(json));
+}
+
+Ledger ledger_decode(const char *text) {
+    gsize length = 0;
+    g_autofree guchar *bytes = g_base64_decode(text, &length);
+    g_autofree char *json = g_strndup((const char *)bytes, length);
+    g_autoptr(cJSON) object = json ? json_parse(json, NULL) : NULL;
+    if (json_count(object, "version") != LEDGER_VERSION || !json_string(object, "description"))
+        return (Ledger){0};
+    return (Ledger){
+        .sha = g_strdup(github_commit(object, "sha")),
+        .run = github_id(object, "run"),
+        .written_in = github_id(object, "written_in"),
+        .ended_at = fmax(0, json_number(object, "ended_at")),
+        .is_of_merge = json_flag(object, "is_of_merge"),
+        .state = MAX(0, word_index(state_words, json_string(object, "state"))),
+        .description = g_strdup(json_string(object, "description")),
+        .approved = g_strdup(github_commit(object, "approved")),
+        .failing = g_strdup(json_string(object, "failing")),
+        .accepted = g_strdup(json_string(object, "accepted")),
+        .failing_count = json_count(object, "failing_count"),
+        .cut_short = json_count(object, "cut_short"),
+        .accepted_by = g_strdup(json_string(object, "accepted_by")),
+        .accepted_reason = g_strdup(json_string(object, "accepted_reason")),
+    };
+}

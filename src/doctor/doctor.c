@@ -1,0 +1,183 @@
+#include "doctor/doctor.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "build/overlay.h"
+#include "config/config.h"
+#include "doctor/advice.h"
+#include "git/git.h"
+#include "model/notes.h"
+#include "render/terminal.h"
+
+#define USUAL_ROUNDS 20
+enum { LOAD_MICROSECONDS = 300000 };
+
+/* The first line of /proc/stat: user, nice, system, idle, iowait, irq, softirq and steal. */
+static void count_ticks(const char *stat, double *busy, double *all) {
+    enum { IDLE = 3, IOWAIT = 4, FIELDS = 8 };
+    char *at = strchrnul(stat, ' ');
+    for (int field = 0; field < FIELDS; field++) {
+        double ticks = g_ascii_strtod(at, &at);
+        *all += ticks;
+        *busy += field == IDLE || field == IOWAIT ? 0 : ticks;
+    }
+}
+
+void doctor_check_load(const char *before, const char *after, Diagnosis *diagnosis) {
+    double busy[2] = {0}, all[2] = {0};
+    count_ticks(before, &busy[0], &all[0]);
+    count_ticks(after, &busy[1], &all[1]);
+    double share = (busy[1] - busy[0]) / fmax(all[1] - all[0], 1);
+    if (share > 0.25)
+        notes_add(diagnosis->remarks,
+                  "The machine is busy: other work took %.0f%% of its processors. That costs rounds, and "
+                  "causes no false alarms.",
+                  100 * share);
+}
+
+static void watch_load(Diagnosis *diagnosis) {
+    g_autofree char *before = file_read_text("/proc/stat", LIMIT_CONFIG_BYTES, NULL);
+    g_usleep(LOAD_MICROSECONDS);
+    g_autofree char *after = file_read_text("/proc/stat", LIMIT_CONFIG_BYTES, NULL);
+    if (before && after)
+        doctor_check_load(before, after, diagnosis);
+}
+
+static void check_builds(const GArray *contests, G_GNUC_UNUSED const Plan *policy,
+                         G_GNUC_UNUSED Report *report, void *diagnosis) {
+    for (size_t i = 0; i < contests->len; i++)
+        doctor_check_build(g_array_index(contests, Contest, i).runners[SIDE_HEAD], diagnosis);
+}
+
+static bool differs_from_itself(const Comparison *row) {
+    return row->blocking || (row->gated && row->verdict == VERDICT_IMPROVED && row->rounds >= USUAL_ROUNDS &&
+                             fabs(row->change) > 2 * row->threshold);
+}
+
+static bool fails(const Comparison *row) {
+    return row->verdict == VERDICT_FAILED && !row->blocking;
+}
+
+static bool lacks_direction(const Comparison *row) {
+    return row->better == BETTER_UNKNOWN && row->series.role == ROLE_MEASURE && isfinite(row->head) &&
+           !(row->caveats & CAVEAT_IGNORED);
+}
+
+static bool has_two_speeds(const Comparison *row) {
+    return row->caveats & CAVEAT_TWO_SPEEDS;
+}
+
+static bool is_rounded(const Comparison *row) {
+    return row->caveats & CAVEAT_ROUNDED;
+}
+
+static const struct {
+    bool (*shows)(const Comparison *row);
+    bool is_problem;
+    const char *meaning, *cure;
+} symptoms[] = {
+    {differs_from_itself, true, "The same code differed from itself",
+     "Look for state that the sides share, or for a result that depends on its folder or on the order of "
+     "runs."},
+    {fails, true, "It fails, so it is not gated", "Mend it or remove it."},
+    {lacks_direction, false, "Nothing says which way is better, so it is not gated",
+     "Add a rule with `better: lower` or `better: higher`."},
+    {has_two_speeds, false, "It flips between two speeds", "That takes many more rounds to settle."},
+    {is_rounded, false, "It is printed too coarsely to settle", "Print more digits."},
+};
+
+static void check_rows(Diagnosis *diagnosis) {
+    const Report *report = diagnosis->report;
+    bool has_gated = false;
+    for (size_t s = 0; s < G_N_ELEMENTS(symptoms); s++) {
+        const Comparison *first = NULL;
+        size_t count = 0;
+        for (size_t i = 0; i < report->comparisons->len; i++) {
+            has_gated |= report_at(report, i)->gated && report_at(report, i)->rounds > 0;
+            if (symptoms[s].shows(report_at(report, i)) && count++ == 0)
+                first = report_at(report, i);
+        }
+        if (!first)
+            continue;
+        g_autofree char *path = series_path(&first->series), *name = text_printable(path, 120);
+        g_autofree char *others = g_strdup_printf(" and %zu more", count - 1);
+        notes_add(symptoms[s].is_problem ? diagnosis->problems : diagnosis->remarks, "%s: %s%s. %s",
+                  symptoms[s].meaning, name, count > 1 ? others : "", symptoms[s].cure);
+    }
+    if (!has_gated)
+        notes_add(diagnosis->problems, "No benchmark is gated, so no slowdown could fail.");
+}
+
+/* Of the run's notes, those about the sides being alike, or doctor's own few rounds, say nothing here. */
+static void take_notes(Diagnosis *diagnosis) {
+    const Report *report = diagnosis->report;
+    for (size_t i = 0; i < report->notes->len; i++) {
+        const char *note = report->notes->pdata[i];
+        if (!strstr(note, "same commit") && !strstr(note, "byte-identical") && !strstr(note, "`max-rounds`"))
+            notes_add(diagnosis->remarks, "%s", note);
+    }
+    g_autofree char *failure = report->failure.message ? failure_text(&report->failure) : NULL;
+    if (failure)
+        notes_add(diagnosis->problems, "The suite does not always run: %s", failure);
+}
+
+static bool has_edited_code(const char *repo) {
+    g_auto(GStrv) changes = git_uncommitted_changes(repo, NULL);
+    for (char **change = changes; change && *change; change++)
+        if (!same(change_path(*change), CONFIG_NAME) && !g_str_has_prefix(change_path(*change), ".github/"))
+            return true;
+    return false;
+}
+
+static bool measure(GateRequest request, const char *repo, const char *config, const Plan *plan,
+                    Diagnosis *diagnosis, GError **error) {
+    PlanFlags flags = *request.flags;
+    bool skips_edits = !request.revisions[SIDE_HEAD] && has_edited_code(repo);
+    flags.max_rounds = flags.max_rounds ? flags.max_rounds : G_STRINGIFY(USUAL_ROUNDS);
+    flags.against = "base";
+    request.flags = &flags;
+    request.revisions[SIDE_BASE] = request.revisions[SIDE_HEAD] =
+        request.revisions[SIDE_HEAD] ? request.revisions[SIDE_HEAD] : "HEAD";
+    request.min_rounds = G_MAXUINT;
+    request.ignores_paths = true;
+    request.judged = check_builds;
+    request.data = diagnosis;
+    watch_load(diagnosis);
+    diagnosis->report = gate_run_with_config(request, config);
+    if (diagnosis->report->outcome == OUTCOME_ERROR) {
+        g_autofree char *failure = failure_text(&diagnosis->report->failure);
+        return fail(error, "%s%s", failure,
+                    skips_edits ? "\ndoctor measures the last commit, without your uncommitted changes" : "");
+    }
+    if (skips_edits)
+        notes_add(diagnosis->remarks, "Uncommitted changes were not measured, the config apart.");
+    take_notes(diagnosis);
+    check_rows(diagnosis);
+    advise(diagnosis, plan, request.progress);
+    return true;
+}
+
+bool doctor_run(const GateRequest *request, bool measures, Diagnosis *diagnosis, GError **error) {
+    diagnosis_init(diagnosis);
+    g_autofree char *repo = git_toplevel(NULL, error);
+    if (!repo)
+        return false;
+    const char *name = request->config ? request->config : CONFIG_NAME;
+    g_autofree char *path = g_canonicalize_filename(name, request->config ? NULL : repo);
+    bool has_config = request->config || g_file_test(path, G_FILE_TEST_EXISTS);
+    if (!has_config && !request->flags->command)
+        return fail(error, "there is no %s; write one with 'benchgate init', or give a command after '--'",
+                    name);
+    g_autofree char *config =
+        has_config ? file_read_text(path, LIMIT_CONFIG_BYTES, error) : g_strdup("budget: 30s");
+    g_autoptr(Plan) plan = config ? config_parse(name, config, error) : NULL;
+    PlanFlags flags = *request->flags;
+    flags.max_rounds = NULL;
+    if (!plan || !plan_flags_apply(&flags, plan, error))
+        return false;
+    if (plan->suites->len == 0)
+        return fail(error, "%s lists no suites; add one, or give a command after '--'", name);
+    if (!flags.command)
+        doctor_check_workflows(repo, diagnosis);
+    return !measures || measure(*request, repo, config, plan, diagnosis, error);
+}

@@ -1,5 +1,0 @@
-#pragma once
-
-#include "formats/harness.h"
-
-extern const Harness harness_go;

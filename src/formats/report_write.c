@@ -1,0 +1,162 @@
+#include "formats/report.h"
+
+static void add_if_known(cJSON *object, const char *key, double value) {
+    if (isfinite(value))
+        json_add_number(object, key, value);
+}
+
+static void add_if_set(cJSON *object, const char *key, const char *text) {
+    if (text)
+        json_add_string(object, key, text);
+}
+
+static void add_side(cJSON *object, const Series *series, Side side) {
+    size_t count = series_count(series, side);
+    g_autofree double *values = g_new(double, count), *roundings = g_new(double, count);
+    bool roundings_differ = false;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = series_sample(series, side, i).value;
+        roundings[i] = series_sample(series, side, i).rounding;
+        roundings_differ |= roundings[i] != roundings[0];
+    }
+    json_add_string(object, "status", status_words[series->status[side]]);
+    add_if_known(object, "warm_up", series->warm_up[side]);
+    json_add_numbers(object, "values", values, count);
+    if (roundings_differ)
+        json_add_numbers(object, "rounding", roundings, count);
+    else if (count > 0 && roundings[0] > 0)
+        json_add_number(object, "rounding", roundings[0]);
+}
+
+static void add_observations(cJSON *object, const Series *series) {
+    json_add_string(object, "role", role_words[series->role]);
+    json_add_string(object, "better", better_words[series->better]);
+    json_add_flag(object, "paired", series->paired);
+    if (series->round_seconds > 0)
+        json_add_number(object, "round_seconds", series->round_seconds);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        add_side(json_add_object(object, side_words[side]), series, side);
+}
+
+static void add_baseline(cJSON *object, const BaselineDelta *baseline) {
+    json_add_number(object, "records", baseline->records);
+    json_add_number(object, "value", baseline->value);
+    json_add_number(object, "change", baseline->change);
+    json_add_number(object, "low", baseline->low);
+    json_add_number(object, "high", baseline->high);
+    json_add_string(object, "verdict", verdict_words[baseline->verdict]);
+    json_add_number(object, "drift", baseline->drift);
+    json_add_number(object, "drift_low", baseline->drift_low);
+    json_add_number(object, "drift_high", baseline->drift_high);
+    json_add_flag(object, "drifted", baseline->drifted);
+    if (baseline->history)
+        json_add_numbers(object, "history", (const double *)(void *)baseline->history->data,
+                         baseline->history->len);
+}
+
+static void add_remarks(cJSON *object, const Comparison *row) {
+    cJSON *caveats = row->caveats ? json_add_array(object, "caveats") : NULL;
+    for (int bit = 0; caveat_words[bit]; bit++)
+        if (row->caveats & 1U << bit)
+            json_add_string(caveats, NULL, caveat_words[bit]);
+    if (row->caveats & CAVEAT_TWO_SPEEDS)
+        json_add_numbers(object, "speeds", row->speeds, 2);
+    add_if_known(object, "noise", row->noise);
+    add_if_known(object, "settle_seconds", row->settle_seconds);
+    add_if_set(object, "message", row->series.message);
+    add_if_set(object, "variant", row->series.variant);
+    add_if_set(object, "former_suite", row->series.former_suite);
+    add_if_set(object, "former_name", row->series.former_name);
+    if (!isnan(row->accepted_change))
+        json_add_number(object, "accepted_change", row->accepted_change);
+}
+
+static void add_comparison(cJSON *list, const Comparison *row) {
+    const Series *series = &row->series;
+    g_autoptr(cJSON) object = cJSON_CreateObject();
+    json_add_string(object, "suite", series->suite);
+    json_add_string(object, "name", series->name);
+    json_add_string(object, "metric", series->metric);
+    json_add_string(object, "unit", series->unit);
+    json_add_string(object, "better", better_words[row->better]);
+    json_add_number(object, "base", row->base);
+    json_add_number(object, "head", row->head);
+    json_add_number(object, "change", row->change);
+    json_add_number(object, "low", row->low);
+    json_add_number(object, "high", row->high);
+    json_add_string(object, "verdict", verdict_words[row->verdict]);
+    json_add_number(object, "rounds", row->rounds);
+    json_add_flag(object, "gated", row->gated);
+    json_add_flag(object, "blocking", row->blocking);
+    json_add_flag(object, "doubtful", row->doubtful);
+    json_add_number(object, "threshold", row->threshold);
+    json_add_string(object, "mode", mode_words[series->mode]);
+    add_remarks(object, row);
+    if (row->baseline.records > 0 || row->baseline.history || !isnan(row->baseline.drift))
+        add_baseline(json_add_object(object, "baseline"), &row->baseline);
+    add_observations(json_add_object(object, "observations"), series);
+    json_add_printed(list, "\n\t\t", object);
+}
+
+static void add_hotspots(cJSON *list, const GPtrArray *hotspots) {
+    for (size_t i = 0; i < hotspots->len; i++) {
+        const Hotspot *hotspot = hotspots->pdata[i];
+        cJSON *object = json_add_object(list, NULL);
+        json_add_string(object, "function", hotspot->function);
+        add_if_set(object, "file", hotspot->file);
+        if (hotspot->line)
+            json_add_number(object, "line", hotspot->line);
+        json_add_number(object, "base", hotspot->base);
+        json_add_number(object, "head", hotspot->head);
+    }
+}
+
+static void add_extras(cJSON *root, const Report *report) {
+    json_add_strings(root, "notes", report->notes);
+    if (report->failure.message)
+        failure_to_json(&report->failure, json_add_object(root, "failure"));
+    add_if_set(root, "reproduce", report->reproduce);
+    add_if_set(root, "accepted_by", report->accepted_by);
+    add_if_set(root, "accepted_reason", report->accepted_reason);
+    cJSON *profiles = report->profiles->len ? json_add_array(root, "profiles") : NULL;
+    for (size_t i = 0; i < report->profiles->len; i++) {
+        const Profile *profile = report->profiles->pdata[i];
+        cJSON *object = json_add_object(profiles, NULL);
+        json_add_string(object, "suite", profile->suite);
+        json_add_string(object, "name", profile->name);
+        add_hotspots(json_add_array(object, "hotspots"), profile->hotspots);
+        add_hotspots(json_add_array(object, "stacks"), profile->stacks);
+    }
+}
+
+char *report_to_json(const Report *report) {
+    g_autoptr(cJSON) root = cJSON_CreateObject();
+    json_add_number(root, "version", REPORT_VERSION);
+    json_add_string(root, "verdict", outcome_words[report->outcome]);
+    json_add_flag(root, "blocking", report->blocking);
+    json_add_number(root, "rounds", report->rounds);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const Revision *revision = &report->revisions[side];
+        g_autofree char *label_key = g_strconcat(side_words[side], "_label", NULL);
+        json_add_string(root, side_words[side], revision->commit ? revision->commit : revision->label);
+        json_add_string(root, label_key, revision->label);
+    }
+    g_autofree char *shard = report->shards ? g_strdup_printf("%u/%u", report->shard, report->shards) : NULL;
+    json_add_string(root, "variant", report->variant);
+    json_add_string(root, "shard", shard);
+    json_add_flag(root, "partial", report->partial);
+    json_add_flag(root, "incomplete", report->incomplete);
+    machine_to_json(&report->machine, json_add_object(root, "machine"));
+    json_add_number(root, "seconds", report->seconds);
+    if (report->ended_at > 0)
+        json_add_number(root, "ended_at", report->ended_at);
+    json_add_string(root, "against", against_words[report->against]);
+    json_add_number(root, "threshold", report->threshold);
+    json_add_number(root, "false_alarm_rate", report->false_alarm_rate);
+    json_add_string(root, "policy", report->policy_hash);
+    add_extras(root, report);
+    cJSON *comparisons = json_add_array(root, "comparisons");
+    for (size_t i = 0; i < report->comparisons->len; i++)
+        add_comparison(comparisons, report_at(report, i));
+    return json_print(root);
+}

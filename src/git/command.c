@@ -1,0 +1,120 @@
+#include "git/command.h"
+
+#include "base/text.h"
+
+enum { GIT_TIMEOUT_SECONDS = 3600, COMPLAINT_LINES = 4 };
+
+static char *token_key, *token_header;
+
+void git_use_token(const char *server_url, const char *token) {
+    g_clear_pointer(&token_key, g_free);
+    g_clear_pointer(&token_header, g_free);
+    if (!token || !*token)
+        return;
+    g_autofree char *credentials = g_strconcat("x-access-token:", token, NULL);
+    g_autofree char *encoded = g_base64_encode((const guchar *)credentials, strlen(credentials));
+    token_key = g_strdup_printf("http.%s/.extraheader", server_url);
+    token_header = g_strconcat("AUTHORIZATION: basic ", encoded, NULL);
+}
+
+static GStrv with_setting(GStrv env, const char *key, const char *value) {
+    const char *count_text = g_environ_getenv(env, "GIT_CONFIG_COUNT");
+    long index = count_text ? strtol(count_text, NULL, 10) : 0;
+    g_autofree char *key_name = g_strdup_printf("GIT_CONFIG_KEY_%ld", index);
+    g_autofree char *value_name = g_strdup_printf("GIT_CONFIG_VALUE_%ld", index);
+    g_autofree char *count = g_strdup_printf("%ld", index + 1);
+    env = g_environ_setenv(env, key_name, key, true);
+    env = g_environ_setenv(env, value_name, value, true);
+    return g_environ_setenv(env, "GIT_CONFIG_COUNT", count, true);
+}
+
+static GStrv git_environment(const char *const *additions) {
+    GStrv env = environment_for_children();
+    env = g_environ_setenv(env, "GIT_TERMINAL_PROMPT", "0", true);
+    env = g_environ_setenv(env, "GIT_OPTIONAL_LOCKS", "0", true);
+    env = g_environ_setenv(env, "LC_ALL", "C", true);
+    env = with_setting(env, "core.hooksPath", "/dev/null");
+    env = with_setting(env, "core.fsmonitor", "false");
+    env = with_setting(env, "gc.auto", "0");
+    env = with_setting(env, "maintenance.auto", "false");
+    if (token_key) {
+        /* An empty value drops a header that the checkout persisted; GitHub refuses two. */
+        env = with_setting(env, token_key, "");
+        env = with_setting(env, token_key, token_header);
+    }
+    for (; additions && *additions; additions++) {
+        g_auto(GStrv) parts = g_strsplit(*additions, "=", 2);
+        env = g_environ_setenv(env, parts[0], parts[1], true);
+    }
+    return env;
+}
+
+bool git_call(const GitCall *call, Completion *completion, GError **error) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "git");
+    g_strv_builder_addv(builder, (const char **)call->arguments);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    g_auto(GStrv) env = git_environment(call->env);
+    Command command = {.argv = (const char *const *)argv,
+                       .dir = call->dir,
+                       .env = env,
+                       .input = call->input,
+                       .output_limit = LIMIT_INPUT_BYTES,
+                       .timeout = GIT_TIMEOUT_SECONDS,
+                       .cleans_up = call->cleans_up};
+    if (!process_run(&command, completion, error))
+        return false;
+    if (completion_succeeded(completion))
+        return true;
+    const char *const *verb = call->arguments;
+    while (same(verb[0], "-c") && verb[1] && verb[2])
+        verb += 2;
+    g_autofree char *said = text_clean(completion->err, completion->err_length);
+    g_autofree char *complaint = text_tail(said, COMPLAINT_LINES);
+    g_autofree char *ending = completion_describe(completion);
+    return fail(error, "git %s %s%s%s", *verb, ending, *complaint ? ": " : "", complaint);
+}
+
+static bool call_with(const char *dir, va_list arguments, Completion *completion, GError **error) {
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    do
+        g_ptr_array_add(words, va_arg(arguments, char *));
+    while (words->pdata[words->len - 1]);
+    return git_call(&(GitCall){dir, (const char *const *)words->pdata}, completion, error);
+}
+
+char *git_output(const char *dir, GError **error, ...) {
+    g_auto(Completion) completion = {0};
+    va_list arguments;
+    va_start(arguments, error);
+    bool succeeded = call_with(dir, arguments, &completion, error);
+    va_end(arguments);
+    if (succeeded && g_str_has_suffix(completion.out, "\n"))
+        completion.out[strlen(completion.out) - 1] = '\0';
+    return succeeded ? g_steal_pointer(&completion.out) : NULL;
+}
+
+bool git_run(const char *dir, GError **error, ...) {
+    g_auto(Completion) completion = {0};
+    va_list arguments;
+    va_start(arguments, error);
+    bool succeeded = call_with(dir, arguments, &completion, error);
+    va_end(arguments);
+    return succeeded;
+}
+
+GStrv git_list(const char *dir, GError **error, ...) {
+    g_auto(Completion) completion = {0};
+    va_list arguments;
+    va_start(arguments, error);
+    bool succeeded = call_with(dir, arguments, &completion, error);
+    va_end(arguments);
+    return succeeded ? git_split_output(&completion) : NULL;
+}
+
+GStrv git_split_output(const Completion *completion) {
+    g_autoptr(GStrvBuilder) items = g_strv_builder_new();
+    for (size_t at = 0; at < completion->out_length; at += strlen(completion->out + at) + 1)
+        g_strv_builder_add(items, completion->out + at);
+    return g_strv_builder_end(items);
+}

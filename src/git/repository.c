@@ -1,0 +1,107 @@
+/* A repository, its branches and its commits. */
+#include "base/text.h"
+#include "git/command.h"
+
+char *git_toplevel(const char *dir, GError **error) {
+    g_autoptr(GError) problem = NULL;
+    char *toplevel = git_output(dir, &problem, "rev-parse", "--show-toplevel", NULL);
+    if (problem && strstr(problem->message, "not a git repository"))
+        fail_as(error, ERROR_NOT_FOUND, "not in a git repository; change to the project's folder");
+    else if (problem)
+        g_propagate_error(error, g_steal_pointer(&problem));
+    return toplevel;
+}
+
+char *git_common_dir(const char *dir, GError **error) {
+    const char *const arguments[] = {"rev-parse", "--path-format=absolute", "--git-common-dir", NULL};
+    g_auto(Completion) completion = {0};
+    if (!git_call(&(GitCall){dir, arguments, .cleans_up = true}, &completion, error))
+        return NULL;
+    return g_strchomp(g_steal_pointer(&completion.out));
+}
+
+char *git_resolve(const char *dir, const char *revision, GError **error) {
+    g_autofree char *peeled = g_strconcat(revision, "^{commit}", NULL);
+    g_autoptr(GError) problem = NULL;
+    char *commit =
+        git_output(dir, &problem, "rev-parse", "--verify", "--quiet", "--end-of-options", peeled, NULL);
+    if (error_is(problem, ERROR_CANCELLED))
+        g_propagate_error(error, g_steal_pointer(&problem));
+    else if (problem)
+        fail_as(error, ERROR_NOT_FOUND, "'%s' is not a commit here; check the name, or fetch it", revision);
+    return commit;
+}
+
+char *git_default_branch(const char *dir) {
+    char *remote =
+        git_output(dir, NULL, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD", NULL);
+    static const char *const usual[] = {"origin/main", "origin/master", "main", "master", "trunk"};
+    for (size_t i = 0; !remote && i < G_N_ELEMENTS(usual); i++) {
+        g_autofree char *commit = git_resolve(dir, usual[i], NULL);
+        remote = commit ? g_strdup(usual[i]) : NULL;
+    }
+    return remote;
+}
+
+bool git_ensure_commit(const char *dir, const char *commit, GError **error) {
+    g_autofree char *present = git_resolve(dir, commit, NULL);
+    if (present)
+        return true;
+    const char *extent = git_is_shallow(dir) ? "--depth=1" : "--no-write-fetch-head";
+    return git_run(dir, error, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", extent,
+                   "--end-of-options", "origin", commit, NULL);
+}
+
+bool git_is_top(const char *folder) {
+    g_autofree char *marker = g_build_filename(folder, ".git", NULL);
+    return g_file_test(marker, G_FILE_TEST_EXISTS);
+}
+
+bool git_is_shallow(const char *dir) {
+    g_autofree char *answer = git_output(dir, NULL, "rev-parse", "--is-shallow-repository", NULL);
+    return same(answer, "true");
+}
+
+bool git_is_valid_ref(const char *dir, const char *ref) {
+    return git_run(dir, NULL, "check-ref-format", ref, NULL);
+}
+
+char *git_current_branch(const char *dir) {
+    return git_output(dir, NULL, "symbolic-ref", "--quiet", "--short", "HEAD", NULL);
+}
+
+char *git_origin_url(const char *dir) {
+    return git_output(dir, NULL, "config", "remote.origin.url", NULL);
+}
+
+char *git_merge_base(const char *dir, const char *a, const char *b) {
+    return git_output(dir, NULL, "merge-base", a, b, NULL);
+}
+
+char *git_parent(const char *dir, const char *commit, unsigned number_from_one) {
+    g_autofree char *revision = g_strdup_printf("%s^%u", commit, number_from_one);
+    return git_resolve(dir, revision, NULL);
+}
+
+char *git_subject(const char *dir, const char *commit, gint64 *time, GError **error) {
+    g_autofree char *line = git_output(dir, error, "log", "-1", "--no-show-signature", "--encoding=UTF-8",
+                                       "--format=%ct %s", commit, "--", NULL);
+    if (!line)
+        return NULL;
+    if (time)
+        *time = g_ascii_strtoll(line, NULL, 10);
+    const char *subject = strchrnul(line, ' ');
+    g_autofree char *clean = text_clean(subject, strlen(subject));
+    return text_printable(g_strchug(clean), 200);
+}
+
+GStrv git_first_parents(const char *dir, const char *start, const char *tip, GError **error) {
+    g_autofree char *listed =
+        git_output(dir, error, "rev-list", "--first-parent", "--reverse", tip, "--not", start, "--", NULL);
+    if (!listed)
+        return NULL;
+    g_autofree char *oldest = g_strndup(listed, strcspn(listed, "\n"));
+    g_autofree char *root = *oldest ? git_parent(dir, oldest, 1) : NULL;
+    g_autofree char *all = root ? g_strconcat(root, "\n", listed, NULL) : g_strdup(listed);
+    return g_strsplit(all, "\n", -1);
+}

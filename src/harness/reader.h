@@ -1,0 +1,37 @@
+/* What each file in readers/ defines. A format is one such file and one row in table.c. */
+#pragma once
+
+#include "base/json.h"
+#include "harness/harness.h"
+#include "harness/lines.h"
+#include "harness/metrics.h"
+#include "harness/rows.h"
+
+/* A format has the JSON pair of functions, the text pair or both. */
+typedef struct {
+    const char *name;
+
+    bool (*is_document)(const cJSON *document);
+    void (*read_document)(const cJSON *document, Rows *rows);
+    const char *telltale; /* a quoted key that marks JSON as this format's even when it does not parse */
+
+    bool (*is_text)(const char *text);
+    void (*read_text)(const char *text, Rows *rows);
+    bool is_last_resort;  /* beside another format's results, it is taken for a log */
+    const char *restates; /* beside this format's results, it gives the same ones again */
+
+    /* Whether text in which nothing could be read is the harness's console output, and what to do then. */
+    bool (*is_console)(const char *text);
+    const char *advice;
+
+    const Harness *harness;
+    const Harness *host; /* a program that may or may not be running the harness, tried after it */
+} Format;
+
+/* In the order of detection, NULL-terminated. */
+extern const Format *const formats[];
+
+/* Any JSON of numbers and flags: what is left when no other format claims the text. */
+extern const Format format_json;
+
+const Format *format_find(const char *name);

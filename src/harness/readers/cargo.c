@@ -1,0 +1,195 @@
+/* What `cargo bench` prints. One run may hold both Criterion.rs's reports and libtest's lines, so the two
+ * formats share a reader. */
+#include "harness/readers/cargo.h"
+
+#include "harness/reader.h"
+
+typedef struct {
+    Rows *rows;
+    char *previous; /* the line before, where Criterion puts a long name */
+    char *running;  /* the benchmark that has started and has no result yet */
+    bool has_time;  /* whether the line before gave a time */
+} State;
+
+/* The middle of "[1.0 ms 1.1 ms 1.2 ms]", from after its bracket. */
+static bool read_estimate(char *interval, Figure *figure, const char **unit) {
+    word_next(&interval);
+    word_next(&interval);
+    bool is_number = figure_parse_word(word_next(&interval), figure);
+    *unit = word_next(&interval);
+    return is_number && *unit && strchr(interval, ']');
+}
+
+/* What follows "LABEL  [", unless that is a change in percent. */
+static char *interval_after(const char *line, const char *label) {
+    char *at = g_strrstr(line, label);
+    if (!at)
+        return NULL;
+    at += strlen(label);
+    at += strspn(at, " ");
+    return *at == '[' && !strchr(at, '%') ? at + 1 : NULL;
+}
+
+static void finish(State *state, const char *name, Result cost) {
+    rows_begin(state->rows, name, NULL);
+    rows_add_headline(state->rows, cost);
+    replace_string(&state->running, NULL);
+}
+
+static void read_time(State *state, char *line, char *interval, unsigned number) {
+    Figure figure;
+    const char *unit = NULL;
+    *g_strrstr(line, "time:") = '\0';
+    const char *name = *g_strstrip(line) ? line : state->previous;
+    if (!name || !read_estimate(interval, &figure, &unit))
+        rows_refuse(state->rows, number,
+                    "expected 'NAME time: [low estimate high]'; is the output cut short?");
+    else
+        finish(state, name, metric_cost(figure.value, figure.rounding, unit));
+}
+
+static void read_throughput(State *state, char *interval) {
+    Figure figure;
+    const char *unit = NULL;
+    Result rate =
+        read_estimate(interval, &figure, &unit) ? metric_in_unit(figure.value, 0, unit) : (Result){0};
+    if (rate.better == BETTER_HIGHER)
+        rows_add(state->rows, metric_derived_rate(rate.value, rate.unit));
+}
+
+/* "1,234.5 ns/iter (+/- 12) = 100 MB/s" */
+static void read_bench(State *state, char *rest, unsigned number) {
+    char *rate = strstr(rest, ") = ");
+    Figure figure;
+    bool is_number = figure_parse_word(word_next(&rest), &figure);
+    const char *unit = word_next(&rest);
+    if (!is_number || !unit || !g_str_has_suffix(unit, "/iter")) {
+        rows_refuse(state->rows, number, "expected 'bench: N ns/iter'; is the output cut short?");
+        return;
+    }
+    finish(state, state->running, metric_cost(figure.value, figure.rounding, unit));
+    const char *end = rate ? figure_parse(rate + strlen(") = "), false, &figure) : NULL;
+    if (after_prefix(end, " MB/s"))
+        rows_add(state->rows, metric_derived_rate(figure.value * 1e6, "B/s"));
+}
+
+static void fail_running(State *state, const char *message) {
+    rows_begin(state->rows, state->running, NULL);
+    rows_stop(state->rows, metric_time(0), STATUS_FAILED, message);
+    replace_string(&state->running, NULL);
+}
+
+/* "test NAME ... OUTCOME". The outcome comes on a later line if the benchmark prints. */
+static void read_libtest_line(State *state, char *line, unsigned number) {
+    char *dots = after_prefix(line, "test ") ? g_strrstr(line + 4, " ...") : NULL, *rest = NULL;
+    if (dots) {
+        *dots = '\0';
+        replace_string(&state->running, g_strdup(g_strstrip(line + 4)));
+        line = g_strchug(dots + 4);
+    }
+    if (!state->running)
+        return;
+    if ((rest = after_prefix(line, "bench:")))
+        read_bench(state, rest, number);
+    else if (same(line, "FAILED") || after_prefix(line, "error: bench failed") ||
+             (after_prefix(line, "thread '") && strstr(line, " panicked at ")))
+        fail_running(state, line);
+    else if (after_prefix(line, "ignored") || same(line, "ok") || after_prefix(line, "ok <"))
+        replace_string(&state->running, NULL);
+}
+
+static void read_line(State *state, char *line, unsigned number) {
+    char *time = interval_after(line, "time:"), *rate = interval_after(line, "thrpt:");
+    char *name = after_prefix(line, "Benchmarking "),
+         *warming = name ? g_strrstr(name, ": Warming up for ") : NULL;
+    if (time)
+        read_time(state, line, time, number);
+    else if (rate && state->has_time)
+        read_throughput(state, rate);
+    else if (warming)
+        replace_string(&state->running, g_strndup(name, warming - name));
+    else if (!name)
+        read_libtest_line(state, line, number);
+    state->has_time = time;
+}
+
+static void read_text(const char *text, Rows *rows) {
+    State state = {rows};
+    g_auto(Lines) lines = {text};
+    for (char *line; !rows_refused(rows) && (line = lines_next(&lines));) {
+        if (!*g_strstrip(line))
+            continue;
+        char *whole = g_strdup(line);
+        read_line(&state, line, lines.number);
+        replace_string(&state.previous, whole);
+    }
+    if (state.running)
+        rows_refuse(rows, lines.number, "the output ends before the result of '%s'; is it cut short?",
+                    state.running);
+    g_free(state.previous);
+    g_free(state.running);
+}
+
+static bool is_time_line(char *line) {
+    Figure figure;
+    const char *unit = NULL;
+    char *interval = interval_after(line, "time:");
+    return interval && read_estimate(interval, &figure, &unit) && g_unichar_isalpha(g_utf8_get_char(unit));
+}
+
+static bool is_criterion(const char *text) {
+    return any_line(text, "time: ", is_time_line);
+}
+
+static bool is_bench_line(char *line) {
+    return after_prefix(line, "bench: ") || (after_prefix(line, "test ") && strstr(line, "... bench: "));
+}
+
+static bool is_libtest(const char *text) {
+    return any_line(text, "/iter", is_bench_line);
+}
+
+/* libtest's --format json. Its other events have nothing to read. */
+static bool is_event(const cJSON *event) {
+    const char *type = json_string(event, "type");
+    return json_string(event, "name") &&
+           ((same(type, "bench") && json_get(event, "median")) ||
+            (same(type, "test") && same(json_string(event, "event"), "failed")));
+}
+
+static void read_event(const cJSON *event, Rows *rows) {
+    rows_begin(rows, json_string(event, "name"), NULL);
+    rows_add_headline(rows, metric_in_unit(json_number(event, "median"), 0, "ns"));
+    /* Despite its name, this is the console's MB/s. */
+    rows_add(rows, metric_derived_rate(json_number(event, "mib_per_second") * 1e6, "B/s"));
+}
+
+static bool is_progress(char *line) {
+    return after_prefix(line, "Benchmarking ");
+}
+
+static bool is_console(const char *text) {
+    return any_line(text, ": Warming up for ", is_progress) ||
+           any_line(text, ": Profiling for ", is_progress);
+}
+
+const Format format_criterion_console = {
+    .name = "criterion-console",
+    .is_text = is_criterion,
+    .read_text = read_text,
+    .is_console = is_console,
+    .advice = "Criterion.rs printed its progress but no 'time:' line; read its standard output too, and drop "
+              "--profile-time",
+    .restates = "criterion-json",
+    .harness = &harness_cargo_bench,
+};
+
+const Format format_libtest = {
+    .name = "libtest",
+    .is_document = is_event,
+    .read_document = read_event,
+    .is_text = is_libtest,
+    .read_text = read_text,
+    .restates = "criterion-json",
+    .harness = &harness_cargo_bench,
+};

@@ -1,0 +1,261 @@
+/* Finds tables by their headers, among titles and log lines, and splits them with libcsv. */
+#include "harness/readers/csv.h"
+
+#include <csv.h>
+
+/* Most text is not a table, and looking at all of a large one would be slow. */
+enum { MOST_LINES_BEFORE_HEADER = 2000, LONGEST_HEADER = 16384, MOST_COLUMNS = 1000 };
+
+typedef struct {
+    struct csv_parser parser;
+    GPtrArray *cells;
+    bool is_complete;
+} Splitter;
+
+/* Spreadsheets group thousands by spaces too, which only within one cell can be told from two numbers. */
+static char *join_groups(char *cell) {
+    const char *unit = cell + strspn(cell, G_CSET_DIGITS " ,.");
+    bool is_number = strcspn(cell, " ") <= 3 && strlen(unit) <= 3 && !strpbrk(unit, G_CSET_DIGITS);
+    for (char *space = cell; is_number && (space = strchr(space, ' ')); space++)
+        if (strspn(space + 1, G_CSET_DIGITS) == 3)
+            *space = '_';
+    return cell;
+}
+
+static void on_cell(void *text, size_t length, void *data) {
+    Splitter *splitter = data;
+    if (splitter->cells->len <= MOST_COLUMNS)
+        g_ptr_array_add(splitter->cells, join_groups(g_strstrip(g_strndup(length ? text : "", length))));
+}
+
+static void on_row(G_GNUC_UNUSED int terminator, void *data) {
+    ((Splitter *)data)->is_complete = true;
+}
+
+/* The cells of `line`, and of as many of the `more` that follow as a quoted cell runs on for. */
+static GStrv split(const char *line, char delimiter, Lines *more) {
+    Splitter splitter = {.cells = g_ptr_array_new()};
+    csv_init(&splitter.parser, CSV_REPALL_NL);
+    csv_set_delim(&splitter.parser, delimiter);
+    for (; line; line = more && !splitter.is_complete ? lines_next(more) : NULL) {
+        csv_parse(&splitter.parser, line, strlen(line), on_cell, on_row, &splitter);
+        csv_parse(&splitter.parser, "\n", 1, on_cell, on_row, &splitter);
+    }
+    csv_fini(&splitter.parser, on_cell, on_row, &splitter);
+    csv_free(&splitter.parser);
+    g_ptr_array_add(splitter.cells, NULL);
+    return (GStrv)g_ptr_array_free(splitter.cells, false);
+}
+
+int csv_column(char *const *header, const char *names) {
+    for (const char *name = names; *name; name += *name == '|') {
+        size_t length = strcspn(name, "|");
+        bool is_prefix = name[length - 1] == '*';
+        for (int i = 0; header[i]; i++)
+            if (g_ascii_strncasecmp(header[i], name, length - is_prefix) == 0 &&
+                (is_prefix || !header[i][length]))
+                return i;
+        name += length;
+    }
+    return -1;
+}
+
+const char *csv_cell(const Table *table, const CsvRow *row, const char *names) {
+    int column = csv_column(table->header, names);
+    return column < 0 ? "" : row->cells[column];
+}
+
+/* The mark in "1,234" or "1.234", which could be of either kind; otherwise NULL. */
+static const char *doubtful_mark(const char *cell) {
+    cell += *cell == '-' || *cell == '+';
+    size_t whole = strspn(cell, G_CSET_DIGITS);
+    const char *mark = cell + whole;
+    bool is_doubtful = whole >= 1 && whole <= 3 && *cell != '0' && (*mark == ',' || *mark == '.') &&
+                       strspn(mark + 1, G_CSET_DIGITS) == 3 && (!mark[4] || mark[4] == ' ');
+    return is_doubtful ? mark : NULL;
+}
+
+Figure csv_figure(const Table *table, const CsvRow *row, const char *cell, const char **rest) {
+    Figure figure;
+    const char *mark = doubtful_mark(cell),
+               *end = figure_parse(cell, table->decimal == DECIMAL_COMMA, &figure);
+    if (mark && *mark == ',' && table->decimal == DECIMAL_UNKNOWN)
+        rows_refuse(table->rows, row->line,
+                    "'%s' could have a decimal comma or a thousands mark; write it with neither", cell);
+    if (mark && *mark == '.' && table->decimal == DECIMAL_COMMA)
+        figure = (Figure){rint(figure.value * 1000), 0.5};
+    end = end ? end + strspn(end, " ") : NULL;
+    if (rest)
+        *rest = end ? end : "";
+    return end && (rest || !*end) ? figure : (Figure){NAN};
+}
+
+static Decimal decimal_shown(const char *cell) {
+    Figure figure;
+    const char *end = doubtful_mark(cell) ? NULL : figure_parse(cell, true, &figure), *mark = NULL;
+    for (const char *at = cell; end && (!*end || *end == ' ') && at < end; at++)
+        if (*at == '.' || *at == ',')
+            mark = at;
+    if (!mark)
+        return DECIMAL_UNKNOWN;
+    bool groups = memchr(cell, *mark, mark - cell);
+    return (*mark == ',') != groups ? DECIMAL_COMMA : DECIMAL_POINT;
+}
+
+/* Spreadsheets use semicolons where the comma is decimal. */
+static Decimal find_decimal(const Table *table, int value_column, char delimiter) {
+    bool has_comma = false;
+    for (size_t i = 0; i < table->body->len; i++) {
+        const char *cell = g_array_index(table->body, CsvRow, i).cells[value_column];
+        if (decimal_shown(cell) != DECIMAL_UNKNOWN)
+            return decimal_shown(cell);
+        has_comma |= strchr(cell, ',') != NULL;
+    }
+    return has_comma && delimiter == ';' ? DECIMAL_COMMA : DECIMAL_UNKNOWN;
+}
+
+static bool fits(const Dialect *dialect, char *const *header) {
+    for (const char *const *column = dialect->columns; *column; column++)
+        if (csv_column(header, *column) < 0)
+            return false;
+    return true;
+}
+
+typedef struct {
+    const Dialect *dialect; /* NULL if the line is not a header */
+    char delimiter;
+} Heading;
+
+static Heading find_heading(const char *line) {
+    for (const char *delimiter = ",;\t"; *delimiter && strlen(line) < LONGEST_HEADER; delimiter++) {
+        g_auto(GStrv) cells = strchr(line, *delimiter) ? split(line, *delimiter, NULL) : NULL;
+        for (const Dialect *dialect = csv_dialects; cells && dialect->columns[0]; dialect++)
+            if (fits(dialect, cells))
+                return (Heading){dialect, *delimiter};
+    }
+    return (Heading){0};
+}
+
+static bool has_number(char *const *cells) {
+    Figure figure;
+    for (; *cells; cells++)
+        if (figure_parse(*cells, true, &figure) &&
+            (figure_parse_word(*cells, &figure) || strchr(*cells, ',')))
+            return true;
+    return false;
+}
+
+/* Takes `cells`. Blank lines and log lines are left out. */
+static void add_row(Table *table, const Dialect *dialect, GStrv cells, unsigned line, bool is_unfinished) {
+    size_t count = g_strv_length(cells), width = g_strv_length(table->header), filled = count;
+    while (filled && !*cells[filled - 1])
+        filled--;
+    int value_column = csv_column(table->header, dialect->columns[1]);
+    bool lacks_value = (int)count <= value_column;
+    if (filled == 0 || count == 1 ||
+        (count != width && !has_number(cells) && (lacks_value || filled > width || count < width / 2))) {
+        g_strfreev(cells);
+        return;
+    }
+    if (filled > width)
+        rows_refuse(table->rows, line,
+                    "this row has %zu cells and the header %zu; quote any cell that holds the delimiter",
+                    filled, width);
+    else if (count < width &&
+             (lacks_value || (is_unfinished && (*cells[value_column] || (int)filled <= value_column))))
+        rows_refuse(table->rows, line, "this row has %zu cells and the header %zu; is the file cut short?",
+                    count, width);
+    cells = g_renew(char *, cells, MAX(count, width) + 1);
+    for (; count < width; count++)
+        cells[count] = g_strdup("");
+    cells[count] = NULL;
+    if (!*cells[csv_column(table->header, dialect->columns[0])])
+        rows_refuse(table->rows, line, "this row has no name; name it or remove it");
+    g_array_append_vals(table->body, &(CsvRow){cells, line}, 1);
+}
+
+static bool is_bare_number(const char *cell) {
+    Figure figure;
+    const char *end = figure_parse(cell, true, &figure);
+    return end && !*end;
+}
+
+/* Whether the last row is a spreadsheet's sum. A benchmark may be called "total" too, so it must also lack a
+ * word, such as a unit, that a measurement has, or be a sum where a measurement cannot. */
+static bool ends_in_total(const Table *table, const Dialect *dialect) {
+    if (table->body->len < 2)
+        return false;
+    const CsvRow *first = &g_array_index(table->body, CsvRow, 0), *last = first + table->body->len - 1;
+    int name_column = csv_column(table->header, dialect->columns[0]);
+    if (csv_column((char *[]){last->cells[name_column], NULL}, "total|totals|total:|grand total|sum") < 0)
+        return false;
+    for (int i = 0; table->header[i]; i++)
+        if (i != name_column && *last->cells[i] && !is_bare_number(last->cells[i]))
+            return false;
+    int word_column = csv_column(table->header, "unit|units|time_unit|job|skipped");
+    int value_column = csv_column(table->header, dialect->columns[1]);
+    double sum = 0;
+    for (const CsvRow *row = first; row < last; row++) {
+        if (word_column >= 0 && *row->cells[word_column] && !*last->cells[word_column])
+            return true;
+        sum += dialect->is_unrounded ? csv_figure(table, row, row->cells[value_column], NULL).value : NAN;
+    }
+    return isfinite(sum) &&
+           fabs(sum - csv_figure(table, last, last->cells[value_column], NULL).value) < 1e-8 * sum;
+}
+
+static void row_clear(void *row) {
+    g_strfreev(((CsvRow *)row)->cells);
+}
+
+/* Reads from the header `line` on, and returns the next table's header or NULL. */
+static char *read_table(char *line, Heading heading, Lines *lines, Rows *rows) {
+    g_auto(GStrv) header = split(line, heading.delimiter, NULL);
+    g_autoptr(GArray) body = g_array_new(false, false, sizeof(CsvRow));
+    g_array_set_clear_func(body, row_clear);
+    Table table = {header, body, .rows = rows};
+    int name_column = csv_column(header, heading.dialect->columns[0]);
+    size_t width = g_strv_length(header);
+    while (!rows_refused(rows) && (line = lines_next(lines))) {
+        unsigned number = lines->number;
+        if (strstr(line, header[name_column]) && find_heading(line).dialect)
+            break;
+        bool may_be_prose = strstr(line, ", ") && *line != '"';
+        GStrv cells = split(line, heading.delimiter, lines);
+        if (may_be_prose && g_strv_length(cells) < width / 2)
+            g_strfreev(cells);
+        else
+            add_row(&table, heading.dialect, cells, number, !*lines->rest && lines->rest[-1] != '\n');
+        if (body->len * width > LIMIT_JSON_VALUES)
+            rows_refuse(rows, number, "the table holds more than the limit of %d cells", LIMIT_JSON_VALUES);
+    }
+    table.decimal = find_decimal(&table, csv_column(header, heading.dialect->columns[1]), heading.delimiter);
+    if (ends_in_total(&table, heading.dialect))
+        g_array_set_size(body, body->len - 1);
+    rows_next_part(rows);
+    if (!rows_refused(rows))
+        heading.dialect->read(&table);
+    return line;
+}
+
+static char *first_header(Lines *lines) {
+    for (char *line; lines->number < MOST_LINES_BEFORE_HEADER && (line = lines_next(lines));)
+        if (find_heading(line).dialect)
+            return line;
+    return NULL;
+}
+
+static bool is_text(const char *text) {
+    g_auto(Lines) lines = {text};
+    return first_header(&lines);
+}
+
+static void read_text(const char *text, Rows *rows) {
+    g_auto(Lines) lines = {text};
+    Heading heading;
+    for (char *line = first_header(&lines);
+         line && !rows_refused(rows) && (heading = find_heading(line)).dialect;)
+        line = read_table(line, heading, &lines, rows);
+}
+
+const Format format_csv = {.name = "csv", .is_text = is_text, .read_text = read_text, .is_last_resort = true};

@@ -1,0 +1,43 @@
+/* What csv.c, which finds a table and splits it, shares with the files that know what the columns mean. */
+#pragma once
+
+#include "harness/reader.h"
+
+typedef enum { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA } Decimal;
+
+typedef struct {
+    GStrv cells; /* at least as many as the header has */
+    unsigned line;
+} CsvRow;
+
+typedef struct {
+    GStrv header;
+    GArray *body;    /* CsvRow */
+    Decimal decimal; /* as far as the table's numbers show it */
+    Rows *rows;
+} Table;
+
+typedef struct {
+    /* Each is a column that the header must have, in any case, as alternatives between bars. The first names
+     * a row and the second holds its value. */
+    const char *columns[7];
+    void (*read)(Table *table);
+    bool is_unrounded; /* no measured value is ever just the sum of the others */
+} Dialect;
+
+/* In the order of detection, ending in one with no columns. */
+extern const Dialect csv_dialects[];
+
+/* The dialect of no harness. */
+extern const char csv_plain_name[], csv_plain_value[];
+void csv_read_plain(Table *table);
+
+/* -1 if there is none. */
+int csv_column(char *const *header, const char *names);
+
+/* "" if there is no such column. */
+const char *csv_cell(const Table *table, const CsvRow *row, const char *names);
+
+/* The number that starts `cell`, or NAN. `rest`, if given, gets what follows it; otherwise nothing may. A
+ * number that could be read in two ways refuses the table. */
+Figure csv_figure(const Table *table, const CsvRow *row, const char *cell, const char **rest);

@@ -1,0 +1,279 @@
+/* The CSV of each harness. Where the harness has JSON too, rows are put in that shape and given to its
+ * reader, so that both give the same names. */
+#include "harness/readers/csv.h"
+
+static const CsvRow *row_at(const Table *table, size_t index) {
+    return &g_array_index(table->body, CsvRow, index);
+}
+
+static double number_in(const Table *table, const CsvRow *row, const char *column) {
+    return csv_figure(table, row, csv_cell(table, row, column), NULL).value;
+}
+
+/* Refuses a cell that gave no `value`, unless it is how a harness says that it has none. */
+static void require_number(const Table *table, const CsvRow *row, int column, double value) {
+    const char *cell = column < 0 ? "" : row->cells[column];
+    if (isnan(value) && *cell && !is_non_finite_word(cell) && !same(cell, "NA") && !same(cell, "?"))
+        rows_refuse(table->rows, row->line, "expected a number under '%s', not '%.60s'",
+                    table->header[column], cell);
+}
+
+static double required_in(const Table *table, const CsvRow *row, const char *column) {
+    double value = number_in(table, row, column);
+    require_number(table, row, csv_column(table->header, column), value);
+    return value;
+}
+
+/* Some harnesses mark a parameter only by its place. `columns` may name some that are absent. */
+static void require_order(const Table *table, const char *const *columns) {
+    int before = -1;
+    for (; *columns; columns++) {
+        int column = csv_column(table->header, *columns);
+        if (column >= 0 && column < before)
+            rows_refuse(
+                table->rows, 0,
+                "the column '%s' comes before '%s', so the parameters cannot be told from the results; "
+                "keep the harness's order of columns",
+                table->header[column], table->header[before]);
+        before = MAX(before, column);
+    }
+}
+
+/* As a string, which the JSON getters take for a number. */
+static void copy_number(cJSON *object, const char *key, double value) {
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    json_add_string(object, key, g_ascii_dtostr(digits, sizeof digits, value));
+}
+
+static int compare_headers(const void *a, const void *b, void *header) {
+    return strcmp(((char **)header)[*(const int *)a], ((char **)header)[*(const int *)b]);
+}
+
+/* In the order of their names, which is the harnesses' own. */
+static void copy_parameters(const Table *table, const CsvRow *row, const char *prefix, cJSON *parameters) {
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(int));
+    for (int i = 0; table->header[i]; i++)
+        if (g_ascii_strncasecmp(table->header[i], prefix, strlen(prefix)) == 0 && *row->cells[i])
+            g_array_append_val(columns, i);
+    g_array_sort_with_data(columns, compare_headers, table->header);
+    for (size_t i = 0; i < columns->len; i++) {
+        int column = g_array_index(columns, int, i);
+        json_add_string(parameters, table->header[column] + strlen(prefix), row->cells[column]);
+    }
+}
+
+/* "Real Time" becomes "real_time". A counter keeps its spelling. */
+static void respell_google_columns(GStrv header) {
+    for (; *header; header++) {
+        char *own = g_strdelimit(g_ascii_strdown(*header, -1), " ", '_');
+        if (csv_column((char *[]){own, NULL},
+                       "name|label|time_unit|error_occurred|error_message|iterations|real_time|"
+                       "cpu_time|bytes_per_second|items_per_second") == 0)
+            replace_string(header, own);
+        else
+            g_free(own);
+    }
+}
+
+static void read_google_benchmark(Table *table) {
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+    cJSON *benchmarks = json_add_array(document, "benchmarks");
+    respell_google_columns(table->header);
+    for (size_t index = 0; index < table->body->len; index++) {
+        const CsvRow *row = row_at(table, index);
+        cJSON *entry = json_add_object(benchmarks, NULL);
+        const char *message = csv_cell(table, row, "error_message");
+        bool has_failed = g_ascii_strcasecmp(csv_cell(table, row, "error_occurred"), "true") == 0;
+        json_add_string(entry, "name", csv_cell(table, row, "name"));
+        json_add_string(entry, "time_unit", csv_cell(table, row, "time_unit"));
+        json_add_flag(entry, "error_occurred", has_failed);
+        json_add_flag(entry, "skipped",
+                      *csv_cell(table, row, "error_occurred") && !*csv_cell(table, row, "real_time"));
+        json_add_string(entry, has_failed ? "error_message" : "skip_message", message);
+        required_in(table, row, "real_time");
+        for (size_t i = 0; table->header[i]; i++) {
+            double value =
+                same(table->header[i], "name") ? NAN : csv_figure(table, row, row->cells[i], NULL).value;
+            if (isfinite(value) && *table->header[i])
+                copy_number(entry, table->header[i], value);
+        }
+    }
+    format_find("google-benchmark")->read_document(document, table->rows);
+}
+
+static void read_hyperfine(Table *table) {
+    static const char *const numbers[] = {"mean", "user", "system"};
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+    cJSON *results = json_add_array(document, "results");
+    for (size_t index = 0; index < table->body->len; index++) {
+        const CsvRow *row = row_at(table, index);
+        cJSON *entry = json_add_object(results, NULL);
+        json_add_string(entry, "command", csv_cell(table, row, "command"));
+        for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+            copy_number(entry, numbers[i], required_in(table, row, numbers[i]));
+        copy_parameters(table, row, "parameter_", json_add_object(entry, "parameters"));
+    }
+    format_find("hyperfine")->read_document(document, table->rows);
+}
+
+/* What the rows of one benchmark have in common. */
+static cJSON *jmh_run(const Table *table, const CsvRow *row, const char *method) {
+    cJSON *run = cJSON_CreateObject();
+    json_add_string(run, "benchmark", method);
+    json_add_string(run, "mode", csv_cell(table, row, "mode"));
+    copy_number(run, "threads", required_in(table, row, "threads"));
+    copy_parameters(table, row, "Param: ", json_add_object(run, "params"));
+    return run;
+}
+
+/* A secondary result is a row of its own, "METHOD:LABEL", which sorting may have moved
+ * from its benchmark's. */
+static void read_jmh(Table *table) {
+    g_autoptr(cJSON) runs = cJSON_CreateArray();
+    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t index = 0; index < table->body->len; index++) {
+        const CsvRow *row = row_at(table, index);
+        const char *name = csv_cell(table, row, "benchmark"), *colon = strchrnul(name, ':');
+        g_autofree char *method = g_strndup(name, colon - name);
+        g_autoptr(cJSON) fresh = jmh_run(table, row, method);
+        g_autofree char *key = json_print_compact(fresh);
+        cJSON *run = g_hash_table_lookup(latest, key);
+        if (!run || (!*colon && json_get(run, "primaryMetric"))) {
+            run = g_steal_pointer(&fresh);
+            json_add_object(run, "secondaryMetrics");
+            cJSON_AddItemToArray(runs, run);
+            g_hash_table_replace(latest, g_steal_pointer(&key), run);
+        }
+        cJSON *score = *colon ? json_add_object((cJSON *)json_get(run, "secondaryMetrics"), colon + 1)
+                              : json_add_object(run, "primaryMetric");
+        copy_number(score, "score", required_in(table, row, "score"));
+        json_add_string(score, "scoreUnit", csv_cell(table, row, "unit"));
+    }
+    const cJSON *run = NULL;
+    cJSON_ArrayForEach(run, runs)
+        if (!json_get(run, "primaryMetric"))
+            rows_refuse(table->rows, 0,
+                        "a secondary result of '%s' has no row of its benchmark with the same mode, threads "
+                        "and parameters; restore that row",
+                        json_string(run, "benchmark"));
+    format_find("jmh")->read_document(runs, table->rows);
+}
+
+/* `name` and then "COLUMN=CELL" for the columns strictly between `after` and `before`. */
+static char *name_with_columns(const Table *table, const CsvRow *row, const char *name, int after,
+                               int before) {
+    GString *full = g_string_new(name);
+    for (int i = after + 1; after >= 0 && i < before; i++)
+        if (*row->cells[i] && !same(row->cells[i], "?"))
+            g_string_append_printf(full, " %s=%s", table->header[i], row->cells[i]);
+    return g_string_free(full, false);
+}
+
+/* The unit is in the cell, or in the header as "Mean [ns]". A kilobyte is 1024 bytes. */
+static Result dotnet_quantity(const Table *table, const CsvRow *row, int column) {
+    const char *unit = NULL, *bracket = strchr(table->header[column], '[');
+    Figure figure =
+        same(row->cells[column], "-") ? (Figure){0} : csv_figure(table, row, row->cells[column], &unit);
+    g_autofree char *stated =
+        bracket ? g_strndup(bracket + 1, strcspn(bracket + 1, "]")) : g_strdup(unit ? unit : "B");
+    const char *binary = same(stated, "KB")   ? "KiB"
+                         : same(stated, "MB") ? "MiB"
+                         : same(stated, "GB") ? "GiB"
+                                              : NULL;
+    Result quantity = metric_in_unit(figure.value, figure.rounding,
+                                     binary              ? binary
+                                     : same(stated, "m") ? "min"
+                                                         : stated);
+    return quantity.better == BETTER_LOWER ? quantity : metric_time(NAN);
+}
+
+/* The job's columns end at WarmupCount, and the parameters follow. */
+static void read_benchmarkdotnet(Table *table) {
+    int mean = csv_column(table->header, "mean|mean [*"),
+        allocated = csv_column(table->header, "allocated|allocated [*");
+    static const char last_of_job[] = "warmupcount|warmup count|job|method";
+    int job_end = csv_column(table->header, last_of_job);
+    require_order(table,
+                  (const char *[]){"method", last_of_job, "mean|mean [*", "error|error [*|stddev", NULL});
+    table->decimal = table->decimal == DECIMAL_UNKNOWN ? DECIMAL_POINT : table->decimal;
+    for (size_t index = 0; index < table->body->len; index++) {
+        const CsvRow *row = row_at(table, index);
+        const char *type = csv_cell(table, row, "type"), *job = csv_cell(table, row, "job");
+        bool is_named_job = *job && !after_prefix(job, "Default") && !after_prefix(job, "Job-") &&
+                            g_ascii_strcasecmp(job, "DefaultJob") != 0;
+        g_autofree char *method = g_strconcat(type, *type ? "." : "", csv_cell(table, row, "method"),
+                                              is_named_job ? " " : NULL, job, NULL);
+        g_autofree char *name = name_with_columns(table, row, method, job_end, mean);
+        Result time = dotnet_quantity(table, row, mean);
+        require_number(table, row, mean, time.value);
+        rows_begin(table->rows, name, NULL);
+        rows_add_headline(table->rows, same(time.unit, "s") ? time : metric_time(NAN));
+        Result bytes = allocated < 0 ? (Result){0} : dotnet_quantity(table, row, allocated);
+        if (same(bytes.unit, "B"))
+            rows_add(table->rows, metric_count("B/op", bytes.value, "B"));
+    }
+}
+
+/* As in its JSON, a state that has no cold GPU time gives the CPU's or the batch's. States that ran only on
+ * the CPU have a column of their own, under the same header. */
+static double nvbench_time(const Table *table, const CsvRow *row) {
+    static const char *const columns[] = {"gpu time (sec)", "cpu time (sec)", "batch gpu (sec)"};
+    double seconds = NAN;
+    for (size_t i = 0; i < G_N_ELEMENTS(columns) && isnan(seconds); i++)
+        for (int column = 0; table->header[column] && isnan(seconds); column++) {
+            if (g_ascii_strcasecmp(table->header[column], columns[i]) != 0)
+                continue;
+            seconds = csv_figure(table, row, row->cells[column], NULL).value;
+            require_number(table, row, column, seconds);
+        }
+    return seconds;
+}
+
+static const char nvbench_times[] = "gpu time (sec)|cpu time (sec)|batch gpu (sec)";
+
+static void read_nvbench(Table *table) {
+    require_order(table, (const char *[]){"benchmark", "device name", "skipped", nvbench_times, NULL});
+    int device_name = csv_column(table->header, "device name"),
+        skipped = csv_column(table->header, "skipped");
+    for (size_t index = 0; index < table->body->len; index++) {
+        const CsvRow *row = row_at(table, index);
+        g_autofree char *start =
+            g_strconcat(csv_cell(table, row, "benchmark"), " Device=", csv_cell(table, row, "device"), NULL);
+        g_autofree char *name = name_with_columns(table, row, start, device_name, skipped);
+        rows_begin(table->rows, name, NULL);
+        if (same(row->cells[skipped], "Yes"))
+            rows_stop(table->rows, metric_time(0), STATUS_SKIPPED, NULL);
+        else
+            rows_add_headline(table->rows, metric_time(nvbench_time(table, row)));
+    }
+}
+
+static void read_opbench(Table *table) {
+    for (size_t index = 0; index < table->body->len; index++) {
+        const CsvRow *row = row_at(table, index);
+        rows_begin(table->rows, csv_cell(table, row, "case name"), NULL);
+        rows_add_headline(table->rows, metric_in_unit(required_in(table, row, "execution time"), 0, "us"));
+        rows_add(table->rows, metric_peak_memory(1024 * number_in(table, row, "peak memory (kb)")));
+    }
+}
+
+/* Of `pytest-benchmark compare --csv`, which gives seconds without saying so. */
+static void read_pytest_benchmark(Table *table) {
+    for (size_t index = 0; index < table->body->len; index++) {
+        const CsvRow *row = row_at(table, index);
+        rows_begin(table->rows, csv_cell(table, row, "name"), NULL);
+        rows_add_headline(table->rows, metric_time(required_in(table, row, "mean")));
+    }
+}
+
+const Dialect csv_dialects[] = {
+    {{"name", "real_time|real time", "cpu_time|cpu time", "time_unit|time unit"}, read_google_benchmark},
+    {{"command", "mean", "stddev"}, read_hyperfine, .is_unrounded = true},
+    {{"benchmark", "score", "mode", "unit"}, read_jmh},
+    {{"method", "mean|mean [*", "job|error|error [*|stddev"}, read_benchmarkdotnet},
+    {{"benchmark", nvbench_times, "skipped"}, read_nvbench},
+    {{"case name", "execution time"}, read_opbench},
+    {{"name", "mean", "iqr", "outliers", "ops", "rounds"}, read_pytest_benchmark, .is_unrounded = true},
+    {{csv_plain_name, csv_plain_value}, csv_read_plain},
+    {{NULL}},
+};

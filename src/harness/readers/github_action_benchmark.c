@@ -1,0 +1,68 @@
+/* github-action-benchmark's custom JSON, and the history that it keeps as data.js. */
+#include "harness/readers/github_action_benchmark.h"
+
+#include "harness/reader.h"
+
+static bool is_document(const cJSON *document) {
+    const cJSON *first = cJSON_IsArray(document) ? document->child : NULL;
+    return json_string(first, "name") && json_get(first, "value") && json_string(first, "unit");
+}
+
+static void read_bench(const cJSON *bench, const char *name, Better stated, Rows *rows) {
+    /* Its Go reader leaves the line's other figures after the unit. */
+    const char *written = json_string(bench, "unit");
+    g_autofree char *unit = written ? g_strndup(written, strcspn(written, "\t")) : NULL;
+    double value = json_number(bench, "value");
+    Result row = same(unit, "allocs/op") ? metric_count(unit, value, "") : metric_in_unit(value, 0, unit);
+    row.better = stated == BETTER_UNKNOWN ? row.better : stated;
+    rows_resume(rows, name, NULL);
+    if (rows_has(rows, row.metric))
+        rows_begin(rows, name, NULL);
+    if (isfinite(row.value))
+        rows_add(rows, row);
+    else
+        rows_stop(rows, row, STATUS_FAILED, "its value is not a number");
+}
+
+static void read_document(const cJSON *document, Rows *rows) {
+    const cJSON *bench = NULL;
+    cJSON_ArrayForEach(bench, document)
+        read_bench(bench, rows_name_of(rows, bench, "name"), BETTER_UNKNOWN, rows);
+}
+
+static bool is_history(const char *text) {
+    return any_line_starts(text, DATA_JS_PREFIX);
+}
+
+Better data_js_direction(const cJSON *entry) {
+    const char *tool = json_string(entry, "tool");
+    return same(tool, "customBiggerIsBetter")    ? BETTER_HIGHER
+           : same(tool, "customSmallerIsBetter") ? BETTER_LOWER
+                                                 : BETTER_UNKNOWN;
+}
+
+static void read_latest_entry(const cJSON *suite, Rows *rows) {
+    const cJSON *entry = cJSON_IsArray(suite) && suite->child ? suite->child->prev : NULL;
+    const cJSON *benches = json_array(entry, "benches"), *bench = NULL;
+    cJSON_ArrayForEach(bench, benches) {
+        g_autofree char *name = g_strconcat(suite->string, " / ", rows_name_of(rows, bench, "name"), NULL);
+        read_bench(bench, name, data_js_direction(entry), rows);
+    }
+}
+
+static void read_history(const char *text, Rows *rows) {
+    const char *cursor = strstr(text, DATA_JS_PREFIX);
+    cursor = cursor ? cursor + strlen(DATA_JS_PREFIX) : text;
+    cursor += strspn(cursor, " =");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) data = json_parse_next(text, &cursor, &error);
+    const cJSON *suites = json_object(data, "entries"), *suite = NULL;
+    if (!data)
+        rows_refuse(rows, 0, "%s", error->message);
+    cJSON_ArrayForEach(suite, suites)
+        read_latest_entry(suite, rows);
+}
+
+const Format format_gha_custom = {
+    .name = "gha-custom", .is_document = is_document, .read_document = read_document};
+const Format format_gha_datajs = {.name = "gha-datajs", .is_text = is_history, .read_text = read_history};

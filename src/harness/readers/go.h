@@ -1,0 +1,5 @@
+#pragma once
+
+#include "harness/harness.h"
+
+extern const Harness harness_go;

@@ -1,0 +1,114 @@
+/* hyperfine's --export-json. */
+#include "harness/reader.h"
+#include "harness/shell.h"
+
+static bool is_document(const cJSON *document) {
+    const cJSON *results = json_array(document, "results");
+    return results && json_get(results->child, "command") && json_get(results->child, "mean");
+}
+
+/* With -n, the commands of a parameter scan may all have one name. */
+static char *full_name(const cJSON *result, const char *command) {
+    const cJSON *parameters = json_object(result, "parameters"), *parameter = NULL;
+    GString *name = g_string_new(command);
+    cJSON_ArrayForEach(parameter, parameters)
+        if (cJSON_IsString(parameter) && !strstr(command, parameter->valuestring))
+            g_string_append_printf(name, " %s=%s", parameter->string, parameter->valuestring);
+    return g_string_free(name, false);
+}
+
+static void read_result(const cJSON *result, Rows *rows) {
+    const cJSON *codes = json_array(result, "exit_codes"), *sizes = json_array(result, "memory_usage_byte");
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, codes) {
+        double code = json_as_number(item);
+        if (code == 0)
+            continue;
+        g_autofree char *message =
+            isnan(code) ? g_strdup("ended by a signal") : g_strdup_printf("exit status %g", code);
+        rows_stop(rows, metric_time(0), STATUS_FAILED, message);
+    }
+    rows_add_headline(rows, metric_time(json_number(result, "mean")));
+    Result cpu = metric_time(json_number(result, "user") + json_number(result, "system"));
+    cpu.metric = "cpu";
+    cpu.role = ROLE_DERIVED;
+    rows_add(rows, cpu);
+    /* This is the peak of all commands so far, so it cannot be gated. */
+    cJSON_ArrayForEach(item, sizes) {
+        Result memory = metric_peak_memory(json_as_number(item));
+        memory.role = ROLE_DETAIL;
+        rows_add(rows, memory);
+    }
+}
+
+static void read_document(const cJSON *document, Rows *rows) {
+    const cJSON *results = json_array(document, "results"), *result = NULL;
+    cJSON_ArrayForEach(result, results) {
+        g_autofree char *name = full_name(result, rows_name_of(rows, result, "command"));
+        rows_begin(rows, name, NULL);
+        read_result(result, rows);
+    }
+}
+
+static bool is_console(const char *text) {
+    return any_line_starts(text, "Time (mean ± σ):") || any_line_starts(text, "Time (abs ≡):");
+}
+
+static bool is_call(Call *call) {
+    return call_program(call, "hyperfine") >= 0;
+}
+
+static bool recognises(const char *command) {
+    return shell_calls(command, is_call);
+}
+
+static bool is_selected(const GPtrArray *selectors, const char *word) {
+    return g_ptr_array_find_with_equal_func((GPtrArray *)selectors, word, g_str_equal, NULL);
+}
+
+/* There is no filter, so the other commands are left out. That is safe only while no flag pairs
+ * up with them. */
+static void narrow(Call *call, size_t from, const GPtrArray *selectors) {
+    static const char *const plain[] = {"-N", "-i", "--ignore-failure", "--show-output", NULL};
+    static const char *const paired[] = {
+        "-n*", "--command-name", "-p*", "--prepare", "-C*", "--conclude", "-L*", "-P*", "--parameter*"};
+    for (size_t i = 0; i < G_N_ELEMENTS(paired); i++)
+        if (call_has(call, paired[i]))
+            return;
+    size_t found = 0;
+    for (size_t i = from; i < call_length(call); i++)
+        found += call_is_operand(call, i, plain, false) && is_selected(selectors, call_word(call, i));
+    for (size_t i = from; found >= selectors->len && i < call_length(call); i++)
+        if (call_is_operand(call, i, plain, false) && !is_selected(selectors, call_word(call, i)))
+            call_drop_word(call, i);
+}
+
+static bool edit(Call *call, const HarnessRequest *request) {
+    static const char *const counts[] = {"-r*", "--runs", "-m*", "--min-runs", "-M*", "--max-runs"};
+    int program = call_program(call, "hyperfine");
+    bool has_count = false, needs_file = !call_has(call, "--export-json");
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        has_count |= call_has(call, counts[i]);
+    if (!has_count)
+        call_insert_pair(call, program, "--min-runs=2", "--max-runs=5");
+    if (needs_file)
+        call_insert_pair(call, program, "--export-json", request->results_file);
+    if (request->selectors)
+        narrow(call, program + 1, request->selectors);
+    return needs_file;
+}
+
+static HarnessCommand ask(const HarnessRequest *request) {
+    return shell_rewrite(request, &(Rewrite){is_call, edit});
+}
+
+const Format format_hyperfine = {
+    .name = "hyperfine",
+    .is_document = is_document,
+    .read_document = read_document,
+    .telltale = "\"exit_codes\"",
+    .is_console = is_console,
+    .advice = "this is hyperfine's console output; pass --export-json FILE, and name that file in the "
+              "suite's 'results'",
+    .harness = &(const Harness){"hyperfine", "hyperfine", true, true, recognises, ask},
+};

@@ -1,0 +1,109 @@
+/* pyperf's and pyperformance's -o file. */
+#include "base/text.h"
+#include "harness/reader.h"
+#include "harness/shell.h"
+
+static bool is_document(const cJSON *document) {
+    const cJSON *benchmarks = json_array(document, "benchmarks");
+    const cJSON *runs = benchmarks ? json_array(benchmarks->child, "runs") : NULL,
+                *run = runs ? runs->child : NULL;
+    return json_get(run, "values") || json_get(run, "warmups") || json_get(run, "samples");
+}
+
+/* From the innermost of a run, its benchmark and the file. Version 5 says "common_metadata". */
+static const char *metadata(const cJSON *document, const cJSON *benchmark, const char *key) {
+    const cJSON *runs = json_array(benchmark, "runs"),
+                *levels[] = {runs ? runs->child : NULL, benchmark, document};
+    const char *value = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(levels) && !value; i++)
+        if (!(value = json_string(json_get(levels[i], "metadata"), key)))
+            value = json_string(json_get(levels[i], "common_metadata"), key);
+    return value;
+}
+
+static double mean_of_values(const cJSON *runs) {
+    const cJSON *run = NULL, *value = NULL;
+    double sum = 0, count = 0;
+    cJSON_ArrayForEach(run, runs) {
+        const cJSON *values = json_array(run, json_get(run, "values") ? "values" : "samples");
+        cJSON_ArrayForEach(value, values) {
+            sum += json_as_number(value);
+            count++;
+        }
+    }
+    return count ? sum / count : NAN;
+}
+
+static void read_document(const cJSON *document, Rows *rows) {
+    const cJSON *benchmarks = json_array(document, "benchmarks"), *benchmark = NULL;
+    cJSON_ArrayForEach(benchmark, benchmarks) {
+        const char *unit = metadata(document, benchmark, "unit");
+        double mean = mean_of_values(json_array(benchmark, "runs"));
+        rows_begin(rows, metadata(document, benchmark, "name"), NULL);
+        if (same(unit, "byte"))
+            rows_add_headline(rows, metric_peak_memory(mean));
+        else
+            rows_add_headline(rows,
+                              same(unit, "integer") ? metric_in_unit(mean, 0, NULL) : metric_time(mean));
+    }
+}
+
+static bool is_console(const char *text) {
+    return strstr(text, "Mean +- std dev: ");
+}
+
+/* The word after which its flags go, or -1. */
+static int verb_word(Call *call) {
+    int pyperf = call_program(call, "pyperf"), suite = call_program(call, "pyperformance");
+    const char *verb = call_word(call, MAX(pyperf, suite) + 1);
+    bool is_measuring =
+        pyperf >= 0 ? same(verb, "timeit") || same(verb, "command") : suite >= 0 && same(verb, "run");
+    return is_measuring ? MAX(pyperf, suite) + 1 : -1;
+}
+
+static bool is_call(Call *call) {
+    return verb_word(call) >= 0;
+}
+
+static bool recognises(const char *command) {
+    return shell_calls(command, is_call);
+}
+
+/* A script that uses pyperf.Runner takes the same flags. Each round is a fresh process already, so one is
+ * enough. */
+static bool edit(Call *call, const HarnessRequest *request) {
+    /* To pyperformance, -p is --python. */
+    bool is_suite = call_program(call, "pyperformance") >= 0;
+    const char *const lengths[] = {is_suite ? "-f" : "-p*", is_suite ? "-r" : "--processes", "--fast",
+                                   "--rigorous", "--debug-single-value"};
+    bool has_output = call_has(call, "-o") || call_has(call, "--output"), has_length = false;
+    if (!is_call(call) && !has_output)
+        return false;
+    size_t place = is_call(call) ? (size_t)verb_word(call) : call_length(call) - 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++)
+        has_length |= call_has(call, lengths[i]);
+    if (!has_length)
+        call_insert_after(call, place, is_suite ? "--fast" : "--processes=1");
+    if (!has_output)
+        call_insert_pair(call, place, "--output", request->results_file);
+    return !has_output;
+}
+
+/* It refuses to replace a file. */
+static HarnessCommand ask(const HarnessRequest *request) {
+    HarnessCommand asked = shell_rewrite(request, &(Rewrite){is_call, edit, .may_guess = true});
+    g_autofree char *file = text_shell_word(request->results_file);
+    if (asked.writes_file)
+        replace_string(&asked.command, g_strdup_printf("rm -f %s; %s", file, asked.command));
+    return asked;
+}
+
+const Format format_pyperf = {
+    .name = "pyperf",
+    .is_document = is_document,
+    .read_document = read_document,
+    .telltale = "\"calibrate_loops\"",
+    .is_console = is_console,
+    .advice = "this is pyperf's console output; pass -o FILE, and name that file in the suite's 'results'",
+    .harness = &(const Harness){"pyperf", "pyperf", true, false, recognises, ask},
+};

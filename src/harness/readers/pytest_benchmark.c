@@ -1,0 +1,102 @@
+/* pytest-benchmark's --benchmark-json and saved runs. */
+#include "harness/reader.h"
+#include "harness/shell.h"
+
+enum { LONGEST_STEM = 200 };
+
+static bool is_document(const cJSON *document) {
+    const cJSON *benchmarks = json_array(document, "benchmarks");
+    return benchmarks && (json_get(document, "machine_info") ||
+                          (json_get(benchmarks->child, "stats") && json_get(benchmarks->child, "fullname")));
+}
+
+/* Every start of a name that an underscore follows: "test" and "test_sort" for test_sort_large. */
+static GHashTable *collect_stems(const cJSON *benchmarks) {
+    GHashTable *stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const cJSON *benchmark = NULL;
+    cJSON_ArrayForEach(benchmark, benchmarks) {
+        const char *name = json_string(benchmark, "name");
+        for (size_t i = 0; name && i < LONGEST_STEM && name[i] && name[i] != '['; i++)
+            if (name[i] == '_')
+                g_hash_table_add(stems, g_strndup(name, i));
+    }
+    return stems;
+}
+
+/* -k takes few characters, so a test with others in its parameters is selected with all its siblings. It
+ * matches any part of a test's name or its file's, so longer names are ruled out where that spares the test
+ * itself. */
+static char *keyword_for(const char *name, const char *full, GHashTable *stems) {
+    size_t length = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.[]");
+    g_autofree char *word = g_strndup(name, name[length] ? strcspn(name, "[") : length);
+    g_autofree char *longer = g_strconcat(word, "_", NULL);
+    return g_hash_table_contains(stems, word) && !strcasestr(full, longer)
+               ? g_strdup_printf("(%s and not %s)", word, longer)
+               : g_steal_pointer(&word);
+}
+
+static void read_document(const cJSON *document, Rows *rows) {
+    const cJSON *benchmarks = json_array(document, "benchmarks"), *benchmark = NULL;
+    g_autoptr(GHashTable) stems = collect_stems(benchmarks);
+    cJSON_ArrayForEach(benchmark, benchmarks) {
+        const char *name = rows_name_of(rows, benchmark, "name"), *full = json_string(benchmark, "fullname");
+        g_autofree char *keyword = keyword_for(name, full ? full : name, stems);
+        rows_begin(rows, full ? full : name, keyword);
+        rows_add_headline(rows, metric_time(json_number(json_get(benchmark, "stats"), "mean")));
+    }
+}
+
+static bool is_console(const char *text) {
+    return any_line_starts(text, "Name (time in ");
+}
+
+static bool is_call(Call *call) {
+    return call_program(call, "pytest") >= 0 || call_program(call, "py.test") >= 0 ||
+           call_program(call, "pytest-3") >= 0;
+}
+
+static bool is_pytest(const char *command) {
+    return shell_calls(command, is_call);
+}
+
+/* Other uses of pytest are asked for benchmarks too, but may be timed. */
+static bool recognises(const char *command) {
+    return strcasestr(command, "bench") && is_pytest(command);
+}
+
+static void narrow(Call *call, const GPtrArray *selectors) {
+    g_autoptr(GPtrArray) keywords = selectors_distinct(selectors);
+    g_ptr_array_add(keywords, NULL);
+    g_autofree char *any = g_strjoinv(" or ", (char **)keywords->pdata);
+    const char *own = call_value(call, "-k");
+    g_autofree char *both = own && *own ? g_strdup_printf("(%s) and (%s)", own, any) : NULL;
+    /* The last -k wins. */
+    call_insert_pair(call, call_length(call) - 1, "-k", both && !strchr(own, '$') ? both : any);
+}
+
+static bool edit(Call *call, const HarnessRequest *request) {
+    if (!call_has(call, "--benchmark-only"))
+        call_append(call, "--benchmark-only");
+    call_default(call, "--benchmark-max-time", "0.1");
+    call_default(call, "--benchmark-min-rounds", "2");
+    if (request->selectors)
+        narrow(call, request->selectors);
+    return call_default(call, "--benchmark-json", request->results_file);
+}
+
+static HarnessCommand ask(const HarnessRequest *request) {
+    return shell_rewrite(request, &(Rewrite){is_call, edit});
+}
+
+const Format format_pytest_benchmark = {
+    .name = "pytest-benchmark",
+    .is_document = is_document,
+    .read_document = read_document,
+    .telltale = "\"machine_info\"",
+    .is_console = is_console,
+    .advice =
+        "this is pytest-benchmark's console table; pass --benchmark-json=FILE, and name that file in the "
+        "suite's 'results'",
+    .harness = &(const Harness){"pytest-benchmark", "pytest-benchmark", true, true, recognises, ask},
+    .host = &(const Harness){"pytest", "pytest-benchmark", false, true, is_pytest, ask},
+};

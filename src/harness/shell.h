@@ -1,0 +1,60 @@
+/* Finds a harness's call in the user's shell text and changes its flags, leaving every other byte alone. */
+#pragma once
+
+#include "harness/selectors.h"
+
+/* One simple command. Its words are unquoted, and leave out redirections. */
+typedef struct Call Call;
+
+typedef struct {
+    bool (*is_harness)(Call *call);
+
+    /* Returns whether the results will be in `request->results_file`. */
+    bool (*edit)(Call *call, const HarnessRequest *request);
+
+    /* If no call is recognised and only one could be the harness, edit that. */
+    bool may_guess;
+} Rewrite;
+
+bool shell_calls(const char *command, bool (*is_harness)(Call *call));
+
+/* The command is unchanged if it cannot be told where flags go, or if several calls would write one file. */
+HarnessCommand shell_rewrite(const HarnessRequest *request, const Rewrite *rewrite);
+
+size_t call_length(Call *call);
+
+/* NULL past the end. */
+const char *call_word(Call *call, size_t index);
+
+/* The index of the program's word if it is `program` in any folder, run directly or through a wrapper such as
+ * `env`, `npx` or `python -m`. Otherwise -1. From then on, the wrapper's own flags are not found. */
+int call_program(Call *call, const char *program);
+
+/* The index of the first word that is `flag` or starts with "FLAG=", or -1. A final `*` matches any rest. */
+int call_find(Call *call, const char *flag);
+bool call_has(Call *call, const char *flag);
+
+/* The value of the first "FLAG=VALUE" or "FLAG VALUE", or NULL. */
+const char *call_value(Call *call, const char *flag);
+
+/* Whether the word is neither a flag nor the value of one. `flags` lists those that take a value in the next
+ * word or, if `are_valued` is false, those that do not. */
+bool call_is_operand(Call *call, size_t index, const char *const *flags, bool are_valued);
+
+/* Removes each "FLAG=VALUE" and "FLAG VALUE". */
+void call_drop_flag(Call *call, const char *flag);
+void call_drop_word(Call *call, size_t index);
+
+/* These add words, quoted as the shell needs. */
+void call_insert_after(Call *call, size_t index, const char *word);
+void call_insert_pair(Call *call, size_t index, const char *flag, const char *value);
+void call_append(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Appends "FLAG=VALUE" unless the call has the flag. Returns whether it did. */
+bool call_default(Call *call, const char *flag, const char *value);
+
+/* Whether no other command of the text does any work, and no loop repeats this one. */
+bool call_is_alone(Call *call);
+
+/* Puts `shell_text` in place of the words from `index` on, keeping any redirections. */
+void call_replace_from(Call *call, size_t index, const char *shell_text);

@@ -1,0 +1,218 @@
+/* CMake projects. Only CMake can say which executables hold the benchmarks, so the project is configured in
+ * a tree of its own and asked through the file API. */
+#include "init/detect.h"
+
+#include "base/json.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "config/write.h"
+#include "render/terminal.h"
+
+/* Not `build`, which in a working tree may hold a cache made for another path. */
+#define BUILD_FOLDER "build-benchgate"
+#define SOURCE_GLOBS "*.cc *.cpp *.cxx *.c++ *.C *.cu"
+
+static const struct {
+    const char *name;
+    const char *include, *definition; /* regexes that a source file with benchmarks matches */
+    const char *flags;                /* by which the harness is known */
+    const char *target, *package;     /* the library, as part of the project or from the system */
+    bool needs_gpu;
+} harnesses[] = {
+    {"nvbench", "nvbench", "^ *NVBENCH_BENCH", "--json stdout --quiet", .needs_gpu = true},
+    {"Catch2", "TEST_CASE|SCENARIO", "^[[:space:]]*BENCHMARK(_ADVANCED)? *\\( *(\"|.*\\) *[{(])",
+     "--reporter xml --benchmark-samples 30", "Catch2", "catch2"},
+    {"Google Benchmark", "benchmark::|benchmark/benchmark\\.h",
+     "^[[:space:]]*BENCHMARK[A-Z_0-9]* *\\(|RegisterBenchmark *\\(", "--benchmark_format=json", "benchmark",
+     "libbenchmark-dev"},
+};
+enum { HARNESS_COUNT = G_N_ELEMENTS(harnesses), LISTED_SOURCES = 6 };
+
+typedef struct {
+    const Site *site;
+    GStrv sources[HARNESS_COUNT];
+    Draft *draft;
+    char *tree;          /* where the project was configured */
+    GPtrArray *targets;  /* of the whole project: cJSON */
+    GPtrArray *packages; /* static strings */
+    GString *build;
+} Search;
+
+static void search_clear(Search *search) {
+    for (size_t i = 0; i < HARNESS_COUNT; i++)
+        g_strfreev(search->sources[i]);
+    draft_free(search->draft);
+    g_free(search->tree);
+    g_ptr_array_unref(search->targets);
+    g_ptr_array_unref(search->packages);
+    g_string_free(search->build, true);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+
+static GStrv benchmark_sources(const Site *site, size_t harness) {
+    g_auto(GStrv) users = site_search(site, SOURCE_GLOBS, harnesses[harness].include),
+                  definers = site_search(site, SOURCE_GLOBS, harnesses[harness].definition);
+    g_autoptr(GStrvBuilder) both = g_strv_builder_new();
+    for (char **file = definers; *file; file++)
+        if (g_strv_contains((const char *const *)users, *file))
+            g_strv_builder_add(both, *file);
+    return g_strv_builder_end(both);
+}
+
+/* Turns on the project's options for benchmarks, such as FOO_BUILD_BENCHMARKS. */
+static void append_options(GString *command, const Site *site) {
+    g_autoptr(GRegex) option =
+        g_regex_new("^\\s*(?:cmake_dependent_)?option\\s*\\(\\s*(?!\\w*(?:SKIP|DISABLE|WITHOUT|NO_))"
+                    "((?:\\w+_)?BENCH(?:MARK(?:S|ING)?|ES)?(?:_ENABLED?)?)\\s",
+                    G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
+    g_auto(GStrv) files = site_search(site, "*CMakeLists.txt *.cmake", "BENCH|[Bb]ench");
+    for (char **file = files; *file; file++) {
+        g_autofree char *text = site_read(site, *file);
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(option, text ? text : "", 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            g_autofree char *name = g_match_info_fetch(match, 1), *flag = g_strdup_printf(" -D%s=ON", name);
+            g_string_append(command, strstr(command->str, flag) ? "" : flag);
+        }
+    }
+}
+
+static void read_targets(const GArray *contests, G_GNUC_UNUSED const Plan *policy,
+                         G_GNUC_UNUSED Report *report, void *data) {
+    Search *search = data;
+    const Tree *tree = g_array_index(contests, Contest, 0).runners[SIDE_HEAD]->tree;
+    search->tree = g_build_filename(tree->path, search->site->folder, NULL);
+    g_auto(GStrv) replies = paths_matching(search->tree, BUILD_FOLDER "/.cmake/api/v1/reply/target-*.json");
+    for (char **reply = replies; *reply; reply++) {
+        cJSON *target = json_read_file(*reply, NULL);
+        if (target)
+            g_ptr_array_add(search->targets, target);
+    }
+}
+
+static bool configure(Search *search, const char *build_folder, GError **error) {
+    g_autoptr(Draft) probe = draft_new("CMake");
+    draft_add_suite(probe, "cmake", "", "true")->format = g_strdup("time");
+    probe->plan->setup = g_strdup_printf("mkdir -p %s/.cmake/api/v1/query && "
+                                         "touch %s/.cmake/api/v1/query/codemodel-v2",
+                                         build_folder, build_folder);
+    probe->plan->build = g_strdup(search->build->str);
+    progress_say(search->site->progress, true, "Asking CMake which targets hold the benchmarks");
+    g_autofree char *config = plan_to_yaml(probe->plan);
+    g_autoptr(Report) report = gate_run_with_config(
+        (GateRequest){search->site->repo, .head_only = true, .judged = read_targets, .data = search}, config);
+    g_autofree char *failure = report->outcome == OUTCOME_ERROR ? failure_text(&report->failure) : NULL;
+    return !failure || fail(error, "CMake cannot configure the project: %s", failure);
+}
+
+static bool compiles_any(const cJSON *target, GStrv files) {
+    const cJSON *source;
+    cJSON_ArrayForEach(source, json_array(target, "sources")) {
+        if (json_string(source, "path") &&
+            g_strv_contains((const char *const *)files, json_string(source, "path")))
+            return true;
+    }
+    return false;
+}
+
+/* A library that is no target of the project comes from the system. */
+static void need_library(Search *search, const char *target, const char *package) {
+    for (size_t i = 0; target && i < search->targets->len; i++)
+        if (same(json_string(search->targets->pdata[i], "name"), target))
+            return;
+    if (package && !g_ptr_array_find(search->packages, package, NULL))
+        g_ptr_array_add(search->packages, (char *)package);
+}
+
+/* Catch2 runs a program's other tests too, and hides some benchmarks, unless it is given their tag. */
+static const char *catch2_selection(const Site *site, const cJSON *target) {
+    static const char *const tags[][2] = {{"\\[!benchmark]", " '[!benchmark]'"},
+                                          {"\\[\\.?benchmark]", " '[benchmark]'"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(tags); i++) {
+        g_auto(GStrv) tagged = site_search(site, SOURCE_GLOBS, tags[i][0]);
+        if (compiles_any(target, tagged))
+            return tags[i][1];
+    }
+    return "";
+}
+
+static void add_target(Search *search, const cJSON *target) {
+    const char *name = json_string(target, "name");
+    const cJSON *artifacts = json_array(target, "artifacts");
+    const char *artifact = artifacts ? json_string(artifacts->child, "path") : NULL;
+    size_t harness = 0;
+    while (harness < HARNESS_COUNT && !compiles_any(target, search->sources[harness]))
+        harness++;
+    if (harness == HARNESS_COUNT || !name || !artifact || !same(json_string(target, "type"), "EXECUTABLE"))
+        return;
+    /* A path outside the build folder is absolute, and names the tree that was configured. */
+    const char *inside = g_path_is_absolute(artifact) ? path_within(search->tree, artifact) : NULL;
+    g_autofree char *program =
+        g_build_filename(inside ? "." : BUILD_FOLDER, inside ? inside : artifact, NULL);
+    const char *selection =
+        same(harnesses[harness].name, "Catch2") ? catch2_selection(search->site, target) : "";
+    g_autofree char *word = text_shell_word(program),
+                    *run = g_strconcat(word, " ", harnesses[harness].flags, selection, NULL);
+    draft_add_suite(search->draft, name, search->site->folder, run)->needs_gpu = harnesses[harness].needs_gpu;
+    search->draft->kind = harnesses[harness].name;
+    g_string_append_printf(search->build, " %s", name);
+
+    need_library(search, harnesses[harness].target, harnesses[harness].package);
+    g_autofree char *link = json_get(target, "link") ? json_print_compact(json_get(target, "link")) : NULL;
+    if (link && strstr(link, "gtest"))
+        need_library(search, "gtest", "libgmock-dev");
+}
+
+/* Each source, or where there are many, their kind of file in a folder that is named for benchmarks. */
+static void add_harness_files(Draft *draft, const Site *site, GStrv sources) {
+    for (char **source = sources; *source; source++) {
+        g_autofree char *folder = g_path_get_dirname(*source);
+        g_autofree char *glob =
+            g_strv_length(sources) > LISTED_SOURCES &&
+                    g_regex_match_simple("(^|/)(micro)?bench(es|marks?)?(/|$)", folder, G_REGEX_CASELESS, 0)
+                ? g_strdup_printf("%s/*%s", folder, strrchr(*source, '.'))
+                : g_strdup(*source);
+        draft_add_harness(draft, site->folder, glob);
+    }
+}
+
+static void add_toolchain(Draft *draft, const GPtrArray *packages) {
+    for (size_t i = 0; i < packages->len; i++)
+        g_string_append_printf(draft->toolchain, "%s %s%s",
+                               i ? "" : "sudo apt-get update && sudo apt-get install -y",
+                               (const char *)packages->pdata[i], i + 1 == packages->len ? "\n" : "");
+}
+
+bool survey_cmake(const Site *site, GPtrArray *drafts, GError **error) {
+    if (!site_has(site, "CMakeLists.txt"))
+        return true;
+    g_auto(Search) search = {site, .draft = draft_new("CMake"),
+                             .targets = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
+                             .packages = g_ptr_array_new(), .build = g_string_new(NULL)};
+    const char *example = NULL;
+    for (size_t i = 0; i < HARNESS_COUNT; i++) {
+        search.sources[i] = benchmark_sources(site, i);
+        example = example ? example : *search.sources[i];
+        add_harness_files(search.draft, site, search.sources[i]);
+    }
+    if (!example)
+        return true;
+    g_autofree char *relative = g_build_filename(site->folder, BUILD_FOLDER, NULL);
+    g_autofree char *source = text_shell_word(*site->folder ? site->folder : "."),
+                    *build_folder = text_shell_word(relative);
+    g_string_printf(search.build, "cmake -S %s -B %s -DCMAKE_BUILD_TYPE=Release", source, build_folder);
+    append_options(search.build, site);
+    if (!configure(&search, build_folder, error))
+        return false;
+    g_string_append_printf(search.build, "\ncmake --build %s --parallel \"$(nproc)\" --target", build_folder);
+    for (size_t i = 0; i < search.targets->len; i++)
+        add_target(&search, search.targets->pdata[i]);
+    if (search.draft->plan->suites->len == 0)
+        return fail(error,
+                    "%s has benchmarks, but no executable is built from it unless CMake gets more options",
+                    example);
+    search.draft->plan->build = g_strconcat(search.build->str, "\n", NULL);
+    add_toolchain(search.draft, search.packages);
+    g_ptr_array_add(drafts, g_steal_pointer(&search.draft));
+    return true;
+}

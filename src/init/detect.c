@@ -1,0 +1,86 @@
+#include "init/detect.h"
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "git/git.h"
+
+static Surveyor *const surveyors[] = {survey_cmake, survey_cargo, survey_go, survey_python, survey_npm};
+
+/* Where other people's code, and its benchmarks, are kept. */
+static const char *const foreign_folders[] = {
+    "third_party", "third-party", "thirdparty", "3rdparty",     "vendor",        "extern", "external",
+    "_deps",       "testdata",    "fixtures",   "node_modules", "site-packages", NULL};
+
+bool site_has(const Site *site, const char *name) {
+    g_autofree char *path = g_build_filename(site->path, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+char *site_read(const Site *site, const char *name) {
+    g_autofree char *path = g_build_filename(site->path, name, NULL);
+    return file_read_text(path, LIMIT_CONFIG_BYTES, NULL);
+}
+
+GStrv site_search(const Site *site, const char *globs, const char *regex) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new(), files = g_strv_builder_new();
+    g_auto(GStrv) wanted = g_strsplit(globs, " ", -1);
+
+    g_strv_builder_addv(words, (const char **)wanted);
+    for (const char *const *folder = foreign_folders; *folder; folder++) {
+        g_autofree char *exclusion = g_strdup_printf(":(exclude,glob)**/%s/**", *folder);
+        g_strv_builder_add(words, exclusion);
+    }
+    g_auto(GStrv) pathspecs = g_strv_builder_end(words);
+    g_auto(GStrv) found = git_grep(site->path, regex, pathspecs);
+    for (char **file = found; *file; file++)
+        if (g_utf8_validate(*file, -1, NULL))
+            g_strv_builder_add(files, *file);
+    return g_strv_builder_end(files);
+}
+
+/* Where all the code is in the benchmarks' files, sharing the head's would hide every change. */
+static void keep_code_apart(const Site *site, Draft *draft) {
+    g_auto(GStrv) sources = site_search(
+        site,
+        "*.c *.cc *.cpp *.cxx *.cu *.cuh *.h *.hh *.hpp *.go *.rs *.py *.pyx *.js *.mjs *.cjs *.ts *.tsx",
+        ".");
+    for (; draft; draft = draft->fallback) {
+        bool has_other_code = false;
+        for (char **source = sources; draft->plan->harness && *source && !has_other_code; source++) {
+            g_autofree char *path = g_build_filename(site->folder, *source, NULL);
+            has_other_code = !globs_match_path(draft->plan->harness, path);
+        }
+        if (!has_other_code)
+            g_clear_pointer(&draft->plan->harness, g_strfreev);
+    }
+}
+
+static void survey_folder(const char *repo, const char *folder, Progress progress, GPtrArray *drafts,
+                          GPtrArray *problems) {
+    if (drafts->len > 0 || problems->len > 0)
+        return;
+    g_autofree char *path = g_build_filename(repo, folder, NULL);
+    Site site = {repo, folder, path, progress};
+    for (size_t i = 0; i < G_N_ELEMENTS(surveyors); i++) {
+        g_autoptr(GError) problem = NULL;
+        if (!surveyors[i](&site, drafts, &problem))
+            g_ptr_array_add(problems, g_strdup(problem->message));
+    }
+    for (size_t i = 0; i < drafts->len; i++)
+        keep_code_apart(&site, drafts->pdata[i]);
+}
+
+GPtrArray *survey_repository(const char *repo, const char *here, Progress progress, GPtrArray *problems) {
+    GPtrArray *drafts = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
+    survey_folder(repo, "", progress, drafts, problems);
+    if (*here)
+        survey_folder(repo, here, progress, drafts, problems);
+    g_auto(GStrv) folders = git_top_folders(repo);
+    for (char **folder = folders; folder && *folder; folder++) {
+        g_autofree char *path = g_build_filename(repo, *folder, NULL);
+        if (!g_strv_contains(foreign_folders, *folder) && !git_is_top(path) &&
+            g_utf8_validate(*folder, -1, NULL))
+            survey_folder(repo, *folder, progress, drafts, problems);
+    }
+    return drafts;
+}

@@ -1,0 +1,93 @@
+/* Projects whose own tool knows where the benchmarks are. GitHub's runners come with all three tools. */
+#include "init/detect.h"
+
+#include "base/json.h"
+
+bool survey_cargo(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
+    g_autofree char *manifest = site_read(site, "Cargo.toml");
+    g_auto(GStrv) sources =
+        manifest ? site_search(site, "*.rs", "criterion_main!|#\\[bench\\]|benchmark_main!") : NULL;
+    if (!sources || !*sources)
+        return true;
+    bool is_workspace = g_regex_match_simple("^\\[workspace[].]", manifest, G_REGEX_MULTILINE, 0);
+    Draft *draft = draft_new("Cargo");
+    Suite *suite = draft_add_suite(draft, "cargo", site->folder,
+                                   is_workspace ? "cargo bench --workspace" : "cargo bench");
+    suite->build = g_strconcat(suite->run, " --no-run", NULL);
+    draft_add_harness(draft, site->folder, is_workspace ? "**/benches/**" : "benches/**");
+    g_ptr_array_add(drafts, draft);
+    return true;
+}
+
+bool survey_go(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
+    g_auto(GStrv) sources =
+        site_has(site, "go.mod") ? site_search(site, "*_test.go", "^func Benchmark") : NULL;
+    if (!sources || !*sources)
+        return true;
+    Draft *draft = draft_new("Go");
+    draft_add_suite(draft, "go", site->folder, "go test -run '^$' -bench . ./...");
+    draft_add_harness(draft, site->folder, "**/*_test.go");
+    for (char **source = sources; *source; source++) {
+        g_autofree char *code = site_read(site, *source);
+        for (const char *at = code; at && (at = strstr(at + 1, "\nfunc Benchmark"));)
+            draft->defined++;
+    }
+    g_ptr_array_add(drafts, draft);
+    return true;
+}
+
+typedef struct {
+    const char *lockfile, *install, *run_script, *run_program;
+} PackageManager;
+
+static const PackageManager *package_manager(const Site *site) {
+    static const PackageManager managers[] = {
+        {"pnpm-lock.yaml", "pnpm install --frozen-lockfile", "pnpm run", "pnpm exec"},
+        {"yarn.lock", "yarn install --frozen-lockfile", "yarn run", "yarn run"},
+        {"package-lock.json", "npm ci", "npm run", "npx"},
+        {NULL, "npm install", "npm run", "npx"},
+    };
+    const PackageManager *manager = managers;
+    while (manager->lockfile && !site_has(site, manager->lockfile))
+        manager++;
+    return manager;
+}
+
+static const char *bench_script(const cJSON *scripts) {
+    static const char *const names[] = {"bench", "benchmark", "benchmarks"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (json_string(scripts, names[i]))
+            return names[i];
+    return NULL;
+}
+
+bool survey_npm(const Site *site, GPtrArray *drafts, GError **error) {
+    g_autofree char *text = site_read(site, "package.json");
+    if (!text)
+        return true;
+    g_autoptr(cJSON) package = json_parse(text, error);
+    if (!package) {
+        g_prefix_error(error, "package.json:");
+        return false;
+    }
+    const cJSON *scripts = json_object(package, "scripts");
+    const char *script = bench_script(scripts);
+    g_auto(GStrv) sources = site_search(site, "*.bench.* *.benchmark.*", "bench");
+    bool is_vitest = *sources && json_get(json_object(package, "devDependencies"), "vitest");
+    if (!is_vitest && !script)
+        return true;
+
+    const PackageManager *manager = package_manager(site);
+    g_autofree char *run = is_vitest ? g_strconcat(manager->run_program, " vitest bench --run", NULL)
+                                     : g_strconcat(manager->run_script, " ", script, NULL);
+    Draft *draft = draft_new(is_vitest ? "Vitest" : "package.json");
+    Suite *suite = draft_add_suite(draft, is_vitest ? "vitest" : "node", site->folder, run);
+    suite->setup = g_strdup(manager->install);
+    suite->build = json_string(scripts, "build") ? g_strconcat(manager->run_script, " build", NULL) : NULL;
+    if (*sources)
+        draft_add_harness(draft, site->folder, "**/*.bench*.*");
+    if (!g_str_has_prefix(manager->install, "npm"))
+        g_string_append(draft->toolchain, "corepack enable\n");
+    g_ptr_array_add(drafts, draft);
+    return true;
+}

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "judge/timeline.h"
-
-/* Every track of its own with its levels, steps and drift. `pin` is the pinned commit's id, or NULL. */
-History *history_of_timeline(const Timeline *timeline, const char *pin);

@@ -1,0 +1,294 @@
+#include "trend/baseline.h"
+
+#include "base/text.h"
+#include "judge/judge.h"
+#include "judge/log_ratio.h"
+#include "stats/distribution.h"
+#include "stats/summary.h"
+#include "trend/drift.h"
+#include "trend/steps.h"
+
+enum { SPARKLINE_MARKS = 15 };
+
+const Track *baseline_track(const Stored *stored, const Report *report, const Series *series) {
+    g_autofree char *was =
+        series->former_name ? benchmark_path(series->former_suite, series->former_name) : NULL;
+    return timeline_find(stored->timeline, report->variant,
+                         &(RecordRow){series->suite, series->name, series->metric, series->unit, was},
+                         stored->renames);
+}
+
+/* Adds a base sample for each recent job on `machine` since the track's last step, and gives the last one's
+ * mark, or NULL. */
+static const Mark *add_recent_jobs(const Timeline *timeline, const Track *track, unsigned machine,
+                                   double rate, Series *series) {
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(HistoryStep));
+    steps_find(timeline, track, rate, steps);
+    unsigned since = steps->len ? g_array_index(steps, HistoryStep, steps->len - 1).after : 0;
+    size_t first = track->marks->len;
+    for (size_t jobs = 0; first > 0 && jobs < BASELINE_MOST; first--) {
+        const Mark *mark = track_mark(track, first - 1);
+        if (timeline_commit(timeline, mark->commit)->position < since)
+            break;
+        jobs += mark->machine == machine;
+    }
+    const Mark *last = NULL;
+    for (size_t i = first; i < track->marks->len; i++) {
+        if (track_mark(track, i)->machine != machine)
+            continue;
+        last = track_mark(track, i);
+        series_add(series, SIDE_BASE, (Sample){last->value, track->rounding});
+    }
+    return last;
+}
+
+/* A job's processes share its luck, so together they are one sample. A flag must hold in all of them. */
+static Sample fold_head(const Series *series) {
+    size_t count = series_count(series, SIDE_HEAD);
+    if (count == 0)
+        return (Sample){series->warm_up[SIDE_HEAD]};
+    g_autofree double *values = g_new0(double, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = series_sample(series, SIDE_HEAD, i).value;
+    sort_numbers(values, count);
+    return (Sample){series->role == ROLE_CHECK ? values[0] : median_of(values, count),
+                    series_sample(series, SIDE_HEAD, 0).rounding};
+}
+
+/* Replaces the samples of every row with one for each job. */
+static void set_against_records(const Stored *stored, Report *report) {
+    g_autofree char *class = machine_class(&report->machine);
+    unsigned machine = timeline_machine_index(stored->timeline, class);
+    double rate = steps_mark_rate(stored->timeline, 0);
+    report->against = AGAINST_BASELINE;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        Series *series = &report_at(report, i)->series;
+        const Track *track = baseline_track(stored, report, series);
+        Sample head = fold_head(series);
+        series->paired = false;
+        g_array_set_size(series->samples[SIDE_HEAD], 0);
+        if (series->status[SIDE_HEAD] == STATUS_OK && !isnan(head.value))
+            series_add(series, SIDE_HEAD, head);
+        if (!track || !add_recent_jobs(stored->timeline, track, machine, rate, series))
+            continue;
+        /* The records say what a row is, so that the head cannot turn it into another kind or rename it. */
+        series->status[SIDE_BASE] = STATUS_OK;
+        series->better = track->series.better;
+        series->role = track->series.role;
+        if (!same(track->series.name, series->name) || !same(track->series.suite, series->suite)) {
+            replace_string(&series->former_suite, g_strdup(track->series.suite));
+            replace_string(&series->former_name, g_strdup(track->series.name));
+        }
+    }
+    judge_report(report, stored->timeline->plan);
+}
+
+/* The row's own change, which follows the track's last mark. With no base beside it, that is its change from
+ * the last job on the same machine class, less what the track has moved since. */
+static Drift change_of_row(const Comparison *row, const Track *track, const double *levels,
+                           unsigned machine) {
+    const Series *series = &row->series;
+    size_t jobs = series_count(series, SIDE_BASE), last = track->marks->len - 1, mark = last;
+    if (series->paired || jobs == 0 || isnan(row->head))
+        return drift_of_link(link_of_series(series));
+    while (mark > 0 && track_mark(track, mark)->machine != machine)
+        mark--;
+    double shift = shift_of_values(track_mark(track, mark)->value, row->head) -
+                   shift_of_values(levels[mark], levels[last]);
+    return (Drift){shift, series->role == ROLE_COUNT ? fmax(row->noise, 0) : row->noise, fmax(1, jobs - 1.0)};
+}
+
+/* The rows of `gap`, by their track. */
+static GHashTable *index_by_track(const Stored *stored, const Report *gap) {
+    GHashTable *index = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; gap && i < gap->comparisons->len; i++) {
+        Series *series = &report_at(gap, i)->series;
+        g_hash_table_insert(index, (gpointer)baseline_track(stored, gap, series), series);
+    }
+    return index;
+}
+
+/* A copy of the marks up to where `gap` starts, or NULL if the track has none there. */
+static GArray *marks_before(const Timeline *timeline, const Track *track, const Report *gap) {
+    unsigned last = track_mark_of(timeline, track, track->marks->len,
+                                  timeline_commit_index(timeline, gap->revisions[SIDE_BASE].commit));
+    return last == NO_INDEX ? NULL : g_array_set_size(g_array_copy(track->marks), last + 1);
+}
+
+void baseline_fill_trends(const Stored *stored, Report *report, const Report *gap) {
+    g_autoptr(GHashTable) merged = index_by_track(stored, gap);
+    const Timeline *timeline = stored->timeline;
+    g_autofree char *class = machine_class(&report->machine);
+    double rate = judge_row_rate(report, timeline->plan);
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        Comparison *row = report_at(report, i);
+        BaselineDelta *delta = &row->baseline;
+        const Track *track = baseline_track(stored, report, &row->series);
+        if (!track || !track_is_own(track))
+            continue;
+        const Series *since = gap ? g_hash_table_lookup(merged, track) : NULL;
+        g_autoptr(GArray) earlier = since ? marks_before(timeline, track, gap) : NULL;
+        Track shortened = {track->series, track->rounding, earlier};
+        track = earlier ? &shortened : track;
+        Terms terms = judge_terms(report, i, timeline->plan);
+        g_autofree double *levels = track_levels(timeline, track);
+        Drift own = change_of_row(row, track, levels, timeline_machine_index(timeline, class));
+        if (earlier)
+            own = drift_extend(own, drift_of_link(link_of_series(since)));
+        Drift drift =
+            drift_extend(drift_of_track(timeline, track, timeline_commit_index(timeline, stored->pin)), own);
+        drift_describe(drift, &delta->drift, &delta->drift_low, &delta->drift_high);
+        delta->drifted = drift_is_past(drift, &terms, row->head, timeline->plan->drift_limit, rate);
+        size_t count = MIN(track->marks->len, SPARKLINE_MARKS);
+        double last = levels[track->marks->len - 1], head = last > 0 ? last * exp(own.shift) : row->head;
+        g_clear_pointer(&delta->history, g_array_unref);
+        delta->history = g_array_new(false, false, sizeof(double));
+        g_array_append_vals(delta->history, levels + track->marks->len - count, count);
+        if (isfinite(head))
+            g_array_append_val(delta->history, head);
+    }
+}
+
+void baseline_fill(const Stored *stored, Report *report, const Report *alone) {
+    g_autoptr(Report) jobs = report_new();
+    jobs->variant = g_strdup(report->variant);
+    jobs->shards = report->shards;
+    machine_copy(&jobs->machine, &report->machine);
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Series *row = &report_at(report, i)->series,
+                     *source = &report_at(alone ? alone : report, i)->series;
+        Series *copy =
+            &report_add(jobs, row->suite,
+                        &(Result){row->name, row->metric, row->unit, row->better, .role = row->role})
+                 ->series;
+        copy->former_suite = g_strdup(row->former_suite);
+        copy->former_name = g_strdup(row->former_name);
+        copy->status[SIDE_HEAD] = source->status[SIDE_HEAD];
+        series_add(copy, SIDE_HEAD, fold_head(source));
+    }
+    set_against_records(stored, jobs);
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *found = report_at(jobs, i);
+        BaselineDelta *delta = &report_at(report, i)->baseline;
+        delta->records = series_count(&found->series, SIDE_BASE);
+        if (delta->records == 0 || isnan(found->head))
+            continue;
+        bool is_exact = isnan(found->low) && !(found->caveats & CAVEAT_UNTESTED);
+        bool is_tested = delta->records >= BASELINE_FEWEST;
+        delta->value = found->base;
+        delta->change = found->change;
+        delta->low = is_exact ? found->change : is_tested ? found->low : NAN;
+        delta->high = is_exact ? found->change : is_tested ? found->high : NAN;
+        delta->verdict = is_exact || is_tested ? found->verdict : VERDICT_INCONCLUSIVE;
+    }
+    baseline_fill_trends(stored, report, NULL);
+}
+
+/* The records cannot show a slow spell that none of their jobs met. It would slow every benchmark, so a
+ * failure stands if most others are unmoved; otherwise it needs a long record or a gross change, and a
+ * stricter test. */
+static bool could_be_the_machine(const Report *report, const Comparison *row, const Plan *plan) {
+    size_t others = 0, unmoved = 0, jobs = series_count(&row->series, SIDE_BASE);
+    if (row->series.role == ROLE_COUNT || row->series.role == ROLE_PEAK_MEMORY || isnan(row->change))
+        return false;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *other = report_at(report, i);
+        if (other->series.role != ROLE_MEASURE || !same(other->series.unit, row->series.unit) ||
+            isnan(other->change) || same(other->series.name, row->series.name))
+            continue;
+        others++;
+        unmoved += shift_of_change(other->change, row->better) < log1p(row->threshold);
+    }
+    if (others > 0 && 2 * unmoved >= others && !(row->caveats & CAVEAT_UNTESTED))
+        return false;
+    double shift = shift_of_change(row->change, row->better), error = row->noise * sqrt((1 + 1.0 / jobs) / 2);
+    double p = error > 0 ? student_tail((shift - log1p(row->threshold)) / error, jobs - 1) : 0;
+    return (jobs < BASELINE_MOST && shift < log1p(plan->gross_change) - 1e-9) ||
+           p > judge_row_rate(report, plan) / 10;
+}
+
+/* Why the records cannot decide this row, or NULL. */
+static char *doubt_about(const Stored *stored, const Report *report, size_t index) {
+    const Comparison *row = report_at(report, index);
+    const Series *series = &row->series;
+    size_t jobs = series_count(series, SIDE_BASE);
+    g_autofree char *path = series_path(series);
+    if (!row->gated || (jobs == 0 && !baseline_track(stored, report, series)))
+        return NULL;
+    if (jobs < BASELINE_FEWEST)
+        return g_strdup_printf(
+            "`%s` has %zu record%s from this machine class since it last changed, and a test "
+            "needs %d",
+            path, jobs, plural(jobs), BASELINE_FEWEST);
+    if (series_count(series, SIDE_HEAD) == 0 || series->role == ROLE_CHECK)
+        return NULL;
+    const Plan *plan = stored->timeline->plan;
+    Terms terms = judge_terms(report, index, plan);
+    double since_last =
+        shift_between(series_sample(series, SIDE_BASE, jobs - 1), series_sample(series, SIDE_HEAD, 0), &terms)
+            .value;
+    if (row->verdict == VERDICT_REGRESSED && since_last <= log1p(terms.threshold))
+        return g_strdup_printf("the newest record of `%s` is as slow as the head", path);
+    if (row->verdict == VERDICT_REGRESSED && could_be_the_machine(report, row, plan))
+        return g_strdup_printf("`%s` is slower than its records, but that could be the machine", path);
+    if (row->verdict == VERDICT_INCONCLUSIVE &&
+        since_last - fmax(0, shift_of_change(row->change, row->better)) > 4 * log1p(terms.threshold))
+        return g_strdup_printf("`%s` is worse than its newest record, which differs from the older ones",
+                               path);
+    double worst = fmax(since_last, shift_of_change(row->change, row->better));
+    if (row->verdict != VERDICT_REGRESSED && worst > log1p(fmax(plan->gross_change, terms.threshold)))
+        return g_strdup_printf("`%s` looks much worse, but its records vary too much to be sure", path);
+    return NULL;
+}
+
+char *baseline_judge(const Stored *stored, Report *report) {
+    set_against_records(stored, report);
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        Comparison *row = report_at(report, i);
+        char *doubt = doubt_about(stored, report, i);
+        if (doubt)
+            return doubt;
+        row->baseline.records = series_count(&row->series, SIDE_BASE);
+        row->baseline.value = row->base;
+    }
+    baseline_fill_trends(stored, report, NULL);
+    judge_conclude(report, stored->timeline->plan);
+    return NULL;
+}
+
+static void add_baseline(GArray *baselines, const Timeline *timeline, const Track *track, unsigned machine,
+                         double rate) {
+    const Series *row = &track->series;
+    Series jobs;
+    series_init(&jobs, row->suite, &(Result){row->name, row->metric, row->unit});
+    const Mark *last = add_recent_jobs(timeline, track, machine, rate, &jobs);
+    size_t count = series_count(&jobs, SIDE_BASE);
+    g_autofree double *values = g_new0(double, count + 1);
+    for (size_t i = 0; i < count; i++)
+        values[i] = series_sample(&jobs, SIDE_BASE, i).value;
+    if (last) {
+        double value = typical_value(&jobs, SIDE_BASE);
+        Baseline baseline = {g_strdup(row->variant),
+                             g_strdup(timeline->machines->pdata[machine]),
+                             g_strdup(row->suite),
+                             g_strdup(row->name),
+                             g_strdup(row->metric),
+                             g_strdup(row->unit),
+                             g_strdup(timeline_commit(timeline, last->commit)->id),
+                             count,
+                             value,
+                             value != 0 ? sqrt(variance_of(values, count)) / fabs(value) : NAN};
+        g_array_append_val(baselines, baseline);
+    }
+    series_clear(&jobs);
+}
+
+GArray *baselines_of_timeline(const Timeline *timeline) {
+    GArray *baselines = baselines_new();
+    double rate = steps_mark_rate(timeline, 0);
+    for (unsigned machine = 0; machine < timeline->machines->len; machine++)
+        for (size_t i = 0; i < timeline->tracks->len; i++)
+            if (track_is_own(timeline->tracks->pdata[i]))
+                add_baseline(baselines, timeline, timeline->tracks->pdata[i], machine, rate);
+    return baselines;
+}
