@@ -9,25 +9,25 @@
 static unsigned most_jobs_on(const Timeline *timeline, const Machine *machine) {
     g_autofree char *class = machine_class(machine);
     unsigned index = timeline_machine_index(timeline, class), most = 0;
-    for (size_t i = 0; i < timeline->tracks->len; i++) {
-        const Track *track = timeline->tracks->pdata[i];
+    for (size_t i = 0; i < timeline->series->len; i++) {
+        const RecordedSeries *recorded = timeline->series->pdata[i];
         unsigned jobs = 0;
-        for (size_t j = 0; j < track->marks->len; j++)
-            jobs += track_mark(track, j)->machine == index;
+        for (size_t j = 0; j < recorded->points->len; j++)
+            jobs += recorded_point(recorded, j)->machine == index;
         most = MAX(most, jobs);
     }
     return most;
 }
 
-static char *lack_of_records(const Survey *survey) {
-    if (!survey->timeline || survey->timeline->records == 0)
+static char *lack_of_records(const BaselineContext *context) {
+    if (!context->timeline || context->timeline->records == 0)
         return g_strdup("there are no stored baselines");
     /* Whether the GPU is part of the class is settled by the run; here either will do. */
     unsigned jobs = 0;
     for (int with_gpu = 0; with_gpu <= 1 && jobs < BASELINE_FEWEST; with_gpu++) {
         Machine machine = {0};
         host_describe(&machine, with_gpu);
-        jobs = MAX(jobs, most_jobs_on(survey->timeline, &machine));
+        jobs = MAX(jobs, most_jobs_on(context->timeline, &machine));
         machine_clear(&machine);
     }
     if (jobs == 0)
@@ -38,28 +38,30 @@ static char *lack_of_records(const Survey *survey) {
                                  plural(jobs), BASELINE_FEWEST);
 }
 
-static const char *last_commit_of(const Survey *survey, const Track *track, unsigned machine) {
-    for (size_t i = track->marks->len; i-- > 0;)
-        if (track_mark(track, i)->machine == machine)
-            return timeline_commit(survey->timeline, track_mark(track, i)->commit)->id;
+static const char *last_commit_of(const BaselineContext *context, const RecordedSeries *recorded,
+                                  unsigned machine) {
+    for (size_t i = recorded->points->len; i-- > 0;)
+        if (recorded_point(recorded, i)->machine == machine)
+            return timeline_commit(context->timeline, recorded_point(recorded, i)->commit)->id;
     return NULL;
 }
 
 /* How the head's rows cover one suite. */
 typedef struct {
     bool is_whole;                 /* it has rows that another shard would own if the suite were split */
-    bool is_recorded;              /* some row has a track */
+    bool is_recorded;              /* some row has a series */
     unsigned newest, newest_whole; /* one past the position of the last commit with a record of it, or 0 */
 } Coverage;
 
-static unsigned end_of_records(const Timeline *timeline, const Track *track) {
-    return timeline_commit(timeline, track_mark(track, track->marks->len - 1)->commit)->position + 1;
+static unsigned end_of_records(const Timeline *timeline, const RecordedSeries *recorded) {
+    return timeline_commit(timeline, recorded_point(recorded, recorded->points->len - 1)->commit)->position +
+           1;
 }
 
 /* A record that was filtered does not show that a benchmark is gone. */
-static unsigned end_of_whole_records(const Timeline *timeline, const Track *track) {
-    for (size_t i = track->marks->len; i-- > 0;) {
-        const TimelineCommit *commit = timeline_commit(timeline, track_mark(track, i)->commit);
+static unsigned end_of_whole_records(const Timeline *timeline, const RecordedSeries *recorded) {
+    for (size_t i = recorded->points->len; i-- > 0;) {
+        const TimelineCommit *commit = timeline_commit(timeline, recorded_point(recorded, i)->commit);
         if (commit->is_whole)
             return commit->position + 1;
     }
@@ -71,27 +73,28 @@ static bool is_in_shard(const GateRequest *request, const Series *series) {
 }
 
 /* A benchmark that was never recorded, or that the head lacks, is a matter for the base itself. */
-static char *gap_in_coverage(const GateRequest *request, const Survey *survey, const Report *report) {
-    Stored stored = survey_stored(survey);
+static char *gap_in_coverage(const GateRequest *request, const BaselineContext *context,
+                             const Report *report) {
+    Stored stored = context_stored(context);
     g_autoptr(GHashTable) suites = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Series *series = &report_at(report, i)->series;
-        const Track *track = baseline_track(&stored, report, series);
+        const RecordedSeries *recorded = baseline_recorded(&stored, report, series);
         if (!g_hash_table_contains(suites, series->suite))
             g_hash_table_insert(suites, series->suite, g_new0(Coverage, 1));
         Coverage *coverage = g_hash_table_lookup(suites, series->suite);
         coverage->is_whole |= !is_in_shard(request, series);
-        coverage->is_recorded |= track || series->status[SIDE_HEAD] != STATUS_OK;
-        if (track) {
-            coverage->newest = MAX(coverage->newest, end_of_records(survey->timeline, track));
+        coverage->is_recorded |= recorded || series->status[SIDE_HEAD] != STATUS_OK;
+        if (recorded) {
+            coverage->newest = MAX(coverage->newest, end_of_records(context->timeline, recorded));
             coverage->newest_whole =
-                MAX(coverage->newest_whole, end_of_whole_records(survey->timeline, track));
+                MAX(coverage->newest_whole, end_of_whole_records(context->timeline, recorded));
         } else if (series->status[SIDE_HEAD] == STATUS_FAILED) {
             g_autofree char *path = series_path(series);
             return g_strdup_printf("`%s` fails, and has no record", path);
         }
-        g_hash_table_add(seen, (gpointer)track);
+        g_hash_table_add(seen, (gpointer)recorded);
     }
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const char *suite = report_at(report, i)->series.suite;
@@ -99,16 +102,16 @@ static char *gap_in_coverage(const GateRequest *request, const Survey *survey, c
             return *suite ? g_strdup_printf("suite `%s` has no records", suite)
                           : g_strdup("this command has no records");
     }
-    for (size_t i = 0; i < survey->timeline->tracks->len; i++) {
-        const Track *track = survey->timeline->tracks->pdata[i];
-        const Coverage *coverage = g_hash_table_lookup(suites, track->series.suite);
-        g_autofree char *path = series_path(&track->series);
-        if (coverage && !g_hash_table_contains(seen, track) && request_wants(request, &track->series) &&
-            end_of_records(survey->timeline, track) >=
+    for (size_t i = 0; i < context->timeline->series->len; i++) {
+        const RecordedSeries *recorded = context->timeline->series->pdata[i];
+        const Coverage *coverage = g_hash_table_lookup(suites, recorded->series.suite);
+        g_autofree char *path = series_path(&recorded->series);
+        if (coverage && !g_hash_table_contains(seen, recorded) && request_wants(request, &recorded->series) &&
+            end_of_records(context->timeline, recorded) >=
                 (coverage->newest_whole ? coverage->newest_whole : coverage->newest) &&
-            (coverage->is_whole || is_in_shard(request, &track->series)))
+            (coverage->is_whole || is_in_shard(request, &recorded->series)))
             return g_strdup_printf("the head gives no %s for `%s`, which the records have",
-                                   track->series.metric, path);
+                                   recorded->series.metric, path);
     }
     return NULL;
 }
@@ -135,15 +138,16 @@ typedef struct {
 } Stake;
 
 /* What was merged after `commit` is in no record. It must not be blamed on the head, nor cover for it. */
-static char *doubt_since(const Survey *survey, const char *commit, const Stake *stake, Report *report) {
-    if (survey->sides.repo && survey->base.commit)
-        git_ensure_commit(survey->sides.repo, commit, NULL);
-    g_auto(GStrv) changed = survey_changed_since(survey, commit);
+static char *doubt_since(const BaselineContext *context, const char *commit, const Stake *stake,
+                         Report *report) {
+    if (context->sides.repo && context->base.commit)
+        git_ensure_commit(context->sides.repo, commit, NULL);
+    g_auto(GStrv) changed = context_changed_since(context, commit);
     if (changed && !*changed)
         return NULL;
     const char *clause = stake->has_failure   ? "the head looks worse than the records"
                          : stake->has_new_row ? "a benchmark has no record"
-                         : !changed || head_changes_any(&survey->sides, survey->base.commit, changed)
+                         : !changed || head_changes_any(&context->sides, context->base.commit, changed)
                              ? "the head may undo something that was merged"
                              : NULL;
     if (clause)
@@ -155,18 +159,18 @@ static char *doubt_since(const Survey *survey, const char *commit, const Stake *
     return NULL;
 }
 
-static char *doubt_about_base(const Survey *survey, Report *report) {
-    Stored stored = survey_stored(survey);
+static char *doubt_about_base(const BaselineContext *context, Report *report) {
+    Stored stored = context_stored(context);
     g_autofree char *class = machine_class(&report->machine);
-    unsigned machine = timeline_machine_index(survey->timeline, class);
+    unsigned machine = timeline_machine_index(context->timeline, class);
     g_autoptr(GHashTable) stakes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     bool has_new_row = false;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
-        const Track *track = baseline_track(&stored, report, &row->series);
+        const RecordedSeries *recorded = baseline_recorded(&stored, report, &row->series);
         const char *commit =
-            track && (row->gated || row->blocking) ? last_commit_of(survey, track, machine) : NULL;
-        has_new_row |= !track && row->gated && row->verdict == VERDICT_ADDED;
+            recorded && (row->gated || row->blocking) ? last_commit_of(context, recorded, machine) : NULL;
+        has_new_row |= !recorded && row->gated && row->verdict == VERDICT_ADDED;
         if (commit && !g_hash_table_contains(stakes, commit))
             g_hash_table_insert(stakes, (char *)commit, g_new0(Stake, 1));
         if (commit)
@@ -177,29 +181,29 @@ static char *doubt_about_base(const Survey *survey, Report *report) {
     char *doubt = NULL;
     for (gpointer commit, stake; !doubt && g_hash_table_iter_next(&iterator, &commit, &stake);) {
         ((Stake *)stake)->has_new_row = has_new_row;
-        doubt = doubt_since(survey, commit, stake, report);
+        doubt = doubt_since(context, commit, stake, report);
     }
     return doubt;
 }
 
-Report *run_against_baselines(const GateRequest *request, Survey *survey, Plan **policy) {
-    g_autofree char *reason = lack_of_records(survey);
+Report *run_against_baselines(const GateRequest *request, BaselineContext *context, Plan **policy) {
+    g_autofree char *reason = lack_of_records(context);
     GateRequest alone = *request;
     alone.head_only = true;
     alone.min_rounds = RECORD_ROUNDS;
     alone.judged = NULL;
-    alone.revisions[SIDE_BASE] = survey->sides.commits[SIDE_BASE];
-    alone.labels[SIDE_BASE] = survey->base.label;
+    alone.revisions[SIDE_BASE] = context->sides.commits[SIDE_BASE];
+    alone.labels[SIDE_BASE] = context->base.label;
     g_autoptr(Plan) applied = NULL;
     g_autoptr(Report) report = reason ? NULL : gate_run(&alone, &applied);
     if (report && report->outcome != OUTCOME_ERROR) {
-        Stored stored = survey_stored(survey);
-        reason = gap_in_coverage(request, survey, report);
+        Stored stored = context_stored(context);
+        reason = gap_in_coverage(request, context, report);
         reason = reason ? reason : baseline_judge(&stored, report);
-        reason = reason ? reason : doubt_about_base(survey, report);
+        reason = reason ? reason : doubt_about_base(context, report);
     }
     if (reason) {
-        g_ptr_array_add(survey->notes, g_strdup_printf("The base was measured, because %s.", reason));
+        g_ptr_array_add(context->notes, g_strdup_printf("The base was measured, because %s.", reason));
         return NULL;
     }
     if (policy)

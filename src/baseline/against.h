@@ -3,6 +3,6 @@
 
 #include "baseline/context.h"
 
-/* Like gate_run; or NULL, with the reason among the survey's notes, when the base must be
+/* Like gate_run; or NULL, with the reason among the context's notes, when the base must be
  * measured after all. */
-Report *run_against_baselines(const GateRequest *request, Survey *survey, Plan **policy);
+Report *run_against_baselines(const GateRequest *request, BaselineContext *context, Plan **policy);

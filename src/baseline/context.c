@@ -2,17 +2,17 @@
 
 #include "git/git.h"
 
-void survey_clear(Survey *survey) {
-    timeline_free(survey->timeline);
-    sides_clear(&survey->sides);
-    revision_clear(&survey->base);
-    g_free(survey->pin);
-    g_ptr_array_unref(survey->notes);
+void context_clear(BaselineContext *context) {
+    timeline_free(context->timeline);
+    sides_clear(&context->sides);
+    revision_clear(&context->base);
+    g_free(context->pin);
+    g_ptr_array_unref(context->notes);
 }
 
-GStrv survey_changed_since(const Survey *survey, const char *commit) {
-    if (!survey->sides.repo || !survey->base.commit || same(commit, survey->base.commit))
+GStrv context_changed_since(const BaselineContext *context, const char *commit) {
+    if (!context->sides.repo || !context->base.commit || same(commit, context->base.commit))
         return g_new0(char *, 1);
-    return git_changed_files(survey->sides.repo, commit, survey->base.commit, "**/????????T??????Z-*.json",
+    return git_changed_files(context->sides.repo, commit, context->base.commit, "**/????????T??????Z-*.json",
                              NULL);
 }

@@ -11,15 +11,15 @@ typedef struct {
     char *pin;
     GPtrArray *notes;
     bool is_lacking; /* some of the store could not be read */
-} Survey;
+} BaselineContext;
 
-void survey_clear(Survey *survey);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
+void context_clear(BaselineContext *context);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BaselineContext, context_clear)
 
-static inline Stored survey_stored(const Survey *survey) {
-    return (Stored){survey->timeline, survey->sides.plans[SIDE_HEAD], survey->pin};
+static inline Stored context_stored(const BaselineContext *context) {
+    return (Stored){context->timeline, context->sides.plans[SIDE_HEAD], context->pin};
 }
 
 /* The files, records apart, that differ between a recorded commit and the base. None if the base is no
  * commit; NULL if git cannot say. */
-GStrv survey_changed_since(const Survey *survey, const char *commit);
+GStrv context_changed_since(const BaselineContext *context, const char *commit);

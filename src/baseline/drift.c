@@ -20,47 +20,48 @@ static bool has_drift_figure(const Report *report) {
 
 /* The newest commit with a whole record, or failing that with any. */
 static const char *newest_recorded(const Timeline *timeline) {
-    const unsigned *recorded = &g_array_index(timeline->recorded, unsigned, 0);
-    size_t count = timeline->recorded->len;
-    while (count > 0 && !timeline_commit(timeline, recorded[count - 1])->is_whole)
+    const unsigned *positions = &g_array_index(timeline->positions, unsigned, 0);
+    size_t count = timeline->positions->len;
+    while (count > 0 && !timeline_commit(timeline, positions[count - 1])->is_whole)
         count--;
-    return timeline_commit(timeline, recorded[(count ? count : timeline->recorded->len) - 1])->id;
+    return timeline_commit(timeline, positions[(count ? count : timeline->positions->len) - 1])->id;
 }
 
 /* That commit, if the base differs from it; otherwise NULL. */
-static const char *start_of_gap(const Survey *survey) {
-    const char *newest = newest_recorded(survey->timeline);
-    g_auto(GStrv) changed = survey_changed_since(survey, newest);
+static const char *start_of_gap(const BaselineContext *context) {
+    const char *newest = newest_recorded(context->timeline);
+    g_auto(GStrv) changed = context_changed_since(context, newest);
     return !changed || *changed ? newest : NULL;
 }
 
-static bool bridge_gap(const GateRequest *request, const Survey *survey, const char *start, Report *report) {
-    if (!survey->sides.commits[SIDE_BASE] || !git_ensure_commit(survey->sides.repo, start, NULL))
+static bool bridge_gap(const GateRequest *request, const BaselineContext *context, const char *start,
+                       Report *report) {
+    if (!context->sides.commits[SIDE_BASE] || !git_ensure_commit(context->sides.repo, start, NULL))
         return false;
     GateRequest between = *request;
     between.revisions[SIDE_BASE] = start;
-    between.revisions[SIDE_HEAD] = survey->base.commit;
+    between.revisions[SIDE_HEAD] = context->base.commit;
     between.folders[SIDE_HEAD] = NULL;
-    between.policy_revision = request->policy_revision ? request->policy_revision : survey->base.commit;
+    between.policy_revision = request->policy_revision ? request->policy_revision : context->base.commit;
     between.ignores_paths = true;
-    between.min_rounds = LINK_ROUNDS;
+    between.min_rounds = PAIRED_ROUNDS;
     between.judged = NULL;
     progress_say(request->progress, true, "Measuring what was merged after the newest record, %.7s", start);
     g_autoptr(Report) gap = gate_run(&between, NULL);
     if (gap->outcome == OUTCOME_ERROR || gap->incomplete)
         return false;
-    Stored stored = survey_stored(survey);
+    Stored stored = context_stored(context);
     baseline_fill_trends(&stored, report, gap);
-    judge_conclude(report, survey->sides.policy);
+    judge_conclude(report, context->sides.policy);
     return true;
 }
 
-void drift_settle(const GateRequest *request, const Survey *survey, Report *report) {
-    const Plan *policy = survey->sides.policy;
+void drift_settle(const GateRequest *request, const BaselineContext *context, Report *report) {
+    const Plan *policy = context->sides.policy;
     bool has_figure = has_drift_figure(report);
     /* Against baselines, the head's own change starts from the record. */
-    const char *gap = has_figure && report->against == AGAINST_BASE ? start_of_gap(survey) : NULL;
-    if (gap && !(policy->fail_drift && has_drifted(report) && bridge_gap(request, survey, gap, report)))
+    const char *gap = has_figure && report->against == AGAINST_BASE ? start_of_gap(context) : NULL;
+    if (gap && !(policy->fail_drift && has_drifted(report) && bridge_gap(request, context, gap, report)))
         report_note(report, "Drift leaves out what was merged after `%.7s`, the newest record.", gap);
     g_autofree char *limit = percent_format(policy->drift_limit);
     if (has_drifted(report))
@@ -68,10 +69,10 @@ void drift_settle(const GateRequest *request, const Survey *survey, Report *repo
                     "Drift is the change since `%s`, this one included, and its limit is %s. To allow "
                     "it, move `pin` in the config.",
                     policy->pin, limit);
-    else if (survey->pin && !has_figure && report->comparisons->len > 0)
+    else if (context->pin && !has_figure && report->comparisons->len > 0)
         report_note(report, "There is no drift figure yet: no record leads back to `%s`.", policy->pin);
     /* Drift that was to be gated and could not be read is not a pass. */
-    if (survey->is_lacking && policy->fail_drift && policy->pin) {
+    if (context->is_lacking && policy->fail_drift && policy->pin) {
         report->incomplete = true;
         judge_conclude(report, policy);
     }

@@ -21,58 +21,59 @@ static bool add_uncommitted(Store *store, const Sides *sides, GError **error) {
 }
 
 /* A data branch that is out of reach does not keep the base's own records from being read. */
-static bool add_usual_shelves(Store *store, const StoreChoice *choice, Survey *survey, GError **error) {
-    const Sides *sides = &survey->sides;
+static bool add_usual_locations(Store *store, const StoreChoice *choice, BaselineContext *context,
+                                GError **error) {
+    const Sides *sides = &context->sides;
     if (sides->folders[SIDE_BASE] ? !store_add_tree(store, sides->folders[SIDE_BASE], NULL, error)
                                   : !store_add_commit(store, sides->commits[SIDE_BASE], error))
         return false;
     g_autoptr(GError) problem = NULL;
     if (!store_add_data_branch(store, choice->asks_origin, &problem)) {
         store_note(store, "The data branch was not read: %s", problem->message);
-        survey->is_lacking = true;
+        context->is_lacking = true;
     }
     return cancel_check(error) && add_uncommitted(store, sides, error);
 }
 
-static bool read_records(Store *store, const GateRequest *request, const StoreChoice *choice, Survey *survey,
-                         GError **error) {
+static bool read_records(Store *store, const GateRequest *request, const StoreChoice *choice,
+                         BaselineContext *context, GError **error) {
     if (choice->store ? !store_add_named(store, choice->store, false, error)
-                      : !add_usual_shelves(store, choice, survey, error))
+                      : !add_usual_locations(store, choice, context, error))
         return false;
-    g_autoptr(GPtrArray) ordered = store_order(store, survey->base.commit, RECENT_ANCESTORS, error);
+    g_autoptr(GPtrArray) ordered = store_order(store, context->base.commit, RECENT_ANCESTORS, error);
     if (!ordered)
         return false;
-    survey->pin = ordered->len ? records_find_pin(store, survey->sides.policy) : NULL;
+    context->pin = ordered->len ? records_find_pin(store, context->sides.policy) : NULL;
     g_autoptr(GPtrArray) files =
-        records_in_window(ordered, &(Window){request->variant, false, BASELINE_WINDOW, survey->pin});
+        records_in_window(ordered, &(Window){request->variant, false, BASELINE_WINDOW, context->pin});
     if (files->len == 0 && (choice->store || store->files->len > 0))
         store_note(store, "The store has no record of the base or of a commit before it%s.",
                    ordered->len ? " for this variant" : "");
-    survey->timeline = records_read_timeline(store, files, survey->sides.policy, error);
-    return survey->timeline != NULL;
+    context->timeline = records_read_timeline(store, files, context->sides.policy, error);
+    return context->timeline != NULL;
 }
 
 /* The store is closed again before any of the project's code runs. */
-static bool take_survey(Survey *survey, const GateRequest *request, const StoreChoice *choice,
-                        GError **error) {
-    g_autoptr(Store) store = store_new(survey->sides.repo);
+static bool take_context(BaselineContext *context, const GateRequest *request, const StoreChoice *choice,
+                         GError **error) {
+    g_autoptr(Store) store = store_new(context->sides.repo);
     g_autoptr(GError) problem = NULL;
-    bool is_read = read_records(store, request, choice, survey, &problem);
-    records_take_notes(store, survey->notes);
+    bool is_read = read_records(store, request, choice, context, &problem);
+    records_take_notes(store, context->notes);
     if (is_read)
         return true;
     if (choice->store || error_is(problem, ERROR_CANCELLED)) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
-    g_ptr_array_add(survey->notes, g_strdup_printf("Stored baselines were not used: %s.", problem->message));
-    survey->is_lacking = true;
+    g_ptr_array_add(context->notes, g_strdup_printf("Stored baselines were not used: %s.", problem->message));
+    context->is_lacking = true;
     return true;
 }
 
 typedef struct {
     const GateRequest *request;
-    const Survey *survey;
+    const BaselineContext *context;
 } Filling;
 
 static void note_other_hardware(const Timeline *timeline, Report *report) {
@@ -84,7 +85,7 @@ static void note_other_hardware(const Timeline *timeline, Report *report) {
 
 static void fill_baselines(const GArray *contests, const Plan *policy, Report *report, void *data) {
     const Filling *filling = data;
-    Stored stored = survey_stored(filling->survey);
+    Stored stored = context_stored(filling->context);
     g_autofree char *class = machine_class(&report->machine);
     bool has_lockstep = false;
     for (size_t i = 0; i < report->comparisons->len; i++)
@@ -104,10 +105,10 @@ static void fill_baselines(const GArray *contests, const Plan *policy, Report *r
         filling->request->judged(contests, policy, report, filling->request->data);
 }
 
-static Report *run_beside_base(const GateRequest *request, const Survey *survey, Plan **policy) {
-    Filling filling = {request, survey};
+static Report *run_beside_base(const GateRequest *request, const BaselineContext *context, Plan **policy) {
+    Filling filling = {request, context};
     GateRequest filled = *request;
-    if (survey->timeline && survey->timeline->records > 0) {
+    if (context->timeline && context->timeline->records > 0) {
         filled.judged = fill_baselines;
         filled.data = &filling;
     }
@@ -123,26 +124,26 @@ static void name_store(Report *report, const char *store) {
 
 Report *baselines_gate_run(const GateRequest *request, const StoreChoice *choice, Plan **policy) {
     g_autoptr(Report) report = report_new();
-    g_auto(Survey) survey = {.notes = g_ptr_array_new_with_free_func(g_free)};
+    g_auto(BaselineContext) context = {.notes = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GError) error = NULL;
-    if (!sides_resolve(&survey.sides, request, report, NULL))
+    if (!sides_resolve(&context.sides, request, report, NULL))
         return gate_run(request, policy);
-    survey.base = (Revision){g_strdup(report->revisions[SIDE_BASE].commit),
-                             g_strdup(report->revisions[SIDE_BASE].label)};
-    if (!take_survey(&survey, request, choice, &error)) {
+    context.base = (Revision){g_strdup(report->revisions[SIDE_BASE].commit),
+                              g_strdup(report->revisions[SIDE_BASE].label)};
+    if (!take_context(&context, request, choice, &error)) {
         report->outcome = OUTCOME_ERROR;
         failure_set(&report->failure, error->message, NULL, NULL);
         if (policy)
-            *policy = g_steal_pointer(&survey.sides.policy);
+            *policy = g_steal_pointer(&context.sides.policy);
         return g_steal_pointer(&report);
     }
-    Report *result = survey.sides.policy->against == AGAINST_BASELINE
-                         ? run_against_baselines(request, &survey, policy)
+    Report *result = context.sides.policy->against == AGAINST_BASELINE
+                         ? run_against_baselines(request, &context, policy)
                          : NULL;
-    result = result ? result : run_beside_base(request, &survey, policy);
-    for (size_t i = 0; i < survey.notes->len; i++)
-        report_note(result, "%s", (char *)survey.notes->pdata[i]);
-    drift_settle(request, &survey, result);
+    result = result ? result : run_beside_base(request, &context, policy);
+    for (size_t i = 0; i < context.notes->len; i++)
+        report_note(result, "%s", (char *)context.notes->pdata[i]);
+    drift_settle(request, &context, result);
     if (choice->store && result->reproduce)
         name_store(result, choice->store);
     return result;

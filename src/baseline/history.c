@@ -20,7 +20,7 @@ static void loaded_clear(Loaded *loaded) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loaded, loaded_clear)
 
-static bool add_shelves(Store *store, const HistoryRequest *request, const char *tip, GError **error) {
+static bool add_locations(Store *store, const HistoryRequest *request, const char *tip, GError **error) {
     if (request->store)
         return store_add_named(store, request->store, false, error);
     if (request->head ? !store_add_commit(store, tip, error)
@@ -46,7 +46,7 @@ static bool load(const HistoryRequest *request, Loaded *loaded, GPtrArray *notes
     g_autoptr(Store) store = store_new(loaded->repo);
     if ((request->head && !tip) ||
         !(loaded->plan = config_read_optional(loaded->repo, request->config, error)) ||
-        !add_shelves(store, request, tip, error))
+        !add_locations(store, request, tip, error))
         return false;
     g_autoptr(GPtrArray) ordered = store_order(store, tip, G_MAXUINT, error);
     if (!ordered)

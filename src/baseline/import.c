@@ -7,7 +7,7 @@
 enum { DEEPEST_FOLDER = 4 };
 
 typedef struct {
-    const Shelf *shelf;
+    const StoreLocation *location;
     const char *suite, *variant;
     GArray *edits;
     Imported *imported;
@@ -26,7 +26,7 @@ static bool import_file(const Import *import, const char *path, bool was_named, 
     for (size_t i = 0; i < records->len; i++) {
         Record *record = records->pdata[i];
         record->variant = g_strdup(import->variant);
-        edits_add_record(import->edits, import->shelf, record);
+        edits_add_record(import->edits, import->location, record);
     }
     return true;
 }
@@ -48,7 +48,7 @@ static bool import_path(const Import *import, const char *path, unsigned depth, 
 bool records_import_paths(Store *store, char *const *paths, const char *suite, const char *variant,
                           Imported *imported, GError **error) {
     g_autoptr(GArray) edits = edits_new();
-    Import import = {store->shelves->pdata[0], suite, variant, edits, imported};
+    Import import = {store->locations->pdata[0], suite, variant, edits, imported};
     for (char *const *path = paths; *path; path++)
         if (!import_path(&import, *path, 0, error))
             return false;

@@ -39,27 +39,29 @@ static bool is_going(const Pruning *pruning, unsigned commit) {
 }
 
 static void relink_row(const Timeline *timeline, Record *record, RecordRow *row, unsigned from,
-                       unsigned anchor) {
-    const Track *track = timeline_find(timeline, record->variant, row, timeline->plan);
-    unsigned mark =
-        track && anchor != NO_INDEX ? track_mark_of(timeline, track, track->marks->len, from) : NO_INDEX;
-    Link earlier = mark == NO_INDEX ? (Link){0} : track_chain(timeline, track, mark, anchor);
-    Link *link = &row->links[ANCHOR_PREVIOUS];
-    *link = (Link){link->shift + earlier.shift, hypotf(link->error, earlier.error),
-                   MIN(link->rounds, earlier.rounds)};
+                       unsigned reference) {
+    const RecordedSeries *recorded = timeline_find(timeline, record->variant, row, timeline->plan);
+    unsigned point = recorded && reference != NO_INDEX
+                         ? recorded_point_of(timeline, recorded, recorded->points->len, from)
+                         : NO_INDEX;
+    PairedChange earlier =
+        point == NO_INDEX ? (PairedChange){0} : recorded_chain(timeline, recorded, point, reference);
+    PairedChange *paired = &row->changes[REFERENCE_PREVIOUS];
+    *paired = (PairedChange){paired->log_ratio + earlier.log_ratio, hypotf(paired->error, earlier.error),
+                             MIN(paired->rounds, earlier.rounds)};
 }
 
 static bool relink(const Pruning *pruning, Record *record) {
     const Timeline *timeline = pruning->timeline;
-    unsigned from = timeline_commit_index(timeline, record->anchors[ANCHOR_PREVIOUS]), anchor = from;
+    unsigned from = timeline_commit_index(timeline, record->references[REFERENCE_PREVIOUS]), reference = from;
     if (!is_going(pruning, from))
         return false;
-    for (size_t hops = 0; is_going(pruning, anchor); hops++)
-        anchor = hops < timeline->commits->len ? timeline_commit(timeline, anchor)->previous : NO_INDEX;
+    for (size_t hops = 0; is_going(pruning, reference); hops++)
+        reference = hops < timeline->commits->len ? timeline_commit(timeline, reference)->previous : NO_INDEX;
     for (size_t i = 0; i < record->rows->len; i++)
-        relink_row(timeline, record, record_row(record, i), from, anchor);
-    replace_string(&record->anchors[ANCHOR_PREVIOUS],
-                   anchor == NO_INDEX ? NULL : g_strdup(timeline_commit(timeline, anchor)->id));
+        relink_row(timeline, record, record_row(record, i), from, reference);
+    replace_string(&record->references[REFERENCE_PREVIOUS],
+                   reference == NO_INDEX ? NULL : g_strdup(timeline_commit(timeline, reference)->id));
     return true;
 }
 
@@ -99,23 +101,23 @@ static bool prune_variant(Store *store, const GPtrArray *files, const Plan *plan
     if (!store_read(store, files, take_in, &(Reading){timeline, pruning->needed}, error))
         return false;
     g_autofree bool *is_kept = choose_kept(timeline, pin, keep);
-    for (size_t i = 0; i < timeline->recorded->len; i++)
+    for (size_t i = 0; i < timeline->positions->len; i++)
         is_kept[i] |= g_hash_table_contains(
-            pruning->needed, timeline_commit(timeline, g_array_index(timeline->recorded, unsigned, i))->id);
+            pruning->needed, timeline_commit(timeline, g_array_index(timeline->positions, unsigned, i))->id);
     Pruning own = *pruning;
     own.timeline = timeline;
     own.is_kept = is_kept;
     return store_read(store, files, prune_record, &own, error);
 }
 
-static void add_anchor(G_GNUC_UNUSED const RecordFile *file, Record *record, void *commits) {
-    if (record->anchors[ANCHOR_PREVIOUS])
-        g_hash_table_add(commits, g_strdup(record->anchors[ANCHOR_PREVIOUS]));
+static void add_reference(G_GNUC_UNUSED const RecordFile *file, Record *record, void *commits) {
+    if (record->references[REFERENCE_PREVIOUS])
+        g_hash_table_add(commits, g_strdup(record->references[REFERENCE_PREVIOUS]));
 }
 
 /* Records of other branches are left as they are, so the commits that they link to must stay. */
-static bool add_other_branches_anchors(Store *store, const GPtrArray *ordered, GHashTable *commits,
-                                       GError **error) {
+static bool add_other_branches_references(Store *store, const GPtrArray *ordered, GHashTable *commits,
+                                          GError **error) {
     g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < ordered->len; i++)
         g_hash_table_add(own, ordered->pdata[i]);
@@ -123,14 +125,14 @@ static bool add_other_branches_anchors(Store *store, const GPtrArray *ordered, G
     for (size_t i = 0; i < store->files->len; i++)
         if (!g_hash_table_contains(own, store->files->pdata[i]))
             g_ptr_array_add(others, store->files->pdata[i]);
-    return store_read(store, others, add_anchor, commits, error);
+    return store_read(store, others, add_reference, commits, error);
 }
 
 bool records_prune(Store *store, const Plan *plan, const char *tip, unsigned keep, bool is_trial,
                    Pruned *pruned, GError **error) {
     g_autoptr(GPtrArray) ordered = store_order(store, tip, G_MAXUINT, error);
     g_autoptr(GHashTable) needed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!ordered || !add_other_branches_anchors(store, ordered, needed, error))
+    if (!ordered || !add_other_branches_references(store, ordered, needed, error))
         return false;
     g_autofree char *pin = records_find_pin(store, plan);
     g_autoptr(GHashTable) variants =

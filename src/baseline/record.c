@@ -16,8 +16,8 @@ typedef struct {
     Record *record;
     GPtrArray *notes;
     Failure *failure;
-    Anchor anchor; /* what it is being measured beside */
-    Report *alone; /* the head by itself, once it has been measured */
+    ReferenceCommit reference; /* what it is being measured beside */
+    Report *alone;             /* the head by itself, once it has been measured */
     GError *problem;
 } Recording;
 
@@ -51,7 +51,7 @@ static char *row_key(const char *suite, const char *name, const char *metric) {
     return g_strjoin("\n", suite, name, metric, NULL);
 }
 
-static size_t add_links(Record *record, Anchor anchor, const Report *report) {
+static size_t add_changes(Record *record, ReferenceCommit reference, const Report *report) {
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     size_t linked = 0;
     for (size_t i = 0; i < record->rows->len; i++) {
@@ -64,8 +64,8 @@ static size_t add_links(Record *record, Anchor anchor, const Report *report) {
         g_autofree char *key = row_key(series->suite, series->name, series->metric);
         RecordRow *row = g_hash_table_lookup(rows, key);
         if (row)
-            row->links[anchor] = link_of_series(series);
-        linked += row && row->links[anchor].rounds;
+            row->changes[reference] = paired_change_of(series);
+        linked += row && row->changes[reference].rounds;
     }
     return linked;
 }
@@ -75,8 +75,8 @@ static void finish_measuring(const GArray *contests, const Plan *policy, Report 
     Recording *recording = data;
     MeasureOptions options = {policy, RECORD_ROUNDS, recording->request->progress};
     if (!recording->sides->policy->max_rounds)
-        records_sharpen_links(contests, &options, report);
-    if (recording->anchor == ANCHOR_PREVIOUS)
+        records_sharpen_changes(contests, &options, report);
+    if (recording->reference == REFERENCE_PREVIOUS)
         recording->alone =
             records_measure_alone(contests, &options, report, recording->failure, &recording->problem);
 }
@@ -98,21 +98,22 @@ static bool give_up(const Recording *recording, const Report *report, GError **e
     return fail(error, "%s", failure->message);
 }
 
-/* An anchor that cannot be measured costs only its link; a head that cannot is an error. */
-static bool measure_beside(Recording *recording, Anchor anchor, const char *commit, GError **error) {
+/* A reference commit that cannot be measured costs only its paired change; a head that cannot is an error. */
+static bool measure_beside(Recording *recording, ReferenceCommit reference, const char *commit,
+                           GError **error) {
     Record *record = recording->record;
     unsigned most = recording->sides->policy->max_rounds;
-    g_autofree char *rounds = g_strdup_printf("%u", most ? most : LINK_ROUNDS);
+    g_autofree char *rounds = g_strdup_printf("%u", most ? most : PAIRED_ROUNDS);
     PlanFlags flags = recording->request->flags ? *recording->request->flags : (PlanFlags){0};
     flags.max_rounds = rounds;
     GateRequest request = request_for(recording);
     request.revisions[SIDE_BASE] = commit;
     request.flags = &flags;
-    request.min_rounds = most ? most : LINK_ROUNDS;
+    request.min_rounds = most ? most : PAIRED_ROUNDS;
     request.judged = finish_measuring;
-    recording->anchor = anchor;
+    recording->reference = reference;
     request.data = recording;
-    const char *role = anchor == ANCHOR_PIN ? "the pin" : "the previous record";
+    const char *role = reference == REFERENCE_PIN ? "the pin" : "the previous record";
     progress_say(request.progress, true, "Measuring %.7s beside %s, %.7s", record->commit, role, commit);
     g_autoptr(GError) missing = NULL;
     g_autoptr(Report) report =
@@ -125,12 +126,12 @@ static bool measure_beside(Recording *recording, Anchor anchor, const char *comm
         return false;
     if (report && report->outcome == OUTCOME_ERROR && report->failure.command)
         return give_up(recording, report, error);
-    if (anchor == ANCHOR_PREVIOUS && recording->alone)
+    if (reference == REFERENCE_PREVIOUS && recording->alone)
         add_rows(recording, recording->alone, report);
-    size_t linked = report ? add_links(record, anchor, report) : 0;
+    size_t linked = report ? add_changes(record, reference, report) : 0;
     /* A pin that does not build is not tried again at every merge. */
-    if (linked > 0 || anchor == ANCHOR_PIN)
-        record->anchors[anchor] = g_strdup(commit);
+    if (linked > 0 || reference == REFERENCE_PIN)
+        record->references[reference] = g_strdup(commit);
     const char *cause = missing ? missing->message : report ? report->failure.message : NULL;
     if (cause)
         g_ptr_array_add(recording->notes,
@@ -169,10 +170,10 @@ static void follow_chain(const RecordFile *file, Record *record, void *data) {
     if (record->shard != reach->recording->record->shard)
         return;
     bool is_broken =
-        !record->anchors[ANCHOR_PREVIOUS] && reach->recording->sides->policy->against == AGAINST_BASE;
-    if (same(record->commit, reach->pin) || same(record->anchors[ANCHOR_PIN], reach->pin))
+        !record->references[REFERENCE_PREVIOUS] && reach->recording->sides->policy->against == AGAINST_BASE;
+    if (same(record->commit, reach->pin) || same(record->references[REFERENCE_PIN], reach->pin))
         reach->hops = 0;
-    else if (same(record->anchors[ANCHOR_PREVIOUS], reach->pin))
+    else if (same(record->references[REFERENCE_PREVIOUS], reach->pin))
         reach->hops = 1;
     else if (!same(file->name.commit, reach->last_commit))
         reach->hops += is_broken ? PIN_EVERY : 1;
@@ -203,14 +204,14 @@ static bool measure_chain(Recording *recording, Store *store, GError **error) {
     records_take_notes(store, recording->notes);
     const char *previous = reach.last_whole ? reach.last_whole : previous_commit(files, record->commit);
     if ((previous && policy->against == AGAINST_BASE &&
-         !measure_beside(recording, ANCHOR_PREVIOUS, previous, error)) ||
+         !measure_beside(recording, REFERENCE_PREVIOUS, previous, error)) ||
         (!recording->alone && !measure_by_itself(recording, error)))
         return false;
-    const char *linked = record->anchors[ANCHOR_PREVIOUS];
+    const char *linked = record->references[REFERENCE_PREVIOUS];
     bool is_due = reach.hops + 1 >= PIN_EVERY || (!linked && policy->against == AGAINST_BASE);
     if (!pin || !is_due || same(pin, record->commit) || same(pin, linked) || record->rows->len == 0)
         return true;
-    return measure_beside(recording, ANCHOR_PIN, pin, error);
+    return measure_beside(recording, REFERENCE_PIN, pin, error);
 }
 
 static Record *record_of_commit(const GateRequest *request, const char *repo, GError **error) {
@@ -238,7 +239,7 @@ static Record *record_of_commit(const GateRequest *request, const char *repo, GE
     return record;
 }
 
-Record *record_measure(const GateRequest *request, Store *store, bool links, GPtrArray *notes,
+Record *record_measure(const GateRequest *request, Store *store, bool changes, GPtrArray *notes,
                        Failure *failure, GError **error) {
     g_autoptr(Record) record = record_of_commit(request, store->repo, error);
     if (!record)
@@ -250,8 +251,8 @@ Record *record_measure(const GateRequest *request, Store *store, bool links, GPt
     own.folders[SIDE_BASE] = own.folders[SIDE_HEAD];
     g_autoptr(Report) unused = report_new();
     bool is_measured = sides_resolve(&sides, &own, unused, error) &&
-                       (links && !request->folders[SIDE_HEAD] ? measure_chain(&recording, store, error)
-                                                              : measure_by_itself(&recording, error));
+                       (changes && !request->folders[SIDE_HEAD] ? measure_chain(&recording, store, error)
+                                                                : measure_by_itself(&recording, error));
     report_free(recording.alone);
     record->time = g_get_real_time() / G_USEC_PER_SEC;
     return is_measured ? g_steal_pointer(&record) : NULL;
@@ -261,8 +262,8 @@ bool record_check_clean(const GateRequest *request, const Store *store, GPtrArra
     const char *tree = request->folders[SIDE_HEAD] ? request->folders[SIDE_HEAD] : store->repo;
     if (!tree || !git_is_top(tree) || (request->revisions[SIDE_HEAD] && tree == store->repo))
         return true;
-    const Shelf *shelf = store->shelves->pdata[0];
-    g_autofree char *folder = shelf->kind == SHELF_FOLDER ? realpath(shelf->place, NULL) : NULL;
+    const StoreLocation *location = store->locations->pdata[0];
+    g_autofree char *folder = location->kind == LOCATION_FOLDER ? realpath(location->place, NULL) : NULL;
     g_auto(GStrv) changes = git_uncommitted_changes(tree, error);
     bool has_untracked = false;
     for (char **change = changes; change && *change; change++) {

@@ -5,13 +5,14 @@
 
 enum {
     RECORD_ROUNDS = 5, /* a job's value is the median of this many processes, in a record and against one */
-    LINK_ROUNDS = 30,  /* and more for noise alone: stopping when it looks settled would bias a link */
+    PAIRED_ROUNDS =
+        30, /* and more for noise alone: stopping when it looks settled would bias a paired change */
 };
 
-/* Measures the request's head, or HEAD, as it was committed. If it `links`, also beside the newest ancestor
+/* Measures the request's head, or HEAD, as it was committed. If it `changes`, also beside the newest ancestor
  * that `store` has a record of, and beside the pin when that is due. `notes` gets sentences, and `failure`,
  * which may be NULL, the command at fault. */
-Record *record_measure(const GateRequest *request, Store *store, bool links, GPtrArray *notes,
+Record *record_measure(const GateRequest *request, Store *store, bool changes, GPtrArray *notes,
                        Failure *failure, GError **error);
 
 /* Refuses a working tree, or a built head, whose tracked files differ from its commit outside the store. */

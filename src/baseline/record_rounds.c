@@ -28,18 +28,18 @@ Report *records_measure_alone(const GArray *contests, const MeasureOptions *opti
     return NULL;
 }
 
-void records_sharpen_links(const GArray *contests, const MeasureOptions *options, Report *report) {
+void records_sharpen_changes(const GArray *contests, const MeasureOptions *options, Report *report) {
     Plan policy = *options->policy;
     policy.budget -= report->seconds;
     policy.max_rounds = 0;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
-        unsigned needed = row->gated ? link_rounds_needed(&row->series, row->threshold) : 0;
+        unsigned needed = row->gated ? paired_rounds_needed(&row->series, row->threshold) : 0;
         policy.max_rounds = MAX(policy.max_rounds, needed > row->rounds ? needed - row->rounds : 0);
     }
     if (policy.max_rounds < 3 || policy.budget <= 0)
         return;
-    /* If these rounds go wrong, the first ones still make a link. */
+    /* If these rounds go wrong, the first ones still make a paired change. */
     g_autoptr(Report) more = copy_rows(report);
     if (!measure_rounds(contests, &(MeasureOptions){&policy, policy.max_rounds, options->progress}, more,
                         NULL))

@@ -7,6 +7,6 @@
 Report *records_measure_alone(const GArray *contests, const MeasureOptions *options, const Report *report,
                               Failure *failure, GError **error);
 
-/* Adds rounds to a measured report, while the budget lasts, until its links are as precise as
+/* Adds rounds to a measured report, while the budget lasts, until its paired changes are as precise as
  * a chain needs. */
-void records_sharpen_links(const GArray *contests, const MeasureOptions *options, Report *report);
+void records_sharpen_changes(const GArray *contests, const MeasureOptions *options, Report *report);

@@ -47,8 +47,8 @@ static char *recorded_commit(const Store *store, const char *abbreviation) {
 
 /* Only where origin has been asked for records anyway. */
 static char *tag_on_origin(const Store *store, const char *name) {
-    for (size_t i = 0; i < store->shelves->len; i++)
-        if (((const Shelf *)store->shelves->pdata[i])->mirror)
+    for (size_t i = 0; i < store->locations->len; i++)
+        if (((const StoreLocation *)store->locations->pdata[i])->mirror)
             return origin_tag(store->repo, name);
     return NULL;
 }

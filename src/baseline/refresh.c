@@ -112,7 +112,7 @@ static void take_in(const Store *store, const GPtrArray *records, Timeline *time
             !g_hash_table_add(taken, g_steal_pointer(&name)))
             continue;
         timeline_add(timeline, record);
-        edits_add_record(edits, store->shelves->pdata[0], record);
+        edits_add_record(edits, store->locations->pdata[0], record);
     }
 }
 
@@ -141,11 +141,11 @@ bool refresh_publish(const RefreshTarget *target, const GPtrArray *parts, Refres
     g_autoptr(History) after = history_of_timeline(timeline, pin);
     after->repository_url =
         target->repository_url ? g_strdup(target->repository_url) : records_repository_url(store->repo);
-    const Shelf *shelf = store->shelves->pdata[0];
+    const StoreLocation *location = store->locations->pdata[0];
     g_autofree char *message = g_strdup_printf("Record %.12s", target->commit),
-                    *where = shelf_describe(shelf);
+                    *where = location_describe(location);
     progress_say(target->progress, true, "Storing %u record%s", edits->len, plural(edits->len));
-    if (edits->len > 0 && shelf->kind == SHELF_BRANCH)
+    if (edits->len > 0 && location->kind == LOCATION_BRANCH)
         add_page(edits, after);
     if (!store_write(store, edits, message, &refreshed->records, error))
         return false;

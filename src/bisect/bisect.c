@@ -125,7 +125,7 @@ static GPtrArray *confirm_rows(Job *job, const Report *report, GError **error) {
             continue;
         if (row->verdict == VERDICT_REGRESSED)
             g_ptr_array_add(rows, row);
-        else if (row->doubtful && shift_of_change(row->change, row->better) > log1p(row->threshold) / 2)
+        else if (row->doubtful && log_ratio_of_change(row->change, row->better) > log1p(row->threshold) / 2)
             g_ptr_array_add(suspects, row);
         else
             unsettled += row->doubtful;
@@ -138,7 +138,7 @@ static GPtrArray *confirm_rows(Job *job, const Report *report, GError **error) {
     for (size_t i = 0; i < suspects->len; i++) {
         const Search *search = searches->pdata[i];
         unsettled += search->doubts->len;
-        if (search->steps->len > 0 && g_array_index(search->steps, Stretch, 0).kind == STEP_CULPRIT)
+        if (search->steps->len > 0 && g_array_index(search->steps, CommitRange, 0).kind == STEP_CULPRIT)
             g_ptr_array_add(rows, suspects->pdata[i]);
     }
     if (unsettled)
@@ -150,16 +150,16 @@ static GPtrArray *confirm_rows(Job *job, const Report *report, GError **error) {
     return g_steal_pointer(&rows);
 }
 
-static void add_step(Job *job, char *const *line, Stretch stretch, const Series *series,
+static void add_step(Job *job, char *const *line, CommitRange range, const Series *series,
                      const Comparison *figures) {
-    const char *before = line[stretch.low], *commit = line[stretch.high];
+    const char *before = line[range.low], *commit = line[range.high];
     g_autofree char *merged = git_parent(job->ends.repo, commit, 2);
     char *subject = git_subject(job->ends.repo, commit, NULL, NULL);
     *bisection_add_step(job->result) = (Step){
-        stretch.kind,
+        range.kind,
         g_strdup(before),
         g_strdup(commit),
-        stretch.high - stretch.low,
+        range.high - range.low,
         subject ? subject : g_strdup(""),
         merged != NULL,
         g_strdup(series->suite),
@@ -173,7 +173,7 @@ static void add_step(Job *job, char *const *line, Stretch stretch, const Series 
         figures->high,
         figures->rounds,
     };
-    if (stretch.kind == STEP_CULPRIT && builds_differ_in_method(&job->lab.builds, before, commit))
+    if (range.kind == STEP_CULPRIT && builds_differ_in_method(&job->lab.builds, before, commit))
         bisection_note(job->result, "`%.7s` changes the benchmark itself, or how it is built or run.",
                        commit);
 }
@@ -204,10 +204,10 @@ static bool enter_merge(Job *job, const char *before, const char *merge, const G
     return true;
 }
 
-static const Stretch *step_ending_at(const Search *search, size_t commit) {
+static const CommitRange *step_ending_at(const Search *search, size_t commit) {
     for (size_t i = 0; i < search->steps->len; i++)
-        if (g_array_index(search->steps, Stretch, i).high == commit)
-            return &g_array_index(search->steps, Stretch, i);
+        if (g_array_index(search->steps, CommitRange, i).high == commit)
+            return &g_array_index(search->steps, CommitRange, i);
     return NULL;
 }
 
@@ -215,7 +215,7 @@ static bool report_commit(Job *job, char *const *line, size_t commit, const GPtr
                           const GPtrArray *searches, GError **error) {
     g_autoptr(GPtrArray) slowed = g_ptr_array_new();
     for (size_t i = 0; job->request->enters_merges && i < rows->len; i++) {
-        const Stretch *step = step_ending_at(searches->pdata[i], commit);
+        const CommitRange *step = step_ending_at(searches->pdata[i], commit);
         if (step && step->kind == STEP_CULPRIT)
             g_ptr_array_add(slowed, rows->pdata[i]);
     }
@@ -224,12 +224,12 @@ static bool report_commit(Job *job, char *const *line, size_t commit, const GPtr
         return false;
     for (size_t i = 0; i < rows->len; i++) {
         const Search *search = searches->pdata[i];
-        const Stretch *step = step_ending_at(search, commit);
+        const CommitRange *step = step_ending_at(search, commit);
         const Series *series = &((const Comparison *)rows->pdata[i])->series;
         if (!step || has_worse_since(job->result, first, series))
             continue;
         Comparison figures = {.verdict = step->kind == STEP_FIX ? VERDICT_IMPROVED : VERDICT_REGRESSED};
-        gap_describe(step->gap, search->terms.terms, &figures);
+        pair_describe(step->pair, search->options.rules, &figures);
         add_step(job, line, *step, series, &figures);
     }
     return true;
@@ -240,7 +240,7 @@ static void note_doubts(Job *job, char *const *line, const Search *search, const
         return;
     g_autoptr(GString) places = g_string_new(NULL);
     for (size_t i = 0; i < search->doubts->len; i++) {
-        const Stretch *doubt = &g_array_index(search->doubts, Stretch, i);
+        const CommitRange *doubt = &g_array_index(search->doubts, CommitRange, i);
         if (i == 0 || doubt[-1].high != doubt->low)
             g_string_append_printf(places, "%s`%.7s..", i ? ", " : "", line[doubt->low]);
         if (i + 1 == search->doubts->len || doubt[1].low != doubt->high)
@@ -282,7 +282,7 @@ static bool search_rows(Job *job, char *const *line, const GPtrArray *rows, GErr
         const Comparison *row = rows->pdata[i];
         if (has_worse_since(job->result, 0, &row->series))
             continue;
-        add_step(job, ends, (Stretch){0, 1, STEP_NOISY}, &row->series, row);
+        add_step(job, ends, (CommitRange){0, 1, STEP_NOISY}, &row->series, row);
         ((Step *)job->result->steps->pdata[job->result->steps->len - 1])->commits = job->result->commits;
     }
     job->lab.builds.suites = NULL;

@@ -11,7 +11,7 @@
 #include "git/git.h"
 #include "git/worktree.h"
 
-/* A search comes back only to the ends of the stretches that it is inside, one for each halving. */
+/* A search comes back only to the ends of the ranges that it is inside, one for each halving. */
 enum { MOST_KEPT = 12 };
 
 typedef struct {

@@ -114,9 +114,9 @@ GPtrArray *hunt(Lab *lab, char *const *line, const GPtrArray *rows, double rate,
     for (size_t i = 0; i < rows->len; i++) {
         unsigned index = 0;
         g_ptr_array_find(first->comparisons, rows->pdata[i], &index);
-        SearchTerms terms = {judge_terms(first, index, policy), rate, rows->len, policy->budget,
-                             policy->max_rounds};
-        g_ptr_array_add(searches, search_new(state.last, terms));
+        SearchOptions options = {judge_row_rules(first, index, policy), rate, rows->len, policy->budget,
+                                 policy->max_rounds};
+        g_ptr_array_add(searches, search_new(state.last, options));
     }
     for (size_t i = 0; i < lab->journal->len; i++)
         feed(&state, lab->journal->pdata[i]);

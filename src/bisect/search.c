@@ -1,12 +1,12 @@
-/* A stretch is halved whenever its ends differ, in either direction and by as little as T/2: a slowdown and
+/* A range is halved whenever its ends differ, in either direction and by as little as T/2: a slowdown and
  * a partial fix together may show as no more than that. Only the gate's own test names a step. */
 #include "bisect/search.h"
 
 enum {
-    /* A slowdown that is later undone in full leaves the ends alike, so flat stretches are halved too, until
+    /* A slowdown that is later undone in full leaves the ends alike, so flat ranges are halved too, until
      * none is longer than this share of the line, or this many commits. */
     COARSE_PARTS = 8,
-    SHORT_STRETCH = 8,
+    SHORT_RANGE = 8,
     /* Ten rounds can settle a quiet pair. Where rounds are slow, another batch beats spare rounds. */
     QUICK_BATCH = 10,
     SLOW_BATCH = 4,
@@ -30,20 +30,20 @@ typedef struct {
     bool waits; /* for the probe; nothing else that the walk finds then counts */
 } Walk;
 
-/* What the search of a stretch came to. */
+/* What the search of a range came to. */
 typedef struct {
     bool has_worse, has_better, is_noisy;
 } Yield;
 
-Search *search_new(size_t last, SearchTerms terms) {
+Search *search_new(size_t last, SearchOptions options) {
     Search *search = g_new(Search, 1);
     *search = (Search){
-        .terms = terms,
+        .options = options,
         .last = last,
         .is_skipped = g_new0(bool, last + 1),
-        .gaps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)gap_free),
-        .steps = g_array_new(false, false, sizeof(Stretch)),
-        .doubts = g_array_new(false, false, sizeof(Stretch)),
+        .pairs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pair_free),
+        .steps = g_array_new(false, false, sizeof(CommitRange)),
+        .doubts = g_array_new(false, false, sizeof(CommitRange)),
     };
     return search;
 }
@@ -52,7 +52,7 @@ void search_free(Search *search) {
     if (!search)
         return;
     g_free(search->is_skipped);
-    g_hash_table_unref(search->gaps);
+    g_hash_table_unref(search->pairs);
     g_array_unref(search->steps);
     g_array_unref(search->doubts);
     g_free(search);
@@ -62,15 +62,15 @@ static gpointer key_of(const Search *search, size_t low, size_t high) {
     return GSIZE_TO_POINTER(low * (search->last + 1) + high);
 }
 
-static Gap *gap_between(const Search *search, size_t low, size_t high) {
-    return g_hash_table_lookup(search->gaps, key_of(search, low, high));
+static CommitPair *pair_between(const Search *search, size_t low, size_t high) {
+    return g_hash_table_lookup(search->pairs, key_of(search, low, high));
 }
 
 void search_add(Search *search, size_t low, size_t high, const Series *batch, double seconds) {
-    Gap *gap = gap_between(search, low, high);
-    if (!gap)
-        g_hash_table_insert(search->gaps, key_of(search, low, high), gap = gap_new(batch));
-    gap_add(gap, batch, seconds, search->terms.terms, search->terms.rate);
+    CommitPair *pair = pair_between(search, low, high);
+    if (!pair)
+        g_hash_table_insert(search->pairs, key_of(search, low, high), pair = pair_new(batch));
+    pair_add(pair, batch, seconds, search->options.rules, search->options.rate);
     search->round_seconds = seconds / MAX(1, series_count(batch, SIDE_HEAD));
 }
 
@@ -81,38 +81,39 @@ void search_skip(Search *search, size_t commit) {
 /* Asks for another batch, unless the pair has had its allowance. */
 static void ask(Walk *walk, size_t low, size_t high, Effort effort) {
     const Search *search = walk->search;
-    const Gap *gap = gap_between(search, low, high);
-    double had = gap ? series_count(&gap->series, SIDE_HEAD) : 0;
-    double room = search->terms.max_rounds ? effort.allowance * search->terms.max_rounds - had : INFINITY;
-    if (gap && gap->seconds > 0)
-        room = fmin(room, had * (effort.allowance * search->terms.budget / gap->seconds - 1));
-    if (walk->waits || (gap && (room < 1 || gap->batches >= MOST_BATCHES)))
+    const CommitPair *pair = pair_between(search, low, high);
+    double had = pair ? series_count(&pair->series, SIDE_HEAD) : 0;
+    double room = search->options.max_rounds ? effort.allowance * search->options.max_rounds - had : INFINITY;
+    if (pair && pair->seconds > 0)
+        room = fmin(room, had * (effort.allowance * search->options.budget / pair->seconds - 1));
+    if (walk->waits || (pair && (room < 1 || pair->batches >= MOST_BATCHES)))
         return;
     double batch = fmax(search->round_seconds > slow_round_seconds ? SLOW_BATCH : QUICK_BATCH, had / 2);
     *walk->probe = (Probe){low, high, fmax(FEWEST_ROUNDS, fmin(batch, room))};
     walk->waits = true;
 }
 
-static GapShape shape_of(Walk *walk, size_t low, size_t high, Effort effort) {
-    const Gap *gap = gap_between(walk->search, low, high);
-    GapShape shape =
-        gap ? gap_shape(gap, movement_needed * walk->search->terms.rows, effort.flatness) : GAP_UNCLEAR;
-    if (shape == GAP_UNCLEAR)
+static PairShape shape_of(Walk *walk, size_t low, size_t high, Effort effort) {
+    const CommitPair *pair = pair_between(walk->search, low, high);
+    PairShape shape =
+        pair ? pair_shape(pair, movement_needed * walk->search->options.rows, effort.flatness) : PAIR_UNCLEAR;
+    if (shape == PAIR_UNCLEAR)
         ask(walk, low, high, effort);
     return shape;
 }
 
 /* Whether the pair differs by more than the threshold. A fix is not worth an unusual effort. */
 static Verdict confirm(Walk *walk, size_t low, size_t high) {
-    const Gap *gap = gap_between(walk->search, low, high);
-    if (gap && (gap->verdict == VERDICT_REGRESSED || gap->verdict == VERDICT_IMPROVED))
-        return gap->verdict;
-    if (gap && gap->is_small && gap->centre >= -gap->limit)
+    const CommitPair *pair = pair_between(walk->search, low, high);
+    if (pair && (pair->verdict == VERDICT_REGRESSED || pair->verdict == VERDICT_IMPROVED))
+        return pair->verdict;
+    if (pair && pair->is_small && pair->centre >= -pair->limit)
         return VERDICT_UNCHANGED;
-    ask(walk, low, high, gap && gap->centre < 0 ? usual : thorough);
-    if (!gap)
+    ask(walk, low, high, pair && pair->centre < 0 ? usual : thorough);
+    if (!pair)
         return VERDICT_INCONCLUSIVE;
-    return gap->last_verdict == VERDICT_INCONCLUSIVE && gap->is_small ? VERDICT_UNCHANGED : gap->last_verdict;
+    return pair->last_verdict == VERDICT_INCONCLUSIVE && pair->is_small ? VERDICT_UNCHANGED
+                                                                        : pair->last_verdict;
 }
 
 static bool has_skipped(const Search *search, size_t after, size_t before) {
@@ -120,12 +121,12 @@ static bool has_skipped(const Search *search, size_t after, size_t before) {
 }
 
 /* The middle, or failing that a commit ever nearer to an end. Broken commits come in runs, so in a long
- * stretch those between two broken ones are not tried. 0 if none is left. */
+ * range those between two broken ones are not tried. 0 if none is left. */
 static size_t choose_split(const Search *search, size_t low, size_t high) {
     static const size_t sixty_fourths[] = {32, 16, 48, 8, 56, 24, 40, 4, 60, 2, 62, 0, 64};
     for (size_t i = 0; high - low > 1 && i < G_N_ELEMENTS(sixty_fourths); i++) {
         size_t commit = CLAMP(low + (high - low) * sixty_fourths[i] / 64, low + 1, high - 1);
-        bool is_hopeless = i > 0 && high - low > SHORT_STRETCH && !gap_between(search, low, commit) &&
+        bool is_hopeless = i > 0 && high - low > SHORT_RANGE && !pair_between(search, low, commit) &&
                            has_skipped(search, low, commit) && has_skipped(search, commit, high);
         if (!search->is_skipped[commit] && !is_hopeless)
             return commit;
@@ -134,10 +135,10 @@ static size_t choose_split(const Search *search, size_t low, size_t high) {
 }
 
 static void record(Walk *walk, GArray *list, size_t low, size_t high, StepKind kind) {
-    g_array_append_val(list, ((Stretch){low, high, kind, gap_between(walk->search, low, high)}));
+    g_array_append_val(list, ((CommitRange){low, high, kind, pair_between(walk->search, low, high)}));
 }
 
-/* Names the stretch itself, when no part of it has been named. Doubts from `first_doubt` on lie inside it. */
+/* Names the range itself, when no part of it has been named. Doubts from `first_doubt` on lie inside it. */
 static Yield settle(Walk *walk, size_t low, size_t high, StepKind kind, size_t first_doubt) {
     Search *search = walk->search;
     Verdict verdict = confirm(walk, low, high);
@@ -152,30 +153,30 @@ static Yield settle(Walk *walk, size_t low, size_t high, StepKind kind, size_t f
 }
 
 static bool leans(const Walk *walk, size_t low, size_t high) {
-    const Gap *gap = gap_between(walk->search, low, high);
-    return gap && fabs(gap->centre) > gap->limit / 2;
+    const CommitPair *pair = pair_between(walk->search, low, high);
+    return pair && fabs(pair->centre) > pair->limit / 2;
 }
 
-static void read_halves(Walk *walk, const size_t ends[3], GapShape whole, GapShape shapes[2]) {
+static void read_halves(Walk *walk, const size_t ends[3], PairShape whole, PairShape shapes[2]) {
     shapes[0] = shape_of(walk, ends[0], ends[1], usual);
     /* Like the first end, the middle is then like the last. */
-    bool is_implied = whole == GAP_FLAT && shapes[0] == GAP_FLAT;
-    shapes[1] = is_implied ? GAP_FLAT : shape_of(walk, ends[1], ends[2], usual);
-    bool is_lost = whole == GAP_MOVED && shapes[0] != GAP_MOVED && shapes[1] != GAP_MOVED;
+    bool is_implied = whole == PAIR_FLAT && shapes[0] == PAIR_FLAT;
+    shapes[1] = is_implied ? PAIR_FLAT : shape_of(walk, ends[1], ends[2], usual);
+    bool is_lost = whole == PAIR_MOVED && shapes[0] != PAIR_MOVED && shapes[1] != PAIR_MOVED;
     for (int half = 0; half < 2; half++)
-        if (is_lost || (shapes[half] == GAP_UNCLEAR && leans(walk, ends[half], ends[half + 1])))
+        if (is_lost || (shapes[half] == PAIR_UNCLEAR && leans(walk, ends[half], ends[half + 1])))
             shapes[half] = shape_of(walk, ends[half], ends[half + 1], thorough);
 }
 
-static Yield explore(Walk *walk, size_t low, size_t high, GapShape shape) {
+static Yield explore(Walk *walk, size_t low, size_t high, PairShape shape) {
     Search *search = walk->search;
     size_t first_doubt = search->doubts->len, split = choose_split(search, low, high);
-    bool is_long = high - low > MAX(SHORT_STRETCH, (search->last + COARSE_PARTS - 1) / COARSE_PARTS);
+    bool is_long = high - low > MAX(SHORT_RANGE, (search->last + COARSE_PARTS - 1) / COARSE_PARTS);
     if (walk->waits)
         return (Yield){0};
-    if (shape != GAP_MOVED && !(is_long && split)) {
-        const Gap *gap = gap_between(search, low, high);
-        bool is_open = shape == GAP_UNCLEAR && !gap->is_small;
+    if (shape != PAIR_MOVED && !(is_long && split)) {
+        const CommitPair *pair = pair_between(search, low, high);
+        bool is_open = shape == PAIR_UNCLEAR && !pair->is_small;
         return is_open ? settle(walk, low, high, high - low == 1 ? STEP_CULPRIT : STEP_NOISY, first_doubt)
                        : (Yield){0};
     }
@@ -183,7 +184,7 @@ static Yield explore(Walk *walk, size_t low, size_t high, GapShape shape) {
         return settle(walk, low, high, high - low == 1 ? STEP_CULPRIT : STEP_BROKEN, first_doubt);
 
     const size_t ends[] = {low, split, high};
-    GapShape shapes[2];
+    PairShape shapes[2];
     read_halves(walk, ends, shape, shapes);
     Yield yield = {0};
     for (int half = 0; half < 2; half++) {
@@ -191,9 +192,9 @@ static Yield explore(Walk *walk, size_t low, size_t high, GapShape shape) {
         yield = (Yield){yield.has_worse || part.has_worse, yield.has_better || part.has_better,
                         yield.is_noisy || part.is_noisy};
     }
-    const Gap *gap = gap_between(search, low, high);
-    bool is_worse = !gap || gap->centre > 0;
-    if (walk->waits || shape != GAP_MOVED || yield.has_worse || (yield.has_better && !is_worse))
+    const CommitPair *pair = pair_between(search, low, high);
+    bool is_worse = !pair || pair->centre > 0;
+    if (walk->waits || shape != PAIR_MOVED || yield.has_worse || (yield.has_better && !is_worse))
         return yield;
     Yield whole = settle(walk, low, high, yield.is_noisy ? STEP_NOISY : STEP_GRADUAL, first_doubt);
     whole.is_noisy |= yield.is_noisy;
@@ -205,6 +206,6 @@ bool search_next(Search *search, Probe *probe) {
     g_array_set_size(search->steps, 0);
     g_array_set_size(search->doubts, 0);
     Walk walk = {search, probe};
-    explore(&walk, 0, search->last, GAP_MOVED);
+    explore(&walk, 0, search->last, PAIR_MOVED);
     return walk.waits;
 }

@@ -7,12 +7,12 @@
 #include "model/bisection.h"
 
 typedef struct {
-    Terms terms;
+    RowRules rules;
     double rate;         /* of false alarms, for one confirmation */
     size_t rows;         /* searched together, any of which could cause a needless build */
     double budget;       /* seconds for one pair of commits; a pair that the result hangs on gets more */
     unsigned max_rounds; /* likewise; 0 is no limit */
-} SearchTerms;
+} SearchOptions;
 
 /* Rounds to run on two commits. */
 typedef struct {
@@ -23,22 +23,22 @@ typedef struct {
 typedef struct {
     size_t low, high;
     StepKind kind;
-    const Gap *gap; /* the search's own */
-} Stretch;
+    const CommitPair *pair; /* the search's own */
+} CommitRange;
 
 typedef struct {
-    SearchTerms terms;
+    SearchOptions options;
     size_t last; /* the bad commit */
     bool *is_skipped;
-    GHashTable *gaps;
+    GHashTable *pairs;
     double round_seconds; /* as last seen */
 
-    /* Of Stretch, oldest first. Complete once search_next has returned false. */
+    /* Of CommitRange, oldest first. Complete once search_next has returned false. */
     GArray *steps;
     GArray *doubts; /* where a step could not be ruled out */
 } Search;
 
-Search *search_new(size_t last, SearchTerms terms);
+Search *search_new(size_t last, SearchOptions options);
 void search_free(Search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 

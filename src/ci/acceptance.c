@@ -16,19 +16,20 @@ static const double SPENT_SHARE = 0.9;
  * is accepted too. */
 static bool is_accepted_doubt(const Comparison *row) {
     return row->doubtful && isfinite(row->accepted_change) &&
-           shift_of_change(row->change, row->better) - shift_of_change(row->accepted_change, row->better) <=
+           log_ratio_of_change(row->change, row->better) -
+                   log_ratio_of_change(row->accepted_change, row->better) <=
                log1p(row->threshold);
 }
 
-void acceptance_judge(Report *part, const Plan *policy, const Ledger *ledger) {
+void acceptance_judge(Report *part, const Plan *policy, const PullState *saved) {
     bool has_any = false;
     for (size_t i = 0; i < part->comparisons->len; i++) {
         Comparison *row = report_at(part, i);
-        row->accepted_change = rows_find(ledger->accepted, part->variant, &row->series);
+        row->accepted_change = rows_find(saved->accepted, part->variant, &row->series);
         has_any |= !isnan(row->accepted_change);
     }
-    replace_string(&part->accepted_by, has_any ? g_strdup(ledger->accepted_by) : NULL);
-    replace_string(&part->accepted_reason, has_any ? g_strdup(ledger->accepted_reason) : NULL);
+    replace_string(&part->accepted_by, has_any ? g_strdup(saved->accepted_by) : NULL);
+    replace_string(&part->accepted_reason, has_any ? g_strdup(saved->accepted_reason) : NULL);
     judge_report(part, policy);
     for (size_t i = 0; i < part->comparisons->len; i++) {
         Comparison *row = report_at(part, i);
@@ -57,7 +58,7 @@ static bool stands_in_the_way(const Comparison *row, const Plan *policy) {
 }
 
 static void offer_finding(const Report *report, const Finding *finding, const Plan *policy, GString *list,
-                          Ledger *ledger) {
+                          PullState *saved) {
     size_t before = list->len;
     bool is_cut_short = false;
     for (size_t i = finding->first; i < finding->first + finding->count; i++) {
@@ -68,24 +69,24 @@ static void offer_finding(const Report *report, const Finding *finding, const Pl
         else if (stands_in_the_way(row, policy))
             rows_append(list, report->variant, &row->series, has_size ? row->change : INFINITY);
     }
-    ledger->failing_count += list->len > before;
-    ledger->cut_short += is_cut_short;
+    saved->failing_count += list->len > before;
+    saved->cut_short += is_cut_short;
 }
 
-void acceptance_offer(const Report *report, const Plan *policy, Ledger *ledger) {
+void acceptance_offer(const Report *report, const Plan *policy, PullState *saved) {
     g_auto(Findings) findings;
     findings_init(&findings, report);
     GString *list = g_string_new(NULL);
-    ledger->failing_count = ledger->cut_short = 0;
+    saved->failing_count = saved->cut_short = 0;
     for (Section section = 0; section <= SECTION_DRIFTED; section++)
         for (size_t i = 0; i < findings.sections[section]->len; i++)
-            offer_finding(report, findings_at(&findings, section, i), policy, list, ledger);
-    replace_string(&ledger->failing, g_string_free(list, false));
+            offer_finding(report, findings_at(&findings, section, i), policy, list, saved);
+    replace_string(&saved->failing, g_string_free(list, false));
 }
 
 typedef struct {
     const char *context;
-    const Sticky *sticky;
+    const GateComment *gate_comment;
     const char *headline;
 } Amendment;
 
@@ -93,16 +94,16 @@ typedef struct {
  * as it fits. */
 static char *amend(size_t max_bytes, const void *data) {
     const Amendment *amendment = data;
-    const Ledger *ledger = &amendment->sticky->ledger;
+    const PullState *saved = &amendment->gate_comment->saved;
     GString *text = g_string_new("### ✅ ");
     markup_text(text, amendment->context);
     g_string_append_printf(text, ": %s\n\nAccepted by ", amendment->headline);
-    markup_code(text, ledger->accepted_by, false);
+    markup_code(text, saved->accepted_by, false);
     g_string_append(text, ": ");
-    markup_text(text, ledger->accepted_reason);
+    markup_text(text, saved->accepted_reason);
     g_string_append(text, "\n\nA later push fails again only if it is slower still.");
     g_autoptr(GString) rest =
-        g_string_new(amendment->sticky->text ? strchr(amendment->sticky->text, '\n') : NULL);
+        g_string_new(amendment->gate_comment->text ? strchr(amendment->gate_comment->text, '\n') : NULL);
     g_string_replace(rest, "\n| 🔴 |", "\n| ☑️ |", 0);
     g_string_replace(rest, ACCEPTANCE_HINT, "", 0);
 
@@ -112,67 +113,69 @@ static char *amend(size_t max_bytes, const void *data) {
     return g_string_free(g_string_append_len(text, rest->str, length), false);
 }
 
-static bool check_acceptable(const Job *job, const Sticky *sticky, const Target *target, GError **error) {
-    const Ledger *ledger = &sticky->ledger;
-    if (!same(ledger->sha, target->sha) || ledger->state == STATE_PENDING)
+static bool check_acceptable(const CiJob *job, const GateComment *gate_comment, const Target *target,
+                             GError **error) {
+    const PullState *saved = &gate_comment->saved;
+    if (!same(saved->sha, target->sha) || saved->state == STATE_PENDING)
         return fail(error, "There is no result for the head, `%.7s`, yet. Accept it once you have seen it.",
                     target->sha);
     gint64 command = github_id(json_object(job->event, "comment"), "id");
-    if ((job->own_run > 0 && ledger->written_in > job->own_run) ||
-        (ledger->state != STATE_SUCCESS && sticky_is_newer(job, sticky, command)))
+    if ((job->own_run > 0 && saved->written_in > job->own_run) ||
+        (saved->state != STATE_SUCCESS && gate_comment_is_newer(job, gate_comment, command)))
         return fail(error, "The result is newer than the command. Look at it, and comment again.");
-    if (ledger->state == STATE_ERROR)
+    if (saved->state == STATE_ERROR)
         return fail(error, "The last run could not judge, so there is nothing to accept. Mend the cause, or "
                            "comment `/benchgate run`.");
     return true;
 }
 
-static bool record(Job *job, const Target *target, Sticky *sticky, const char *who, const char *reason,
-                   GError **error) {
-    Ledger *ledger = &sticky->ledger;
-    g_autofree char *headline = ledger->failing_count
-                                    ? g_strdup_printf("%u regression%s accepted", ledger->failing_count,
-                                                      plural(ledger->failing_count))
-                                    : g_strdup("result accepted");
+static bool record(CiJob *job, const Target *target, GateComment *gate_comment, const char *who,
+                   const char *reason, GError **error) {
+    PullState *saved = &gate_comment->saved;
+    g_autofree char *headline =
+        saved->failing_count
+            ? g_strdup_printf("%u regression%s accepted", saved->failing_count, plural(saved->failing_count))
+            : g_strdup("result accepted");
     /* The newer size of a row comes first, and so counts. */
-    replace_string(&ledger->accepted,
-                   g_strconcat(ledger->failing ? ledger->failing : "", ledger->accepted, NULL));
-    replace_string(&ledger->failing, NULL);
-    replace_string(&ledger->accepted_by, g_strdup(who));
-    replace_string(&ledger->accepted_reason, text_printable(reason, REASON_CHARACTERS));
-    replace_string(&ledger->description,
+    replace_string(&saved->accepted,
+                   g_strconcat(saved->failing ? saved->failing : "", saved->accepted, NULL));
+    replace_string(&saved->failing, NULL);
+    replace_string(&saved->accepted_by, g_strdup(who));
+    replace_string(&saved->accepted_reason, text_printable(reason, REASON_CHARACTERS));
+    replace_string(&saved->description,
                    g_strdup_printf("%s by %s%s: %s", headline, who,
-                                   ledger->cut_short ? ", others unsettled" : "", ledger->accepted_reason));
-    ledger->state = STATE_SUCCESS;
-    return sticky_write(job, target, sticky, false, amend, &(Amendment){job->context, sticky, headline},
-                        error);
+                                   saved->cut_short ? ", others unsettled" : "", saved->accepted_reason));
+    saved->state = STATE_SUCCESS;
+    return gate_comment_write(job, target, gate_comment, false, amend,
+                              &(Amendment){job->context, gate_comment, headline}, error);
 }
 
-bool acceptance_grant(Job *job, const Target *target, const char *who, const char *reason,
+bool acceptance_grant(CiJob *job, const Target *target, const char *who, const char *reason,
                       unsigned *cut_short, GError **error) {
-    g_auto(Sticky) sticky = {0};
+    g_auto(GateComment) gate_comment = {0};
     g_autoptr(GError) problem = NULL;
-    if (!sticky_find(job, target, &sticky, &problem))
+    if (!gate_comment_find(job, target, &gate_comment, &problem))
         return fail(error, "The result could not be read, so try again: %s.", problem->message);
-    if (!check_acceptable(job, &sticky, target, error))
+    if (!check_acceptable(job, &gate_comment, target, error))
         return false;
     /* Accepting twice sets the status again, in case that failed the first time. */
-    bool is_green = sticky.ledger.state == STATE_SUCCESS;
-    if (is_green && !(sticky.ledger.accepted_by && sticky.ledger.failing_count))
+    bool is_green = gate_comment.saved.state == STATE_SUCCESS;
+    if (is_green && !(gate_comment.saved.accepted_by && gate_comment.saved.failing_count))
         return fail(error, "The gate passes, so there is nothing to accept.");
-    if (!is_green && !record(job, target, &sticky, who, reason, &problem))
+    if (!is_green && !record(job, target, &gate_comment, who, reason, &problem))
         return fail(error, "The acceptance could not be recorded, so try again: %s.", problem->message);
-    *cut_short = sticky.ledger.cut_short;
-    return siblings_set_status(job, target, STATE_SUCCESS, sticky.ledger.description, sticky.url) ||
+    *cut_short = gate_comment.saved.cut_short;
+    return siblings_set_status(job, target, STATE_SUCCESS, gate_comment.saved.description,
+                               gate_comment.url) ||
            fail(error,
                 "The acceptance is recorded, but the status could not be set. Comment again to retry.");
 }
 
-unsigned acceptance_cut_short(Job *job, const Target *target) {
-    g_auto(Sticky) sticky = {0};
-    const Ledger *ledger = &sticky.ledger;
-    return sticky_find(job, target, &sticky, NULL) && same(ledger->sha, target->sha) &&
-                   ledger->state == STATE_SUCCESS
-               ? ledger->cut_short
+unsigned acceptance_cut_short(CiJob *job, const Target *target) {
+    g_auto(GateComment) gate_comment = {0};
+    const PullState *saved = &gate_comment.saved;
+    return gate_comment_find(job, target, &gate_comment, NULL) && same(saved->sha, target->sha) &&
+                   saved->state == STATE_SUCCESS
+               ? saved->cut_short
                : 0;
 }

@@ -31,11 +31,11 @@ static bool check_options(const CiOptions *options, GError **error) {
     return true;
 }
 
-static bool runs_code(const Job *job, const Target *target) {
+static bool runs_code(const CiJob *job, const Target *target) {
     return target->task >= TASK_GATE && !job_is_for(job, "workflow_run");
 }
 
-static void write_outputs(const Job *job, Target *target, bool is_understood) {
+static void write_outputs(const CiJob *job, Target *target, bool is_understood) {
     bool runs = is_understood && runs_code(job, target);
     if (runs)
         target_read_policy(job, target);
@@ -54,14 +54,14 @@ static void write_outputs(const Job *job, Target *target, bool is_understood) {
 }
 
 /* The default folder becomes an artifact, in which people will want the page too. */
-static bool save(const Job *job, const Report *report, GError **error) {
+static bool save(const CiJob *job, const Report *report, GError **error) {
     g_autofree char *json = report_to_json(report), *place = parts_place(job);
     g_autofree char *page = job->options->report ? NULL : render_report_html(report);
     g_autofree char *page_path = g_build_filename(place, "report.html", NULL);
     return parts_write(job, json, error) && (!page || file_write(page_path, page, error));
 }
 
-static int measure_only(Job *job, Target *target, GError **error) {
+static int measure_only(CiJob *job, Target *target, GError **error) {
     g_autoptr(Report) report = measure_gate(job, target);
     show_report(job, report);
     return save(job, report, error) ? report_conclusion(report, error) : CANNOT_JUDGE;
@@ -73,7 +73,7 @@ static GPtrArray *only_part(Report *report) {
     return parts;
 }
 
-static int measure_and_publish(Job *job, Target *target, GError **error) {
+static int measure_and_publish(CiJob *job, Target *target, GError **error) {
     g_autoptr(GPtrArray) parts = only_part(measure_gate(job, target));
     g_autoptr(Report) report = NULL;
     /* Measuring takes long enough for the head to move. */
@@ -94,7 +94,7 @@ static int measure_and_publish(Job *job, Target *target, GError **error) {
     return report_conclusion(report, error);
 }
 
-static int publish_only(Job *job, Target *target, GError **error) {
+static int publish_only(CiJob *job, Target *target, GError **error) {
     target_read_policy(job, target);
     g_autoptr(GError) problem = NULL;
     g_autoptr(GPtrArray) parts = verified_reports(job, target, &problem);
@@ -106,7 +106,7 @@ static int publish_only(Job *job, Target *target, GError **error) {
     return report_conclusion(report, error);
 }
 
-static int gate(Job *job, Target *target, GError **error) {
+static int gate(CiJob *job, Target *target, GError **error) {
     bool measures = job_does(job, CI_MEASURE) && runs_code(job, target);
     if (!measures)
         return publish_only(job, target, error);
@@ -114,7 +114,7 @@ static int gate(Job *job, Target *target, GError **error) {
                                      : measure_only(job, target, error);
 }
 
-static int perform(Job *job, Target *target, GError **error) {
+static int perform(CiJob *job, Target *target, GError **error) {
     if (target->reason)
         job_say(job, "%s", target->reason);
     if (target->task == TASK_WAIT && job->options->stage != CI_MEASURE)
@@ -137,7 +137,7 @@ static int perform(Job *job, Target *target, GError **error) {
 }
 
 int ci_run(const CiOptions *options, GError **error) {
-    g_auto(Job) job = {0};
+    g_auto(CiJob) job = {0};
     g_auto(Target) target = {0};
     g_autoptr(GError) problem = NULL;
     if (!check_options(options, error) || !job_open(&job, options, error))

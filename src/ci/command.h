@@ -7,27 +7,27 @@
 #define OWN_COMMENT_PREFIX "<!-- benchgate"
 
 typedef enum {
-    ORDER_NONE,
-    ORDER_APPROVE,
-    ORDER_RUN,
-    ORDER_ACCEPT,
-    ORDER_BISECT,
-    ORDER_HELP,
-    ORDER_UNKNOWN,
-} OrderKind;
+    COMMAND_NONE,
+    COMMAND_APPROVE,
+    COMMAND_RUN,
+    COMMAND_ACCEPT,
+    COMMAND_BISECT,
+    COMMAND_HELP,
+    COMMAND_UNKNOWN,
+} CommandKind;
 
 /* For the `command` output; NULL for none and for unknown. */
-extern const char *const order_words[];
+extern const char *const command_words[];
 
 typedef struct {
-    OrderKind kind;
+    CommandKind kind;
     char *argument; /* a commit in lower case, a glob or a reason; or NULL */
     char *problem;  /* why it cannot be obeyed: a sentence in which `backticks` mark code; or NULL */
-} Order;
+} CommentCommand;
 
 /* A command is a whole comment, whatever its letter case, spacing and line ends. One among other text has a
  * problem; one that is quoted or in a code block is none. `body` may be NULL. */
-Order order_parse(const char *body, const char *approval_phrase);
+CommentCommand command_parse(const char *body, const char *approval_phrase);
 
-void order_clear(Order *order);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Order, order_clear)
+void command_clear(CommentCommand *command);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CommentCommand, command_clear)

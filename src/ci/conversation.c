@@ -6,11 +6,11 @@
 #include "ci/command.h"
 #include "render/markup.h"
 
-static const cJSON *comment_of(const Job *job) {
+static const cJSON *comment_of(const CiJob *job) {
     return json_object(job->event, "comment");
 }
 
-void conversation_reply_fitted(Job *job, const Target *target, Composer compose, const void *data) {
+void conversation_reply_fitted(CiJob *job, const Target *target, Composer compose, const void *data) {
     g_autofree char *context = g_uri_escape_string(job->context, "/", false);
     for (size_t max_bytes = COMMENT_BYTES;;) {
         g_autofree char *text = compose(max_bytes, data);
@@ -33,18 +33,18 @@ static char *as_it_is(size_t max_bytes, const void *markdown) {
     return g_strndup(markdown, MIN(max_bytes, strlen(markdown)));
 }
 
-void conversation_reply(Job *job, const Target *target, const char *markdown) {
+void conversation_reply(CiJob *job, const Target *target, const char *markdown) {
     conversation_reply_fitted(job, target, as_it_is, markdown);
 }
 
 /* Later stages read the same comment, and must not answer it again. */
-static void answer(Job *job, const Target *target, const char *markdown) {
+static void answer(CiJob *job, const Target *target, const char *markdown) {
     if (job_does(job, CI_AUTHORIZE))
         conversation_reply(job, target, markdown);
 }
 
 /* Always true. `line`, if given, is a command to paste. */
-static bool decline(Job *job, Target *target, const char *sentence, const char *line) {
+static bool decline(CiJob *job, Target *target, const char *sentence, const char *line) {
     g_autoptr(GString) text = g_string_new("**");
     markup_text(text, job->context);
     g_string_append(text, "** did not act on that. ");
@@ -56,18 +56,18 @@ static bool decline(Job *job, Target *target, const char *sentence, const char *
     return target_rest(target, TASK_NONE, "The command was declined. %s", sentence);
 }
 
-static bool ask_for_approval(Job *job, Target *target, const char *sentence) {
+static bool ask_for_approval(CiJob *job, Target *target, const char *sentence) {
     g_autofree char *line = target_approval_line(target);
     return decline(job, target, sentence, line);
 }
 
-static void acknowledge(Job *job, const Target *target, const char *reaction, const char *in_words) {
+static void acknowledge(CiJob *job, const Target *target, const char *reaction, const char *in_words) {
     if (job_does(job, CI_AUTHORIZE) &&
         !github_react(job->github, github_id(comment_of(job), "id"), reaction, NULL))
         answer(job, target, in_words);
 }
 
-static bool give_help(Job *job, Target *target) {
+static bool give_help(CiJob *job, Target *target) {
     g_autofree char *approval = g_strconcat(target->policy->approval_phrase, " SHA", NULL);
     g_autoptr(GString) text = g_string_new("| Comment | What it does |\n|:-|:-|\n| ");
     markup_code(text, approval, true);
@@ -84,17 +84,17 @@ static bool give_help(Job *job, Target *target) {
     return target_rest(target, TASK_NONE, "The command asked for help.");
 }
 
-static void aim(Target *target, const Order *order) {
-    target->task = order->kind == ORDER_BISECT ? TASK_BISECT : TASK_GATE;
+static void aim(Target *target, const CommentCommand *command) {
+    target->task = command->kind == COMMAND_BISECT ? TASK_BISECT : TASK_GATE;
     target->filter =
-        order->kind == ORDER_RUN || order->kind == ORDER_BISECT ? g_strdup(order->argument) : NULL;
-    target->is_approved |= order->kind == ORDER_APPROVE;
-    target->is_settling = order->kind == ORDER_ACCEPT;
+        command->kind == COMMAND_RUN || command->kind == COMMAND_BISECT ? g_strdup(command->argument) : NULL;
+    target->is_approved |= command->kind == COMMAND_APPROVE;
+    target->is_settling = command->kind == COMMAND_ACCEPT;
 }
 
 /* The accepted failure ended its run early, and what that left open could hide another. Returns whether it
  * may be measured. */
-static bool offer_to_settle(Job *job, Target *target, unsigned cut_short) {
+static bool offer_to_settle(CiJob *job, Target *target, unsigned cut_short) {
     bool may_run = !target->is_fork || (job->options->stage != CI_ALL_STAGES && approval_exists(job, target));
     g_autoptr(GString) text = g_string_new("**");
     markup_text(text, job->context);
@@ -110,16 +110,16 @@ static bool offer_to_settle(Job *job, Target *target, unsigned cut_short) {
     return may_run;
 }
 
-static bool accept(Job *job, Target *target, const Order *order) {
+static bool accept(CiJob *job, Target *target, const CommentCommand *command) {
     g_autoptr(GError) problem = NULL;
     bool grants = job_does(job, CI_AUTHORIZE);
     unsigned cut_short = grants ? 0 : acceptance_cut_short(job, target);
-    if (grants && !acceptance_grant(job, target, comment_author(comment_of(job)), order->argument, &cut_short,
-                                    &problem))
+    if (grants && !acceptance_grant(job, target, comment_author(comment_of(job)), command->argument,
+                                    &cut_short, &problem))
         return decline(job, target, problem->message, NULL);
     acknowledge(job, target, "+1", "Accepted.");
     if (cut_short && offer_to_settle(job, target, cut_short)) {
-        aim(target, order);
+        aim(target, command);
         return true;
     }
     return grants ? target_rest(target, TASK_NONE, "The regressions of %.7s were accepted.", target->sha)
@@ -127,15 +127,15 @@ static bool accept(Job *job, Target *target, const Order *order) {
 }
 
 /* The head may move between a review and this job, so a fork's runs only if it was named in full. */
-static bool start(Job *job, Target *target, const Order *order, GError **error) {
-    const char *named = order->kind == ORDER_APPROVE ? order->argument : NULL;
+static bool start(CiJob *job, Target *target, const CommentCommand *command, GError **error) {
+    const char *named = command->kind == COMMAND_APPROVE ? command->argument : NULL;
     if (named && !g_str_has_prefix(target->sha, named)) {
         g_autofree char *stale = g_strdup_printf("`%.12s` is not the head of this pull request.", named);
         return ask_for_approval(job, target, stale);
     }
-    if (target->is_fork && order->kind == ORDER_APPROVE && !same(named, target->sha))
+    if (target->is_fork && command->kind == COMMAND_APPROVE && !same(named, target->sha))
         return ask_for_approval(job, target, "A fork's commit must be approved by its whole id.");
-    if (target->is_fork && order->kind != ORDER_APPROVE && !approval_exists(job, target))
+    if (target->is_fork && command->kind != COMMAND_APPROVE && !approval_exists(job, target))
         return ask_for_approval(job, target, "This fork's head has not been approved.");
     if (target->is_fork && job->options->stage == CI_ALL_STAGES) {
         decline(job, target,
@@ -144,21 +144,22 @@ static bool start(Job *job, Target *target, const Order *order, GError **error) 
                 NULL);
         return refuse_fork(job, error);
     }
-    aim(target, order);
+    aim(target, command);
     acknowledge(job, target, "rocket", "Started.");
     return true;
 }
 
-static bool obey(Job *job, Target *target, const Order *order, GError **error) {
-    if (order->problem)
-        return order->kind == ORDER_APPROVE ? ask_for_approval(job, target, order->problem)
-                                            : decline(job, target, order->problem, NULL);
-    if (order->kind == ORDER_HELP)
+static bool obey(CiJob *job, Target *target, const CommentCommand *command, GError **error) {
+    if (command->problem)
+        return command->kind == COMMAND_APPROVE ? ask_for_approval(job, target, command->problem)
+                                                : decline(job, target, command->problem, NULL);
+    if (command->kind == COMMAND_HELP)
         return give_help(job, target);
-    return order->kind == ORDER_ACCEPT ? accept(job, target, order) : start(job, target, order, error);
+    return command->kind == COMMAND_ACCEPT ? accept(job, target, command)
+                                           : start(job, target, command, error);
 }
 
-static bool may_command(Job *job, Target *target) {
+static bool may_command(CiJob *job, Target *target) {
     g_autoptr(GError) problem = NULL;
     if (github_user_can_write(job->github, comment_author(comment_of(job)), &problem))
         return true;
@@ -170,23 +171,24 @@ static bool may_command(Job *job, Target *target) {
     return !decline(job, target, sentence, NULL);
 }
 
-static bool may_start_a_run(const Order *order) {
-    return !order->problem && (order->kind == ORDER_APPROVE || order->kind == ORDER_RUN ||
-                               order->kind == ORDER_BISECT || order->kind == ORDER_ACCEPT);
+static bool may_start_a_run(const CommentCommand *command) {
+    return !command->problem && (command->kind == COMMAND_APPROVE || command->kind == COMMAND_RUN ||
+                                 command->kind == COMMAND_BISECT || command->kind == COMMAND_ACCEPT);
 }
 
-bool target_from_comment(Job *job, Target *target, GError **error) {
+bool target_from_comment(CiJob *job, Target *target, GError **error) {
     const cJSON *issue = json_object(job->event, "issue");
     if (!json_object(issue, "pull_request") || !same(json_string(job->event, "action"), "created"))
         return target_rest(target, TASK_NONE, "Only a new comment on a pull request can be a command.");
     g_autoptr(Plan) plan = workflow_plan(job);
-    g_auto(Order) order = order_parse(json_string(comment_of(job), "body"), plan->approval_phrase);
-    if (order.kind == ORDER_NONE)
+    g_auto(CommentCommand) command =
+        command_parse(json_string(comment_of(job), "body"), plan->approval_phrase);
+    if (command.kind == COMMAND_NONE)
         return target_rest(target, TASK_NONE, "The comment is not a command.");
-    target->command = order_words[order.kind];
+    target->command = command_words[command.kind];
     target->pull = json_count(issue, "number");
     /* A stage that was given authorize's commit does not decide again. */
-    bool is_authorized = job->options->sha && may_start_a_run(&order), is_open = false;
+    bool is_authorized = job->options->sha && may_start_a_run(&command), is_open = false;
     if (!is_authorized && !may_command(job, target))
         return true;
     if (!target_fetch_pull(job, target, target->pull, &is_open, error)) {
@@ -196,9 +198,9 @@ bool target_from_comment(Job *job, Target *target, GError **error) {
     target_read_policy(job, target);
     replace_string(&target->policy->approval_phrase, g_strdup(plan->approval_phrase));
     if (is_authorized) {
-        aim(target, &order);
+        aim(target, &command);
         return true;
     }
-    return is_open ? obey(job, target, &order, error)
+    return is_open ? obey(job, target, &command, error)
                    : decline(job, target, "The pull request is closed.", NULL);
 }

@@ -13,7 +13,7 @@ static const char *branch_of(const char *ref) {
     return ref && g_str_has_prefix(ref, "refs/heads/") ? ref + strlen("refs/heads/") : NULL;
 }
 
-static const char *default_branch(const Job *job) {
+static const char *default_branch(const CiJob *job) {
     return json_string(json_object(job->event, "repository"), "default_branch");
 }
 
@@ -27,7 +27,7 @@ static unsigned number_in(const char *pattern, const char *text) {
     return g_ascii_strtoull(digits, NULL, 10);
 }
 
-static bool from_pull_request(Job *job, Target *target, GError **error) {
+static bool from_pull_request(CiJob *job, Target *target, GError **error) {
     Pull pull;
     if (!pull_read(json_object(job->event, "pull_request"), &pull, error))
         return false;
@@ -48,7 +48,7 @@ static bool from_pull_request(Job *job, Target *target, GError **error) {
     return job_does(job, CI_MEASURE) || await_workflow_approval(job, target);
 }
 
-static bool from_merge_group(Job *job, Target *target, GError **error) {
+static bool from_merge_group(CiJob *job, Target *target, GError **error) {
     const cJSON *group = json_object(job->event, "merge_group");
     *target = (Target){
         .task = TASK_GATE,
@@ -61,7 +61,7 @@ static bool from_merge_group(Job *job, Target *target, GError **error) {
     return (target->sha && target->base) || fail(error, "the merge group lacks head_sha or base_sha");
 }
 
-static bool is_tracked(const Job *job, const char *branch) {
+static bool is_tracked(const CiJob *job, const char *branch) {
     if (same(branch, default_branch(job)))
         return true;
     g_autoptr(Plan) plan = workflow_plan(job);
@@ -82,7 +82,7 @@ static bool aim_at_refresh(Target *target, const char *commit, const char *branc
     return true;
 }
 
-static bool from_push(Job *job, Target *target, GError **error) {
+static bool from_push(CiJob *job, Target *target, GError **error) {
     const char *branch = branch_of(json_string(job->event, "ref")),
                *commit = github_commit(job->event, "after");
     if (!branch || !commit || json_flag(job->event, "deleted"))
@@ -100,12 +100,12 @@ static bool from_push(Job *job, Target *target, GError **error) {
     return target_fetch_pull(job, target, number, &is_open, error);
 }
 
-static bool from_schedule(Job *job, Target *target, GError **error) {
+static bool from_schedule(CiJob *job, Target *target, GError **error) {
     (void)job;
     return aim_at_refresh(target, g_getenv("GITHUB_SHA"), branch_of(g_getenv("GITHUB_REF")), error);
 }
 
-static bool dispatch_pull(Job *job, Target *target, const char *typed, GError **error) {
+static bool dispatch_pull(CiJob *job, Target *target, const char *typed, GError **error) {
     unsigned number = number_in("^\\s*#?(\\d{1,9})\\s*$", typed);
     bool is_open = false;
     if (!number)
@@ -124,7 +124,7 @@ static bool dispatch_pull(Job *job, Target *target, const char *typed, GError **
     return true;
 }
 
-static bool from_dispatch(Job *job, Target *target, GError **error) {
+static bool from_dispatch(CiJob *job, Target *target, GError **error) {
     const cJSON *inputs = json_object(job->event, "inputs");
     g_autofree char *typed = cJSON_IsNumber(json_get(inputs, "pr"))
                                  ? g_strdup_printf("%u", json_count(inputs, "pr"))
@@ -145,7 +145,7 @@ static bool from_dispatch(Job *job, Target *target, GError **error) {
 }
 
 /* The target branch that a report names, or NULL. */
-static char *reported_branch(const Job *job) {
+static char *reported_branch(const CiJob *job) {
     g_autoptr(GPtrArray) paths = parts_find(job, NULL);
     g_autoptr(Report) part = paths && paths->len > 0 ? report_read_file(paths->pdata[0], NULL) : NULL;
     return part ? g_strdup(part->revisions[SIDE_BASE].label) : NULL;
@@ -153,7 +153,7 @@ static char *reported_branch(const Job *job) {
 
 /* The event does not say which of a branch's pull requests was measured. The report may choose among them,
  * and is then checked against its choice. */
-static bool find_pull(const Job *job, const Target *target, const cJSON *run, Pull *found) {
+static bool find_pull(const CiJob *job, const Target *target, const cJSON *run, Pull *found) {
     g_autofree char *reported = cJSON_GetArraySize(job->siblings) > 1 ? reported_branch(job) : NULL;
     *found = (Pull){0};
     const cJSON *item = NULL;
@@ -168,7 +168,7 @@ static bool find_pull(const Job *job, const Target *target, const cJSON *run, Pu
 }
 
 /* The event lists no pull request for a fork, and the report is not to be believed, so the API is asked. */
-static bool from_workflow_run(Job *job, Target *target, GError **error) {
+static bool from_workflow_run(CiJob *job, Target *target, GError **error) {
     const cJSON *run = json_object(job->event, "workflow_run");
     const char *conclusion = json_string(run, "conclusion");
     if (job->options->stage == CI_MEASURE)
@@ -197,10 +197,10 @@ static bool from_workflow_run(Job *job, Target *target, GError **error) {
     return target_take_pull(job, target, &pull, error) && await_workflow_approval(job, target);
 }
 
-bool target_from_event(Job *job, Target *target, GError **error) {
+bool target_from_event(CiJob *job, Target *target, GError **error) {
     static const struct {
         const char *name;
-        bool (*read)(Job *job, Target *target, GError **error);
+        bool (*read)(CiJob *job, Target *target, GError **error);
     } events[] = {
         {"pull_request", from_pull_request},
         {"pull_request_target", from_pull_request},

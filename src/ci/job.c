@@ -13,7 +13,7 @@ static const char *variable(const char *name, const char *otherwise) {
     return value && *value ? value : otherwise;
 }
 
-static bool read_token(Job *job, GError **error) {
+static bool read_token(CiJob *job, GError **error) {
     g_autofree char *token = g_strstrip(g_strdup(variable("GITHUB_TOKEN", "")));
     for (const char *at = token; *at; at++)
         if (!g_ascii_isgraph(*at))
@@ -22,7 +22,7 @@ static bool read_token(Job *job, GError **error) {
     return true;
 }
 
-static bool connect_to_github(Job *job, GError **error) {
+static bool connect_to_github(CiJob *job, GError **error) {
     const char *repository =
         variable("GITHUB_REPOSITORY", json_string(json_object(job->event, "repository"), "full_name"));
     const char *server = variable("GITHUB_SERVER_URL", "https://github.com");
@@ -41,7 +41,7 @@ static bool connect_to_github(Job *job, GError **error) {
     return true;
 }
 
-static void identify_run(Job *job) {
+static void identify_run(CiJob *job) {
     const cJSON *earlier = job_is_for(job, "workflow_run") ? json_object(job->event, "workflow_run") : NULL;
     job->own_run = g_ascii_strtoll(variable("GITHUB_RUN_ID", ""), NULL, 10);
     job->run = earlier ? github_id(earlier, "id") : job->own_run;
@@ -60,8 +60,8 @@ static char *gate_name(const CiOptions *options) {
     return name ? text_printable(name, NAME_CHARACTERS) : NULL;
 }
 
-bool job_open(Job *job, const CiOptions *options, GError **error) {
-    *job = (Job){options, variable("GITHUB_EVENT_NAME", NULL)};
+bool job_open(CiJob *job, const CiOptions *options, GError **error) {
+    *job = (CiJob){options, variable("GITHUB_EVENT_NAME", NULL)};
     const char *event_path = variable("GITHUB_EVENT_PATH", NULL);
     if (!job->event_name || !event_path)
         return fail(error, "%s is not set; 'ci' is for GitHub Actions, and 'benchgate run' for elsewhere",
@@ -79,7 +79,7 @@ bool job_open(Job *job, const CiOptions *options, GError **error) {
     return true;
 }
 
-void job_clear(Job *job) {
+void job_clear(CiJob *job) {
     git_use_token(NULL, NULL);
     cJSON_Delete(job->event);
     cJSON_Delete(job->comments);
@@ -91,7 +91,7 @@ void job_clear(Job *job) {
         g_free(strings[i]);
 }
 
-void job_scrub(const Job *job, char **text) {
+void job_scrub(const CiJob *job, char **text) {
     if (!*text || !job->token || strlen(job->token) < SHORTEST_TOKEN)
         return;
     GString *scrubbed = g_string_new(*text);
@@ -99,7 +99,7 @@ void job_scrub(const Job *job, char **text) {
     replace_string(text, g_string_free(scrubbed, false));
 }
 
-void job_say(const Job *job, const char *format, ...) {
+void job_say(const CiJob *job, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -109,7 +109,7 @@ void job_say(const Job *job, const char *format, ...) {
     job->options->print(line);
 }
 
-void job_annotate(const Job *job, const Annotation *annotation) {
+void job_annotate(const CiJob *job, const Annotation *annotation) {
     g_autofree char *message = g_strdup(annotation->message);
     job_scrub(job, &message);
     Annotation scrubbed = *annotation;
@@ -118,7 +118,7 @@ void job_annotate(const Job *job, const Annotation *annotation) {
     job->options->print(command);
 }
 
-void job_warn(const Job *job, const char *format, ...) {
+void job_warn(const CiJob *job, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
@@ -126,19 +126,19 @@ void job_warn(const Job *job, const char *format, ...) {
     job_annotate(job, &(Annotation){"warning", job->context, message});
 }
 
-void job_output(const Job *job, const char *name, const char *value) {
+void job_output(const CiJob *job, const char *name, const char *value) {
     g_autoptr(GError) problem = NULL;
     if (!actions_set_output(name, value, &problem))
         job_warn(job, "%s", problem->message);
 }
 
-void job_summarize(const Job *job, const char *markdown) {
+void job_summarize(const CiJob *job, const char *markdown) {
     g_autoptr(GError) problem = NULL;
     if (!actions_add_summary(markdown, &problem))
         job_warn(job, "%s", problem->message);
 }
 
-void job_undelivered(Job *job, const char *what, const GError *problem) {
+void job_undelivered(CiJob *job, const char *what, const GError *problem) {
     bool is_refused = problem->domain == GITHUB_ERROR && problem->code >= 401 && problem->code <= 404;
     job_warn(job, "Could not %s: %s.%s", what, problem->message,
              is_refused && !job->undelivered
@@ -149,7 +149,7 @@ void job_undelivered(Job *job, const char *what, const GError *problem) {
         fail(&job->undelivered, "could not %s: %s", what, problem->message);
 }
 
-bool job_set_status(Job *job, const char *commit, State state, const char *description, const char *url) {
+bool job_set_status(CiJob *job, const char *commit, State state, const char *description, const char *url) {
     g_autoptr(GError) problem = NULL;
     CommitStatus status = {state, job->context, description, url ? url : job->run_url};
     if (!github_set_status(job->github, commit, &status, &problem))
@@ -157,12 +157,12 @@ bool job_set_status(Job *job, const char *commit, State state, const char *descr
     return !problem;
 }
 
-const cJSON *job_comments(Job *job, unsigned pull, GError **error) {
+const cJSON *job_comments(CiJob *job, unsigned pull, GError **error) {
     if (!job->comments)
         job->comments = github_comments(job->github, (Thread){pull}, error);
     return job->comments;
 }
 
-void job_forget_comments(Job *job) {
+void job_forget_comments(CiJob *job) {
     g_clear_pointer(&job->comments, cJSON_Delete);
 }

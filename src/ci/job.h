@@ -27,41 +27,41 @@ typedef struct {
     cJSON *comments;     /* as job_comments last read them */
     cJSON *siblings;     /* as siblings_read left them */
     GError *undelivered; /* the first comment or status that GitHub did not take */
-} Job;
+} CiJob;
 
-bool job_open(Job *job, const CiOptions *options, GError **error);
-void job_clear(Job *job);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
+bool job_open(CiJob *job, const CiOptions *options, GError **error);
+void job_clear(CiJob *job);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CiJob, job_clear)
 
 /* Whether the job has this stage's work to do. */
-static inline bool job_does(const Job *job, CiStage stage) {
+static inline bool job_does(const CiJob *job, CiStage stage) {
     return job->options->stage == stage || job->options->stage == CI_ALL_STAGES;
 }
 
-static inline bool job_is_for(const Job *job, const char *event_name) {
+static inline bool job_is_for(const CiJob *job, const char *event_name) {
     return same(job->event_name, event_name);
 }
 
 /* Takes the token out of an owned text, which may be NULL. */
-void job_scrub(const Job *job, char **text);
+void job_scrub(const CiJob *job, char **text);
 
 /* A line in the log. */
-void job_say(const Job *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void job_annotate(const Job *job, const Annotation *annotation);
-void job_warn(const Job *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void job_say(const CiJob *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void job_annotate(const CiJob *job, const Annotation *annotation);
+void job_warn(const CiJob *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* These warn when they fail. */
-void job_output(const Job *job, const char *name, const char *value);
-void job_summarize(const Job *job, const char *markdown);
+void job_output(const CiJob *job, const char *name, const char *value);
+void job_summarize(const CiJob *job, const char *markdown);
 
 /* Warns that GitHub did not take something, and remembers it. */
-void job_undelivered(Job *job, const char *what, const GError *problem);
+void job_undelivered(CiJob *job, const char *what, const GError *problem);
 
 /* `url` may be NULL, for the run's. */
-bool job_set_status(Job *job, const char *commit, State state, const char *description, const char *url);
+bool job_set_status(CiJob *job, const char *commit, State state, const char *description, const char *url);
 
 /* The pull request's comments, read once; NULL with an error if they cannot be. */
-const cJSON *job_comments(Job *job, unsigned pull, GError **error);
+const cJSON *job_comments(CiJob *job, unsigned pull, GError **error);
 
 /* Has the next job_comments read them again. */
-void job_forget_comments(Job *job);
+void job_forget_comments(CiJob *job);

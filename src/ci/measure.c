@@ -17,7 +17,7 @@ Report *report_of_error(const Target *target, const char *message) {
     return report;
 }
 
-bool measure_request(const Job *job, const Target *target, GateRequest *request, GError **error) {
+bool measure_request(const CiJob *job, const Target *target, GateRequest *request, GError **error) {
     const CiOptions *options = job->options;
     *request = (GateRequest){
         .labels = {[SIDE_BASE] = target->branch},
@@ -38,16 +38,16 @@ typedef enum { MERGE_UNWANTED, MERGE_WANTED, MERGE_FAILED_BEFORE } MergeNeed;
 
 /* A comment or a dispatch names no test merge, and a slowdown that only the merge has would turn green on the
  * bare head. */
-static MergeNeed merge_need(Job *job, Target *target) {
-    g_auto(Sticky) sticky = {0};
+static MergeNeed merge_need(CiJob *job, Target *target) {
+    g_auto(GateComment) gate_comment = {0};
     if (!target->pull || !(job_is_for(job, "issue_comment") || job_is_for(job, "workflow_dispatch")))
         return MERGE_UNWANTED;
-    if (!sticky_find(job, target, &sticky, NULL))
+    if (!gate_comment_find(job, target, &gate_comment, NULL))
         return MERGE_WANTED;
-    const Ledger *ledger = &sticky.ledger;
-    if (ledger->is_of_merge && same(ledger->sha, target->sha) && state_is_red(ledger->state))
+    const PullState *saved = &gate_comment.saved;
+    if (saved->is_of_merge && same(saved->sha, target->sha) && state_is_red(saved->state))
         return MERGE_FAILED_BEFORE;
-    return ledger_wants_merge(ledger, target->is_approved) ? MERGE_WANTED : MERGE_UNWANTED;
+    return pull_state_wants_merge(saved, target->is_approved) ? MERGE_WANTED : MERGE_UNWANTED;
 }
 
 /* Sets the target's merge and returns its base, or NULL. */
@@ -80,25 +80,25 @@ static Report *run_gate(const GateRequest *request) {
 
 /* A run stops soon after its first failure. If that failure has been accepted, what the early stop left open
  * could hide another, so the run is made again in full. */
-static Report *honour_acceptance(Job *job, Target *target, GateRequest *request, Report *first) {
+static Report *honour_acceptance(CiJob *job, Target *target, GateRequest *request, Report *first) {
     g_autoptr(Report) report = first;
-    g_auto(Sticky) sticky = {0};
+    g_auto(GateComment) gate_comment = {0};
     bool is_brand_new = same(json_string(job->event, "action"), "opened") && job->attempt <= 1;
     if (!report->blocking || !target->pull || is_brand_new)
         return g_steal_pointer(&report);
     target_read_policy(job, target);
     job_forget_comments(job);
-    if (!sticky_find(job, target, &sticky, NULL) || !sticky.ledger.accepted)
+    if (!gate_comment_find(job, target, &gate_comment, NULL) || !gate_comment.saved.accepted)
         return g_steal_pointer(&report);
     bool has_failed = report->outcome == OUTCOME_FAIL;
-    acceptance_judge(report, target->policy, &sticky.ledger);
+    acceptance_judge(report, target->policy, &gate_comment.saved);
     if (!has_failed || report->outcome != OUTCOME_INCONCLUSIVE || target->is_settling)
         return g_steal_pointer(&report);
     progress_say(request->progress, true,
                  "What failed was accepted earlier; measuring again to settle the rest");
     request->min_rounds = ROUNDS_AFTER_ACCEPTANCE;
     Report *again = run_gate(request);
-    acceptance_judge(again, target->policy, &sticky.ledger);
+    acceptance_judge(again, target->policy, &gate_comment.saved);
     job_forget_comments(job);
     return again;
 }
@@ -118,7 +118,7 @@ static void allow_for_bare_head(Report *report, MergeNeed need) {
     }
 }
 
-Report *measure_gate(Job *job, Target *target) {
+Report *measure_gate(CiJob *job, Target *target) {
     GateRequest request;
     g_autoptr(GError) problem = NULL;
     MergeNeed need = merge_need(job, target);

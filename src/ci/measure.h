@@ -5,10 +5,10 @@
 #include "gate/gate.h"
 
 /* A request with the job's config, variant and shard, and the target's policy and filter, but no sides. */
-bool measure_request(const Job *job, const Target *target, GateRequest *request, GError **error);
+bool measure_request(const CiJob *job, const Target *target, GateRequest *request, GError **error);
 
 /* Always gives a report, about `sha` even where GitHub's merge of it was measured. */
-Report *measure_gate(Job *job, Target *target);
+Report *measure_gate(CiJob *job, Target *target);
 
 /* A report that holds only the reason why the target could not be judged. */
 Report *report_of_error(const Target *target, const char *message);

@@ -9,7 +9,7 @@
 /* A merge seldom has more, and GitHub limits how fast comments may be made. */
 enum { MOST_ANNOUNCEMENTS = 5 };
 
-static char *measure_record(const Job *job, const Target *target, GError **error) {
+static char *measure_record(const CiJob *job, const Target *target, GError **error) {
     GateRequest request;
     if (!measure_request(job, target, &request, error))
         return NULL;
@@ -28,14 +28,14 @@ static char *measure_record(const Job *job, const Target *target, GError **error
     return record;
 }
 
-static void post(Job *job, Thread thread, const char *body) {
+static void post(CiJob *job, Thread thread, const char *body) {
     g_autoptr(GError) problem = NULL;
     g_autoptr(cJSON) posted = github_post_comment(job->github, thread, body, &problem);
     if (!posted)
         job_warn(job, "Could not report a step in the history: %s.", problem->message);
 }
 
-static void announce(Job *job, const Announcement *step) {
+static void announce(CiJob *job, const Announcement *step) {
     g_autofree char *body =
         g_strdup_printf(OWN_COMMENT_PREFIX "-step %s %s -->\n%s", step->before, step->after, step->markdown);
     post(job, (Thread){.commit = step->after}, body);
@@ -51,7 +51,7 @@ static void announce(Job *job, const Announcement *step) {
             post(job, (Thread){json_count(pull, "number")}, body);
 }
 
-static bool store(Job *job, const Target *target, const GPtrArray *records, GError **error) {
+static bool store(CiJob *job, const Target *target, const GPtrArray *records, GError **error) {
     RefreshTarget place = {.commit = target->sha,
                            .policy = target->policy,
                            .repository_url = job->repository_url,
@@ -68,7 +68,7 @@ static bool store(Job *job, const Target *target, const GPtrArray *records, GErr
     return true;
 }
 
-bool merges_refresh(Job *job, Target *target, GError **error) {
+bool merges_refresh(CiJob *job, Target *target, GError **error) {
     target_read_policy(job, target);
     if (target->policy_error)
         return fail(error, "cannot read the config: %s", target->policy_error->message);

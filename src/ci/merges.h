@@ -4,4 +4,4 @@
 #include "ci/target.h"
 
 /* Does this job's stages. Only publishing writes to the data branch. */
-bool merges_refresh(Job *job, Target *target, GError **error);
+bool merges_refresh(CiJob *job, Target *target, GError **error);

@@ -18,7 +18,7 @@ char *parts_matrix(const Plan *policy, Task task) {
     return json_print_compact(parts);
 }
 
-char *parts_place(const Job *job) {
+char *parts_place(const CiJob *job) {
     const char *temporary = g_getenv("RUNNER_TEMP");
     if (job->options->report)
         return g_strdup(job->options->report);
@@ -26,7 +26,7 @@ char *parts_place(const Job *job) {
 }
 
 /* Parts have names of their own, so that all can share a folder. */
-static char *part_path(const Job *job) {
+static char *part_path(const CiJob *job) {
     g_autofree char *place = parts_place(job);
     if (g_str_has_suffix(place, ".json") || g_file_test(place, G_FILE_TEST_IS_REGULAR))
         return g_steal_pointer(&place);
@@ -40,7 +40,7 @@ static char *part_path(const Job *job) {
     return g_build_filename(place, g_string_append(name, ".json")->str, NULL);
 }
 
-bool parts_write(const Job *job, const char *text, GError **error) {
+bool parts_write(const CiJob *job, const char *text, GError **error) {
     g_autofree char *path = part_path(job);
     if (!file_write(path, text, error))
         return false;
@@ -64,7 +64,7 @@ static bool collect(const char *folder, unsigned depth, GPtrArray *paths, GError
     return names != NULL;
 }
 
-GPtrArray *parts_find(const Job *job, GError **error) {
+GPtrArray *parts_find(const CiJob *job, GError **error) {
     g_autofree char *place = parts_place(job);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     if (g_file_test(place, G_FILE_TEST_IS_DIR) && !collect(place, 0, paths, error))
@@ -74,7 +74,7 @@ GPtrArray *parts_find(const Job *job, GError **error) {
     return g_steal_pointer(&paths);
 }
 
-static bool read_parts(const Job *job, GPtrArray *texts, GError **error) {
+static bool read_parts(const CiJob *job, GPtrArray *texts, GError **error) {
     g_autoptr(GPtrArray) paths = parts_find(job, error);
     for (size_t i = 0; paths && i < paths->len; i++) {
         g_ptr_array_add(texts, file_read_text(paths->pdata[i], LIMIT_INPUT_BYTES, error));
@@ -84,7 +84,7 @@ static bool read_parts(const Job *job, GPtrArray *texts, GError **error) {
     return paths != NULL;
 }
 
-GPtrArray *parts_of_job(const Job *job, const Target *target, PartMaker make, GError **error) {
+GPtrArray *parts_of_job(const CiJob *job, const Target *target, PartMaker make, GError **error) {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     if (!job_does(job, CI_MEASURE))
         return read_parts(job, texts, error) ? g_steal_pointer(&texts) : NULL;

@@ -11,7 +11,7 @@
 #include "render/sentences.h"
 
 typedef struct {
-    const Job *job;
+    const CiJob *job;
     const Target *target;
     const Report *report; /* NULL while waiting */
 } Draft;
@@ -47,16 +47,16 @@ static bool has_comment(const Target *target) {
 }
 
 /* A run that is started again by hand keeps its old number, and need not have measured again. */
-static bool is_outrun(const Job *job, const Draft *draft, const Ledger *ledger) {
-    if (!same(ledger->sha, draft->target->sha) || ledger->state == STATE_PENDING)
+static bool is_outrun(const CiJob *job, const Draft *draft, const PullState *saved) {
+    if (!same(saved->sha, draft->target->sha) || saved->state == STATE_PENDING)
         return false;
     double ended_at = draft->report ? draft->report->ended_at : 0;
     if (ended_at > 0 && (job->attempt > 1 || job->is_repeated))
-        return ended_at < ledger->ended_at;
-    return job->run > 0 && ledger->run > job->run;
+        return ended_at < saved->ended_at;
+    return job->run > 0 && saved->run > job->run;
 }
 
-static bool is_listed_with_its_head(Job *job, const Target *target) {
+static bool is_listed_with_its_head(CiJob *job, const Target *target) {
     const cJSON *pulls = siblings_list(job, target), *item = NULL;
     cJSON_ArrayForEach(item, pulls) {
         Pull pull;
@@ -66,12 +66,12 @@ static bool is_listed_with_its_head(Job *job, const Target *target) {
     return false;
 }
 
-static bool head_has_moved(Job *job, const Target *target, const Ledger *ledger, State state) {
+static bool head_has_moved(CiJob *job, const Target *target, const PullState *saved, State state) {
     if (target->pull_head)
         return !same(target->pull_head, target->sha);
     /* The push right after the one that the comment is about is newer, with no need to ask. */
-    if (state != STATE_ERROR && job->attempt <= 1 && job->run >= ledger->run && ledger->sha &&
-        same(ledger->sha, json_string(job->event, "before")))
+    if (state != STATE_ERROR && job->attempt <= 1 && job->run >= saved->run && saved->sha &&
+        same(saved->sha, json_string(job->event, "before")))
         return false;
     /* A success needs that list for its status anyway. */
     if (state == STATE_SUCCESS && is_listed_with_its_head(job, target))
@@ -79,54 +79,56 @@ static bool head_has_moved(Job *job, const Target *target, const Ledger *ledger,
     g_autoptr(cJSON) pull = github_get_pull(job->github, target->pull, NULL);
     const char *head =
         json_count(pull, "number") == target->pull ? github_commit(json_object(pull, "head"), "sha") : NULL;
-    return head ? !same(head, target->sha) : !same(ledger->sha, target->sha) && ledger->run > job->run;
+    return head ? !same(head, target->sha) : !same(saved->sha, target->sha) && saved->run > job->run;
 }
 
 /* Updates the comment, and returns whether it now shows this result. */
-static bool write_comment(Job *job, const Draft *draft, Sticky *sticky, State state,
+static bool write_comment(CiJob *job, const Draft *draft, GateComment *gate_comment, State state,
                           const char *description) {
     const Target *target = draft->target;
-    Ledger *ledger = &sticky->ledger;
-    if (head_has_moved(job, target, ledger, state)) {
+    PullState *saved = &gate_comment->saved;
+    if (head_has_moved(job, target, saved, state)) {
         job_say(job, "The pull request has moved on from %.7s, so its comment is left alone.", target->sha);
         return false;
     }
-    bool turns_red = ledger->sha && !state_is_red(ledger->state) && state_is_red(state);
-    ledger->is_of_merge |= draft->report && (target->merge || job_is_for(job, "workflow_run") ||
-                                             ledger_wants_merge(ledger, target->is_approved));
-    replace_string(&ledger->sha, g_strdup(target->sha));
-    replace_string(&ledger->description, g_strdup(description));
-    ledger->run = MAX(ledger->run, job->run);
-    ledger->written_in = job->own_run;
-    ledger->ended_at = fmax(ledger->ended_at, draft->report ? draft->report->ended_at : 0);
-    ledger->state = state;
+    bool turns_red = saved->sha && !state_is_red(saved->state) && state_is_red(state);
+    saved->is_of_merge |= draft->report && (target->merge || job_is_for(job, "workflow_run") ||
+                                            pull_state_wants_merge(saved, target->is_approved));
+    replace_string(&saved->sha, g_strdup(target->sha));
+    replace_string(&saved->description, g_strdup(description));
+    saved->run = MAX(saved->run, job->run);
+    saved->written_in = job->own_run;
+    saved->ended_at = fmax(saved->ended_at, draft->report ? draft->report->ended_at : 0);
+    saved->state = state;
     if (target->is_approved)
-        replace_string(&ledger->approved, g_strdup(target->sha));
+        replace_string(&saved->approved, g_strdup(target->sha));
     if (draft->report)
-        acceptance_offer(draft->report, target->policy, ledger);
+        acceptance_offer(draft->report, target->policy, saved);
     g_autoptr(GError) problem = NULL;
-    if (!sticky_write(job, target, sticky, turns_red, draft->report ? compose_report : compose_wait, draft,
-                      &problem))
+    if (!gate_comment_write(job, target, gate_comment, turns_red,
+                            draft->report ? compose_report : compose_wait, draft, &problem))
         job_undelivered(job, "comment", problem);
     return !problem;
 }
 
-/* `sticky` is NULL where there is no comment to keep. */
-static void deliver(Job *job, const Draft *draft, Sticky *sticky, State state, const char *description) {
+/* `gate_comment` is NULL where there is no comment to keep. */
+static void deliver(CiJob *job, const Draft *draft, GateComment *gate_comment, State state,
+                    const char *description) {
     const Target *target = draft->target;
-    if (sticky && is_outrun(job, draft, &sticky->ledger)) {
+    if (gate_comment && is_outrun(job, draft, &gate_comment->saved)) {
         job_say(job, "A later run has judged %.7s, and its result stands.", target->sha);
-        siblings_set_status(job, target, sticky->ledger.state, sticky->ledger.description, sticky->url);
+        siblings_set_status(job, target, gate_comment->saved.state, gate_comment->saved.description,
+                            gate_comment->url);
         return;
     }
-    bool is_shown = sticky && write_comment(job, draft, sticky, state, description);
-    siblings_set_status(job, target, state, description, is_shown ? sticky->url : NULL);
+    bool is_shown = gate_comment && write_comment(job, draft, gate_comment, state, description);
+    siblings_set_status(job, target, state, description, is_shown ? gate_comment->url : NULL);
 }
 
 /* Without the list, a new comment could be a second one, so none is written. */
-static bool find_comment(Job *job, const Target *target, Sticky *sticky) {
+static bool find_comment(CiJob *job, const Target *target, GateComment *gate_comment) {
     g_autoptr(GError) problem = NULL;
-    if (!target->pull || sticky_find(job, target, sticky, &problem))
+    if (!target->pull || gate_comment_find(job, target, gate_comment, &problem))
         return has_comment(target);
     if (has_comment(target))
         job_undelivered(job, "read the comments, so none was written", problem);
@@ -135,10 +137,10 @@ static bool find_comment(Job *job, const Target *target, Sticky *sticky) {
     return false;
 }
 
-static Report *conclude(const Job *job, const Target *target, GPtrArray *parts, const Ledger *ledger) {
+static Report *conclude(const CiJob *job, const Target *target, GPtrArray *parts, const PullState *saved) {
     bool has_failed_part = false;
     for (size_t i = 0; i < parts->len; i++) {
-        acceptance_judge(parts->pdata[i], target->policy, ledger);
+        acceptance_judge(parts->pdata[i], target->policy, saved);
         has_failed_part |= ((Report *)parts->pdata[i])->outcome == OUTCOME_ERROR;
     }
     g_autoptr(GError) problem = NULL;
@@ -156,11 +158,11 @@ static char *describe(const Report *report) {
     return g_steal_pointer(&headline);
 }
 
-Report *publish_parts(Job *job, const Target *target, GPtrArray *parts) {
+Report *publish_parts(CiJob *job, const Target *target, GPtrArray *parts) {
     static const State states[] = {STATE_SUCCESS, STATE_FAILURE, STATE_ERROR};
-    g_auto(Sticky) sticky = {0};
-    bool keeps_comment = find_comment(job, target, &sticky);
-    Report *report = conclude(job, target, parts, &sticky.ledger);
+    g_auto(GateComment) gate_comment = {0};
+    bool keeps_comment = find_comment(job, target, &gate_comment);
+    Report *report = conclude(job, target, parts, &gate_comment.saved);
     show_report(job, report);
     Draft draft = {job, target, report};
     g_autofree char *description = describe(report);
@@ -168,12 +170,13 @@ Report *publish_parts(Job *job, const Target *target, GPtrArray *parts) {
     if (target->filter)
         conversation_reply_fitted(job, target, compose_report, &draft);
     else
-        deliver(job, &draft, keeps_comment ? &sticky : NULL, states[report_exit_status(report)], description);
+        deliver(job, &draft, keeps_comment ? &gate_comment : NULL, states[report_exit_status(report)],
+                description);
     return report;
 }
 
-void publish_wait(Job *job, const Target *target) {
-    g_auto(Sticky) sticky = {0};
-    bool keeps_comment = job_is_for(job, "workflow_run") && find_comment(job, target, &sticky);
-    deliver(job, &(Draft){job, target}, keeps_comment ? &sticky : NULL, STATE_PENDING, target->reason);
+void publish_wait(CiJob *job, const Target *target) {
+    g_auto(GateComment) gate_comment = {0};
+    bool keeps_comment = job_is_for(job, "workflow_run") && find_comment(job, target, &gate_comment);
+    deliver(job, &(Draft){job, target}, keeps_comment ? &gate_comment : NULL, STATE_PENDING, target->reason);
 }

@@ -7,7 +7,7 @@
 
 /* Judges the parts again, with the pull request's acceptance, and delivers the result, which it returns. What
  * GitHub does not take is left in the job's `undelivered`. */
-Report *publish_parts(Job *job, const Target *target, GPtrArray *parts);
+Report *publish_parts(CiJob *job, const Target *target, GPtrArray *parts);
 
 /* Says that the gate is waiting, and for what. */
-void publish_wait(Job *job, const Target *target);
+void publish_wait(CiJob *job, const Target *target);

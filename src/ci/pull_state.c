@@ -1,13 +1,13 @@
 #include "ci/pull_state.h"
 
-enum { LEDGER_VERSION = 1, KEY_CHARACTERS = 10 };
+enum { PULL_STATE_VERSION = 1, KEY_CHARACTERS = 10 };
 
-void ledger_clear(Ledger *ledger) {
-    char *strings[] = {ledger->sha,      ledger->description, ledger->approved,       ledger->failing,
-                       ledger->accepted, ledger->accepted_by, ledger->accepted_reason};
+void pull_state_clear(PullState *saved) {
+    char *strings[] = {saved->sha,      saved->description, saved->approved,       saved->failing,
+                       saved->accepted, saved->accepted_by, saved->accepted_reason};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
-    *ledger = (Ledger){0};
+    *saved = (PullState){0};
 }
 
 /* An entry is KEY=SIZE and a space, and this is its "KEY=". */
@@ -40,36 +40,36 @@ static size_t add_rows(cJSON *object, const char *key, const char *list, size_t 
     return room - length;
 }
 
-char *ledger_encode(const Ledger *ledger, size_t max_bytes) {
+char *pull_state_encode(const PullState *saved, size_t max_bytes) {
     g_autoptr(cJSON) object = cJSON_CreateObject();
-    json_add_number(object, "version", LEDGER_VERSION);
-    json_add_string(object, "sha", ledger->sha);
-    json_add_number(object, "run", ledger->run);
-    json_add_number(object, "written_in", ledger->written_in);
-    json_add_number(object, "ended_at", ledger->ended_at);
-    json_add_flag(object, "is_of_merge", ledger->is_of_merge);
-    json_add_string(object, "state", state_words[ledger->state]);
-    json_add_string(object, "description", ledger->description);
-    json_add_string(object, "approved", ledger->approved);
-    json_add_string(object, "accepted_by", ledger->accepted_by);
-    json_add_string(object, "accepted_reason", ledger->accepted_reason);
-    json_add_number(object, "failing_count", ledger->failing_count);
-    json_add_number(object, "cut_short", ledger->cut_short);
-    size_t room = max_bytes * 3 / 4, kept_back = ledger->failing ? MIN(strlen(ledger->failing), room / 2) : 0;
-    room = add_rows(object, "accepted", ledger->accepted, room - kept_back) + kept_back;
-    add_rows(object, "failing", ledger->failing, room);
+    json_add_number(object, "version", PULL_STATE_VERSION);
+    json_add_string(object, "sha", saved->sha);
+    json_add_number(object, "run", saved->run);
+    json_add_number(object, "written_in", saved->written_in);
+    json_add_number(object, "ended_at", saved->ended_at);
+    json_add_flag(object, "is_of_merge", saved->is_of_merge);
+    json_add_string(object, "state", state_words[saved->state]);
+    json_add_string(object, "description", saved->description);
+    json_add_string(object, "approved", saved->approved);
+    json_add_string(object, "accepted_by", saved->accepted_by);
+    json_add_string(object, "accepted_reason", saved->accepted_reason);
+    json_add_number(object, "failing_count", saved->failing_count);
+    json_add_number(object, "cut_short", saved->cut_short);
+    size_t room = max_bytes * 3 / 4, kept_back = saved->failing ? MIN(strlen(saved->failing), room / 2) : 0;
+    room = add_rows(object, "accepted", saved->accepted, room - kept_back) + kept_back;
+    add_rows(object, "failing", saved->failing, room);
     g_autofree char *json = json_print_compact(object);
     return g_base64_encode((const guchar *)json, strlen(json));
 }
 
-Ledger ledger_decode(const char *text) {
+PullState pull_state_decode(const char *text) {
     gsize length = 0;
     g_autofree guchar *bytes = g_base64_decode(text, &length);
     g_autofree char *json = g_strndup((const char *)bytes, length);
     g_autoptr(cJSON) object = json ? json_parse(json, NULL) : NULL;
-    if (json_count(object, "version") != LEDGER_VERSION || !json_string(object, "description"))
-        return (Ledger){0};
-    return (Ledger){
+    if (json_count(object, "version") != PULL_STATE_VERSION || !json_string(object, "description"))
+        return (PullState){0};
+    return (PullState){
         .sha = g_strdup(github_commit(object, "sha")),
         .run = github_id(object, "run"),
         .written_in = github_id(object, "written_in"),

@@ -5,7 +5,7 @@
 #include "model/report.h"
 
 typedef struct {
-    char *sha;              /* that the comment is about; NULL in an empty ledger */
+    char *sha;              /* that the comment is about; NULL in an empty pull request's state */
     gint64 run, written_in; /* the workflow runs that measured it, and that published it */
     double ended_at;        /* as in the report */
     bool is_of_merge;       /* the pull request is gated on GitHub's test merges, not its bare heads */
@@ -18,21 +18,21 @@ typedef struct {
     unsigned failing_count; /* of benchmarks, whether or not the list had room for them */
     unsigned cut_short;     /* benchmarks still open when a failure ended the run */
     char *accepted_by, *accepted_reason;
-} Ledger;
+} PullState;
 
-void ledger_clear(Ledger *ledger);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ledger, ledger_clear)
+void pull_state_clear(PullState *saved);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PullState, pull_state_clear)
 
 /* Before any result, a run of the test merge may be under way, unless runs wait for approval. */
-static inline bool ledger_wants_merge(const Ledger *ledger, bool is_approved) {
-    return ledger->sha ? ledger->is_of_merge : !is_approved;
+static inline bool pull_state_wants_merge(const PullState *saved, bool is_approved) {
+    return saved->sha ? saved->is_of_merge : !is_approved;
 }
 
 /* One line of base64. The lists lose their last rows as needed to stay near `max_bytes`. */
-char *ledger_encode(const Ledger *ledger, size_t max_bytes);
+char *pull_state_encode(const PullState *saved, size_t max_bytes);
 
-/* What cannot be read gives an empty ledger. */
-Ledger ledger_decode(const char *text);
+/* What cannot be read gives an empty pull request's state. */
+PullState pull_state_decode(const char *text);
 
 /* Rows go by a hash of their identity, to fit many in a comment. `variant` is the report's, or NULL. */
 void rows_append(GString *list, const char *variant, const Series *series, double size);

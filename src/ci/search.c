@@ -9,7 +9,7 @@
 #include "render/bisection.h"
 #include "render/markup.h"
 
-static char *bisect(const Job *job, const Target *target, GError **error) {
+static char *bisect(const CiJob *job, const Target *target, GError **error) {
     BisectRequest request = {.starts_afresh = true};
     if (!measure_request(job, target, &request.gate, error))
         return NULL;
@@ -31,7 +31,7 @@ static char *compose(size_t max_bytes, const void *bisection) {
     return render_bisection_markdown(bisection, &(MarkdownOptions){max_bytes});
 }
 
-static bool answer(Job *job, const Target *target, const char *part, GError **error) {
+static bool answer(CiJob *job, const Target *target, const char *part, GError **error) {
     g_autoptr(Bisection) bisection = bisection_parse(part, error);
     if (!bisection)
         return false;
@@ -44,7 +44,7 @@ static bool answer(Job *job, const Target *target, const char *part, GError **er
     return true;
 }
 
-static bool search(Job *job, const Target *target, GError **error) {
+static bool search(CiJob *job, const Target *target, GError **error) {
     g_autoptr(GPtrArray) parts = parts_of_job(job, target, bisect, error);
     if (parts && parts->len == 0)
         return fail(error, "there is no result; see why the measuring job did not finish");
@@ -54,7 +54,7 @@ static bool search(Job *job, const Target *target, GError **error) {
     return parts != NULL;
 }
 
-bool search_commits(Job *job, Target *target, GError **error) {
+bool search_commits(CiJob *job, Target *target, GError **error) {
     g_autoptr(GError) problem = NULL;
     if (search(job, target, &problem))
         return true;

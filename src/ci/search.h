@@ -4,4 +4,4 @@
 #include "ci/target.h"
 
 /* Does this job's stages. */
-bool search_commits(Job *job, Target *target, GError **error);
+bool search_commits(CiJob *job, Target *target, GError **error);

@@ -11,7 +11,7 @@ enum { MOST_FAILURES = 8, MOST_PROFILES = 2, MOST_HOTSPOTS = 3 };
 /* Less than this share of the base's time is not worth a mark in the diff. */
 static const double SMALLEST_GAIN = 0.01;
 
-static void annotate_row(const Job *job, const Findings *findings, const Comparison *row) {
+static void annotate_row(const CiJob *job, const Findings *findings, const Comparison *row) {
     g_auto(Cells) cells;
     cells_init(&cells, findings, row, true);
     g_autoptr(GString) message = g_string_new(cells.name);
@@ -23,7 +23,7 @@ static void annotate_row(const Job *job, const Findings *findings, const Compari
     job_annotate(job, &(Annotation){"error", job->context, message->str});
 }
 
-static void annotate_hotspots(const Job *job, const Profile *profile) {
+static void annotate_hotspots(const CiJob *job, const Profile *profile) {
     for (size_t i = 0; i < MIN(profile->hotspots->len, MOST_HOTSPOTS); i++) {
         const Hotspot *hotspot = profile->hotspots->pdata[i];
         if (!hotspot->file || hotspot->head - hotspot->base < SMALLEST_GAIN)
@@ -35,7 +35,7 @@ static void annotate_hotspots(const Job *job, const Profile *profile) {
     }
 }
 
-static void annotate(const Job *job, const Report *report) {
+static void annotate(const CiJob *job, const Report *report) {
     g_auto(Findings) findings;
     findings_init(&findings, report);
     size_t failures = findings.sections[SECTION_FAILING]->len;
@@ -51,7 +51,7 @@ static void annotate(const Job *job, const Report *report) {
         annotate_hotspots(job, report->profiles->pdata[i]);
 }
 
-void show_report(const Job *job, const Report *report) {
+void show_report(const CiJob *job, const Report *report) {
     job_output(job, "verdict", outcome_words[report->outcome]);
     g_autofree char *table = render_terminal(report, false);
     g_autofree char *summary = render_markdown(report, &(MarkdownOptions){ACTIONS_SUMMARY_BYTES, job->name});

@@ -4,4 +4,4 @@
 #include "ci/job.h"
 #include "model/report.h"
 
-void show_report(const Job *job, const Report *report);
+void show_report(const CiJob *job, const Report *report);

@@ -22,7 +22,7 @@ bool target_rest(Target *target, Task task, const char *format, ...) {
 }
 
 /* The event's base.sha can be older than the commit that GitHub merged into, and the merge can lag a push. */
-static void take_merge(const Job *job, Target *target) {
+static void take_merge(const CiJob *job, Target *target) {
     const char *merge = g_getenv("GITHUB_SHA");
     if (!job_is_for(job, "pull_request") || !is_whole_commit(merge))
         return;
@@ -33,7 +33,7 @@ static void take_merge(const Job *job, Target *target) {
     target->base = g_strdup(parents[0]);
 }
 
-bool target_take_pull(const Job *job, Target *target, const Pull *pull, GError **error) {
+bool target_take_pull(const CiJob *job, Target *target, const Pull *pull, GError **error) {
     const CiOptions *options = job->options;
     target->pull = target->pull ? target->pull : pull->number;
     target->is_fork = pull->is_fork;
@@ -47,7 +47,7 @@ bool target_take_pull(const Job *job, Target *target, const Pull *pull, GError *
     return target->base || fail(error, "cannot find the target branch '%s' on origin", pull->branch);
 }
 
-bool target_fetch_pull(const Job *job, Target *target, unsigned number, bool *is_open, GError **error) {
+bool target_fetch_pull(const CiJob *job, Target *target, unsigned number, bool *is_open, GError **error) {
     const CiOptions *options = job->options;
     target->pull = number;
     *is_open = true;
@@ -73,12 +73,12 @@ bool target_branch_has(const Target *target, const char *commit) {
     return tip && commit_is_ancestor(commit, tip);
 }
 
-static Plan *plan_at(const Job *job, const char *commit, GError **error) {
+static Plan *plan_at(const CiJob *job, const char *commit, GError **error) {
     return commit_fetch(commit, error) ? config_read_commit(NULL, commit, job->config, error) : NULL;
 }
 
 /* A fork's config may set the thresholds of its first run, but not whose word counts. */
-static Plan *borrow_head_plan(const Job *job, const Target *target, GError **error) {
+static Plan *borrow_head_plan(const CiJob *job, const Target *target, GError **error) {
     Plan *plan = plan_at(job, target->merge ? target->merge : target->sha, error);
     g_autoptr(Plan) defaults = plan_new();
     if (plan && target->is_fork)
@@ -86,7 +86,7 @@ static Plan *borrow_head_plan(const Job *job, const Target *target, GError **err
     return plan;
 }
 
-void target_read_policy(const Job *job, Target *target) {
+void target_read_policy(const CiJob *job, Target *target) {
     if (target->policy)
         return;
     /* Only a base that is here can be said to have no config. */
@@ -99,7 +99,7 @@ void target_read_policy(const Job *job, Target *target) {
         target->policy = plan_new();
 }
 
-Plan *workflow_plan(const Job *job) {
+Plan *workflow_plan(const CiJob *job) {
     const char *commit = g_getenv("GITHUB_SHA");
     Plan *plan = is_whole_commit(commit) ? plan_at(job, commit, NULL) : NULL;
     return plan ? plan : plan_new();

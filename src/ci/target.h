@@ -37,7 +37,7 @@ typedef struct {
 
 /* On failure, `sha` is set if it is known and an error status is due. Comment commands are answered here, by
  * the job that authorizes. */
-bool target_from_event(Job *job, Target *target, GError **error);
+bool target_from_event(CiJob *job, Target *target, GError **error);
 
 void target_clear(Target *target);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Target, target_clear)
@@ -46,19 +46,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Target, target_clear)
 bool target_rest(Target *target, Task task, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Aims at a pull request's head, or at the commits that the stage is held to. */
-bool target_take_pull(const Job *job, Target *target, const Pull *pull, GError **error);
+bool target_take_pull(const CiJob *job, Target *target, const Pull *pull, GError **error);
 
 /* The same, for a pull request that is looked up. Sets `is_open`. */
-bool target_fetch_pull(const Job *job, Target *target, unsigned number, bool *is_open, GError **error);
+bool target_fetch_pull(const CiJob *job, Target *target, unsigned number, bool *is_open, GError **error);
 
 /* Whether the commit is on the target branch, which may have moved past `base` by now. */
 bool target_branch_has(const Target *target, const char *commit);
 
 /* Reads the base's config, or the head's where the base has no valid one. It runs nothing. */
-void target_read_policy(const Job *job, Target *target);
+void target_read_policy(const CiJob *job, Target *target);
 
 /* The config of the commit that the workflow itself came from, or the defaults. */
-Plan *workflow_plan(const Job *job);
+Plan *workflow_plan(const CiJob *job);
 
 /* Whether the result may set the status and replace the gate's comment. */
 static inline bool target_decides(const Target *target) {

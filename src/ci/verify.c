@@ -31,7 +31,7 @@ static bool check_commits(const Target *target, const Report *part, GError **err
     return true;
 }
 
-static bool check_terms(const Target *target, const Report *part, GError **error) {
+static bool check_policy(const Target *target, const Report *part, GError **error) {
     const Plan *policy = target->policy;
     if (target->policy_error)
         return fail(error, "cannot read the policy: %s", target->policy_error->message);
@@ -90,7 +90,7 @@ static void relabel(const Target *target, Report *part) {
         replace_string(&report_at(part, i)->series.variant, NULL);
 }
 
-GPtrArray *verified_reports(const Job *job, const Target *target, GError **error) {
+GPtrArray *verified_reports(const CiJob *job, const Target *target, GError **error) {
     g_autoptr(GPtrArray) paths = parts_find(job, error);
     if (!paths)
         return NULL;
@@ -102,7 +102,7 @@ GPtrArray *verified_reports(const Job *job, const Target *target, GError **error
         g_ptr_array_add(parts, part);
         /* A part that failed early knows no policy, and can only make the status an error. */
         if (!check_commits(target, part, error) ||
-            (part->outcome != OUTCOME_ERROR && !check_terms(target, part, error)))
+            (part->outcome != OUTCOME_ERROR && !check_policy(target, part, error)))
             return NULL;
         relabel(target, part);
     }

@@ -5,4 +5,4 @@
 
 /* The parts, once each is known to be about the target's commits and made under its policy. Their verdicts
  * are still their own. */
-GPtrArray *verified_reports(const Job *job, const Target *target, GError **error);
+GPtrArray *verified_reports(const CiJob *job, const Target *target, GError **error);

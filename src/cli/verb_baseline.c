@@ -25,16 +25,16 @@ static void print_notes(const GPtrArray *notes) {
 }
 
 static bool store_record(Store *store, const Record *record, GError **error) {
-    const Shelf *shelf = store->shelves->pdata[0];
+    const StoreLocation *location = store->locations->pdata[0];
     if (record->rows->len == 0)
         return record->shards > 0 || fail(error, "nothing was measured, so there is nothing to record");
     g_autoptr(GArray) edits = edits_new();
-    edits_add_record(edits, shelf, record);
+    edits_add_record(edits, location, record);
     g_autofree char *message = g_strdup_printf("Record %.12s", record->commit);
     if (!store_write(store, edits, message, NULL, error))
         return false;
     printf("Recorded %u measurement%s of %.7s in %s%s%s\n", record->rows->len, plural(record->rows->len),
-           record->commit, shelf->place, shelf->kind == SHELF_BRANCH ? ":" : "/",
+           record->commit, location->place, location->kind == LOCATION_BRANCH ? ":" : "/",
            g_array_index(edits, Edit, 0).path);
     return true;
 }
@@ -119,7 +119,7 @@ static int run_import(const Verb *verb, int argc, char **argv, GError **error) {
     if (!plan || !records_import_paths(store, arguments.words, suite, variant, &imported, error))
         return EXIT_ERROR;
     printf("Imported %u record%s into %s", imported.added, plural(imported.added),
-           ((const Shelf *)store->shelves->pdata[0])->place);
+           ((const StoreLocation *)store->locations->pdata[0])->place);
     if (imported.found > imported.added)
         printf("; it had %u already", imported.found - imported.added);
     if (imported.skipped)
@@ -153,7 +153,7 @@ static int run_prune(const Verb *verb, int argc, char **argv, GError **error) {
     print_notes(store->notes);
     printf("%s %u record%s from %s, leaving %u, of which %u %s linked past the gaps.\n",
            is_trial ? "Would remove" : "Removed", pruned.removed, plural(pruned.removed),
-           ((const Shelf *)store->shelves->pdata[0])->place, pruned.kept, pruned.relinked,
+           ((const StoreLocation *)store->locations->pdata[0])->place, pruned.kept, pruned.relinked,
            is_trial               ? "would be"
            : pruned.relinked == 1 ? "is now"
                                   : "are now");

@@ -46,7 +46,7 @@ static void watch_load(Diagnosis *diagnosis) {
 static void check_builds(const GArray *contests, G_GNUC_UNUSED const Plan *policy,
                          G_GNUC_UNUSED Report *report, void *diagnosis) {
     for (size_t i = 0; i < contests->len; i++)
-        doctor_check_build(g_array_index(contests, Contest, i).runners[SIDE_HEAD], diagnosis);
+        doctor_check_build(g_array_index(contests, RunnerPair, i).runners[SIDE_HEAD], diagnosis);
 }
 
 static bool differs_from_itself(const Comparison *row) {

@@ -22,7 +22,7 @@ static double draw_noise_scale(GRand *random, size_t count) {
     return sqrt(count / squares);
 }
 
-static void draw_round(const Forecast *forecast, GRand *random, double noise_scale, double shift,
+static void draw_round(const Forecast *forecast, GRand *random, double noise_scale, double log_ratio,
                        Sample samples[SIDE_COUNT]) {
     const Series *seen = forecast->series;
     size_t round = g_rand_int_range(random, 0, series_count(seen, SIDE_HEAD));
@@ -31,51 +31,51 @@ static void draw_round(const Forecast *forecast, GRand *random, double noise_sca
     *base = series_sample(seen, swaps ? SIDE_HEAD : SIDE_BASE, round);
     *head = series_sample(seen, swaps ? SIDE_BASE : SIDE_HEAD, round);
     head->value = base->value * exp(noise_scale * log(head->value / base->value) +
-                                    worse_sign(forecast->terms.better) * shift);
+                                    worse_sign(forecast->rules.better) * log_ratio);
     /* Few digits make ties, which cost the rank test much of its power. */
     double step = 2 * head->rounding;
-    if (step > 0 && !forecast->terms.exact)
+    if (step > 0 && !forecast->rules.exact)
         head->value = step * fmax(1, rint(head->value / step));
 }
 
 /* As the measuring loop does it: a warm-up, rounds while the row is open, and the last look. Any row that is
  * cleared counts as unchanged. */
-static Verdict rehearse(const Forecast *forecast, GRand *random, double shift, unsigned rounds) {
+static Verdict rehearse(const Forecast *forecast, GRand *random, double log_ratio, unsigned rounds) {
     Series series;
     series_init(&series, "", &(Result){"", "", ""});
     double noise_scale = draw_noise_scale(random, series_count(forecast->series, SIDE_HEAD));
     Sample samples[SIDE_COUNT];
-    draw_round(forecast, random, noise_scale, shift, samples);
+    draw_round(forecast, random, noise_scale, log_ratio, samples);
     for (Side side = 0; side < SIDE_COUNT; side++)
         series.warm_up[side] = samples[side].value;
-    Trial trial;
-    trial_start(&trial, &series, forecast->terms, forecast->row_rate);
+    SequentialTest test;
+    sequential_start(&test, &series, forecast->rules, forecast->row_rate);
     do {
-        draw_round(forecast, random, noise_scale, shift, samples);
+        draw_round(forecast, random, noise_scale, log_ratio, samples);
         for (Side side = 0; side < SIDE_COUNT; side++)
             series_add(&series, side, samples[side]);
-        trial_update(&trial);
-    } while (trial.rounds < MIN(rounds, FORECAST_MOST_ROUNDS) && trial_is_open(&trial));
-    Verdict verdict = paired_verdict(&trial, &forecast->pool);
-    if (verdict == VERDICT_IMPROVED || trial_rules_out_regression(&trial))
+        sequential_update(&test);
+    } while (test.rounds < MIN(rounds, FORECAST_MOST_ROUNDS) && sequential_is_open(&test));
+    Verdict verdict = paired_verdict(&test, &forecast->pool);
+    if (verdict == VERDICT_IMPROVED || sequential_rules_out_regression(&test))
         verdict = VERDICT_UNCHANGED;
     series_clear(&series);
     return verdict;
 }
 
-static bool reliably_gives(const Forecast *forecast, Verdict verdict, double shift, unsigned rounds) {
+static bool reliably_gives(const Forecast *forecast, Verdict verdict, double log_ratio, unsigned rounds) {
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
     unsigned misses = 0;
     for (unsigned run = 0; run < RUNS && misses <= TOLERATED_MISSES; run++) {
-        /* The same noise for every shift tried, so that a larger one never looks harder to catch. */
+        /* The same noise for every log ratio tried, so that a larger one never looks harder to catch. */
         g_rand_set_seed(random, run);
-        misses += rehearse(forecast, random, shift, rounds) != verdict;
+        misses += rehearse(forecast, random, log_ratio, rounds) != verdict;
     }
     return misses <= TOLERATED_MISSES;
 }
 
 static double limit_of(const Forecast *forecast) {
-    return shift_limit(&forecast->terms, series_sample(forecast->series, SIDE_BASE, 0).value);
+    return log_ratio_limit(&forecast->rules, series_sample(forecast->series, SIDE_BASE, 0).value);
 }
 
 double forecast_least_caught(const Forecast *forecast, unsigned rounds) {

@@ -12,7 +12,7 @@ enum { FORECAST_MOST_ROUNDS = 2000 };
 
 typedef struct {
     const Series *series;
-    Terms terms;
+    RowRules rules;
     double row_rate;
     Pool pool;
 } Forecast;

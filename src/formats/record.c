@@ -30,16 +30,16 @@ static bool read_header(const cJSON *root, Record *record, GError **error) {
         return fail(error, "'job' is not a word of letters and digits");
     if (record->shard > record->shards || (record->shards && !record->shard))
         return fail(error, "'shard' is not between 1 and 'shards'");
-    for (Anchor anchor = 0; anchor < ANCHOR_COUNT; anchor++) {
-        record->anchors[anchor] = g_strdup(json_string(root, anchor_words[anchor]));
-        if (record->anchors[anchor] && !is_commit_id(record->anchors[anchor]))
-            return fail(error, "'%s' is not a whole commit id", anchor_words[anchor]);
+    for (ReferenceCommit reference = 0; reference < REFERENCE_COUNT; reference++) {
+        record->references[reference] = g_strdup(json_string(root, reference_words[reference]));
+        if (record->references[reference] && !is_commit_id(record->references[reference]))
+            return fail(error, "'%s' is not a whole commit id", reference_words[reference]);
     }
     return read_time(root, "committed", &record->commit_time, error) &&
            read_time(root, "measured", &record->time, error);
 }
 
-static bool read_link(const cJSON *list, Link *link) {
+static bool read_change(const cJSON *list, PairedChange *paired) {
     enum { LARGEST = 1000000 };
     double numbers[3];
     const cJSON *item = cJSON_IsArray(list) ? list->child : NULL;
@@ -49,7 +49,7 @@ static bool read_link(const cJSON *list, Link *link) {
             return false;
         item = item->next;
     }
-    *link = (Link){numbers[0], numbers[1], numbers[2]};
+    *paired = (PairedChange){numbers[0], numbers[1], numbers[2]};
     return true;
 }
 
@@ -75,9 +75,9 @@ static bool read_field(const cJSON *field, RecordRow *row, const cJSON **values)
         return read_name(field, &row->unit);
     if (!strcmp(key, "values"))
         return cJSON_IsArray(*values = field);
-    for (Anchor anchor = 0; anchor < ANCHOR_COUNT; anchor++)
-        if (!strcmp(key, anchor_words[anchor]))
-            return read_link(field, &row->links[anchor]);
+    for (ReferenceCommit reference = 0; reference < REFERENCE_COUNT; reference++)
+        if (!strcmp(key, reference_words[reference]))
+            return read_change(field, &row->changes[reference]);
     if (!strcmp(key, "better"))
         return read_word(field, better_words, &row->better);
     if (!strcmp(key, "role"))
@@ -98,10 +98,10 @@ static bool read_row(const cJSON *object, const char *suite, Record *record, GEr
         return fail(error, "row %u lacks a name or values", number);
     if (number > LIMIT_ROWS)
         return fail(error, "it has more than the limit of %d rows", LIMIT_ROWS);
-    for (Anchor anchor = 0; anchor < ANCHOR_COUNT; anchor++)
-        if (row.links[anchor].rounds && !record->anchors[anchor])
+    for (ReferenceCommit reference = 0; reference < REFERENCE_COUNT; reference++)
+        if (row.changes[reference].rounds && !record->references[reference])
             return fail(error, "row %u has a '%s' link, but no commit is named for it", number,
-                        anchor_words[anchor]);
+                        reference_words[reference]);
     record_add_row(record, &row);
     for (const cJSON *item = values->child; item; item = item->next) {
         double value = json_as_number(item);

@@ -25,11 +25,12 @@ static void add_row(cJSON *suite, const Record *record, const RecordRow *row) {
     for (size_t i = 0; is_noisy && i < row->value_count; i++)
         values[i] = to_digits(values[i], "%.6g");
     json_add_numbers(object, "values", values, row->value_count);
-    for (Anchor anchor = 0; anchor < ANCHOR_COUNT; anchor++) {
-        const Link *link = &row->links[anchor];
-        double numbers[] = {to_digits(link->shift, "%.4g"), to_digits(link->error, "%.3g"), link->rounds};
-        if (link->rounds)
-            json_add_numbers(object, anchor_words[anchor], numbers, G_N_ELEMENTS(numbers));
+    for (ReferenceCommit reference = 0; reference < REFERENCE_COUNT; reference++) {
+        const PairedChange *paired = &row->changes[reference];
+        double numbers[] = {to_digits(paired->log_ratio, "%.4g"), to_digits(paired->error, "%.3g"),
+                            paired->rounds};
+        if (paired->rounds)
+            json_add_numbers(object, reference_words[reference], numbers, G_N_ELEMENTS(numbers));
     }
     json_add_printed(suite, "\n\t\t\t", object);
 }
@@ -56,8 +57,8 @@ static void add_header(cJSON *root, const Record *record) {
     if (record->source)
         json_add_string(root, "source", record->source);
     machine_to_json(&record->machine, json_add_object(root, "machine"));
-    for (Anchor anchor = 0; anchor < ANCHOR_COUNT; anchor++)
-        json_add_string(root, anchor_words[anchor], record->anchors[anchor]);
+    for (ReferenceCommit reference = 0; reference < REFERENCE_COUNT; reference++)
+        json_add_string(root, reference_words[reference], record->references[reference]);
 }
 
 char *record_to_json(const Record *record) {

@@ -72,7 +72,7 @@ static void read_remarks(const cJSON *object, Comparison *row) {
         int bit = word_index(caveat_words, cJSON_GetStringValue(caveat));
         row->caveats |= bit < 0 ? 0 : 1U << bit;
     }
-    row->series.may_be_mispaired = row->caveats & CAVEAT_NAMESAKE;
+    row->series.may_be_mispaired = row->caveats & CAVEAT_DUPLICATE_NAME;
     for (int i = 0; i < 2; i++)
         row->speeds[i] = json_as_number(cJSON_GetArrayItem(speeds, i));
     row->noise = json_number(object, "noise");

@@ -41,7 +41,7 @@ static bool read_processes(const char *path, const ReadOptions *options, GPtrArr
 static Results *all_rows(GPtrArray *processes, GError **error) {
     g_autoptr(Results) all = results_new(((const Results *)processes->pdata[0])->format);
     for (size_t i = 0; i < processes->len; i++) {
-        if (!namesakes_align(all, (Results **)&processes->pdata[i], error))
+        if (!duplicates_align(all, (Results **)&processes->pdata[i], error))
             return NULL;
         const Results *results = processes->pdata[i];
         for (size_t j = 0; j < results->rows->len; j++) {

@@ -35,7 +35,7 @@ typedef struct {
     unsigned min_rounds;
     Progress progress;
 
-    /* Called once the report is judged, while the trees and runners (an array of Contest) still exist. */
+    /* Called once the report is judged, while the trees and runners (an array of RunnerPair) still exist. */
     void (*judged)(const GArray *contests, const Plan *policy, Report *report, void *data);
     void *data;
 } GateRequest;

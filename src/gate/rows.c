@@ -78,7 +78,7 @@ static bool add_contest(Filling *filling, const Entry *entry, Runner *const *run
     g_autoptr(Report) rows = pair_entry(filling, entry, base ? base->first : NULL, head->first, error);
     if (!rows || (entry->own_listing && !head->is_traced && !add_lost_rows(filling, entry, rows, error)))
         return false;
-    Contest contest = {{runners[SIDE_BASE], runners[SIDE_HEAD]}, filling->report->comparisons->len};
+    RunnerPair contest = {{runners[SIDE_BASE], runners[SIDE_HEAD]}, filling->report->comparisons->len};
     for (size_t i = 0; i < rows->comparisons->len; i++) {
         Series *series = &report_at(rows, i)->series;
         bool is_wanted = request_wants(filling->request, series);
@@ -112,7 +112,7 @@ static void note_base_failure(const Entry *entry, Report *report) {
 
 GArray *rows_from_lineup(const GArray *lineup, const Sides *sides, const GateRequest *request, Report *report,
                          GError **error) {
-    g_autoptr(GArray) contests = g_array_new(false, false, sizeof(Contest));
+    g_autoptr(GArray) contests = g_array_new(false, false, sizeof(RunnerPair));
     Filling filling = {sides, request, report};
     for (size_t i = 0; i < lineup->len; i++) {
         const Entry *entry = lineup_at(lineup, i);

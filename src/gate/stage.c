@@ -123,7 +123,7 @@ static bool copy_files(char *const *files, const char *from, const char *to, GEr
 /* Whether a benchmark that worked in `own` has failed or been skipped in `now`, which may be NULL. */
 static bool has_stopped_any(const Results *own, const Results *now) {
     g_auto(Matching) matching = matching_new(own, now);
-    namesakes_match(&matching);
+    duplicates_match(&matching);
     for (size_t i = 0; now && i < now->rows->len; i++) {
         const char *name = g_hash_table_lookup(matching.partners[SIDE_HEAD], results_at(now, i)->name);
         if (name && results_at(now, i)->status != STATUS_OK &&

@@ -3,7 +3,7 @@
 typedef struct {
     const char *name;   /* as in the results */
     const char *latest; /* the name of the last benchmark that asked for this one's */
-    unsigned namesakes, part;
+    unsigned duplicates, part;
     Result *headline;
     const char *stem; /* this and the next as in Result */
     guint64 parameters;
@@ -65,7 +65,7 @@ void rows_begin(Rows *rows, const char *name, const char *selector) {
     const char *wanted = keep(rows, name), *unique = wanted;
     Benchmark *first = g_hash_table_lookup(rows->benchmarks, wanted);
     while (first && g_hash_table_contains(rows->benchmarks, unique)) {
-        g_autofree char *numbered = g_strdup_printf("%s #%u", wanted, ++first->namesakes + 1);
+        g_autofree char *numbered = g_strdup_printf("%s #%u", wanted, ++first->duplicates + 1);
         first->latest = unique = keep(rows, numbered);
     }
     rows->current = g_new(Benchmark, 1);

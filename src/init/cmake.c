@@ -80,7 +80,7 @@ static void append_options(GString *command, const Site *site) {
 static void read_targets(const GArray *contests, G_GNUC_UNUSED const Plan *policy,
                          G_GNUC_UNUSED Report *report, void *data) {
     Search *search = data;
-    const Tree *tree = g_array_index(contests, Contest, 0).runners[SIDE_HEAD]->tree;
+    const Tree *tree = g_array_index(contests, RunnerPair, 0).runners[SIDE_HEAD]->tree;
     search->tree = g_build_filename(tree->path, search->site->folder, NULL);
     g_auto(GStrv) replies = paths_matching(search->tree, BUILD_FOLDER "/.cmake/api/v1/reply/target-*.json");
     for (char **reply = replies; *reply; reply++) {
@@ -183,7 +183,7 @@ static void add_toolchain(Draft *draft, const GPtrArray *packages) {
                                (const char *)packages->pdata[i], i + 1 == packages->len ? "\n" : "");
 }
 
-bool survey_cmake(const Site *site, GPtrArray *drafts, GError **error) {
+bool detect_cmake(const Site *site, GPtrArray *drafts, GError **error) {
     if (!site_has(site, "CMakeLists.txt"))
         return true;
     g_auto(Search) search = {site, .draft = draft_new("CMake"),

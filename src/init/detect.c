@@ -4,7 +4,7 @@
 #include "base/glob.h"
 #include "git/git.h"
 
-static Surveyor *const surveyors[] = {survey_cmake, survey_cargo, survey_go, survey_python, survey_npm};
+static Surveyor *const detectors[] = {detect_cmake, detect_cargo, detect_go, detect_python, detect_npm};
 
 /* Where other people's code, and its benchmarks, are kept. */
 static const char *const foreign_folders[] = {
@@ -55,32 +55,32 @@ static void keep_code_apart(const Site *site, Draft *draft) {
     }
 }
 
-static void survey_folder(const char *repo, const char *folder, Progress progress, GPtrArray *drafts,
+static void detect_folder(const char *repo, const char *folder, Progress progress, GPtrArray *drafts,
                           GPtrArray *problems) {
     if (drafts->len > 0 || problems->len > 0)
         return;
     g_autofree char *path = g_build_filename(repo, folder, NULL);
     Site site = {repo, folder, path, progress};
-    for (size_t i = 0; i < G_N_ELEMENTS(surveyors); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(detectors); i++) {
         g_autoptr(GError) problem = NULL;
-        if (!surveyors[i](&site, drafts, &problem))
+        if (!detectors[i](&site, drafts, &problem))
             g_ptr_array_add(problems, g_strdup(problem->message));
     }
     for (size_t i = 0; i < drafts->len; i++)
         keep_code_apart(&site, drafts->pdata[i]);
 }
 
-GPtrArray *survey_repository(const char *repo, const char *here, Progress progress, GPtrArray *problems) {
+GPtrArray *detect_repository(const char *repo, const char *here, Progress progress, GPtrArray *problems) {
     GPtrArray *drafts = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
-    survey_folder(repo, "", progress, drafts, problems);
+    detect_folder(repo, "", progress, drafts, problems);
     if (*here)
-        survey_folder(repo, here, progress, drafts, problems);
+        detect_folder(repo, here, progress, drafts, problems);
     g_auto(GStrv) folders = git_top_folders(repo);
     for (char **folder = folders; folder && *folder; folder++) {
         g_autofree char *path = g_build_filename(repo, *folder, NULL);
         if (!g_strv_contains(foreign_folders, *folder) && !git_is_top(path) &&
             g_utf8_validate(*folder, -1, NULL))
-            survey_folder(repo, *folder, progress, drafts, problems);
+            detect_folder(repo, *folder, progress, drafts, problems);
     }
     return drafts;
 }

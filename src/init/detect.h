@@ -1,4 +1,4 @@
-/* Finds a repository's benchmarks. A kind of project is a Surveyor, listed in init_survey.c. */
+/* Finds a repository's benchmarks. A kind of project is a Surveyor, listed in init_detect.c. */
 #pragma once
 
 #include "init/draft.h"
@@ -14,7 +14,7 @@ typedef struct {
 /* Adds to `drafts` if the site is its kind of project and has benchmarks. False if it has, and no draft
  * could be made. */
 typedef bool Surveyor(const Site *site, GPtrArray *drafts, GError **error);
-Surveyor survey_cmake, survey_cargo, survey_go, survey_python, survey_npm;
+Surveyor detect_cmake, detect_cargo, detect_go, detect_python, detect_npm;
 
 bool site_has(const Site *site, const char *name);
 
@@ -27,4 +27,4 @@ GStrv site_search(const Site *site, const char *globs, const char *regex);
 
 /* Drafts for the first of these that has benchmarks: the root, the folder `here`, a folder in the root.
  * What kept a project from being drafted is added to `problems`. */
-GPtrArray *survey_repository(const char *repo, const char *here, Progress progress, GPtrArray *problems);
+GPtrArray *detect_repository(const char *repo, const char *here, Progress progress, GPtrArray *problems);

@@ -91,14 +91,14 @@ static void add_if_working(const Setup *setup, Draft **found, Draft *whole, GPtr
         g_ptr_array_add(problems, g_strdup_printf("%s: %s", (*found)->kind, problem->message));
 }
 
-static Draft *draft_from_survey(const Setup *setup, GError **error) {
+static Draft *draft_from_detect(const Setup *setup, GError **error) {
     g_autoptr(Draft) whole = draft_new("all");
     if (!plan_flags_apply(setup->request->flags, whole->plan, error) ||
         !add_shares(setup, whole->plan, error))
         return NULL;
     g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) found =
-        survey_repository(setup->repo, setup->here, setup->request->progress, problems);
+        detect_repository(setup->repo, setup->here, setup->request->progress, problems);
     for (size_t i = 0; i < found->len && cancel_check(NULL); i++)
         add_if_working(setup, (Draft **)&found->pdata[i], whole, problems);
     if (!cancel_check(error))
@@ -249,7 +249,7 @@ bool init_run(const InitRequest *request, InitOutcome *outcome, GError **error) 
     if (must_keep(&setup, CONFIG_NAME))
         return check_own_config(&setup, error) && write_files(&setup, NULL, action, error);
     g_autoptr(Draft) draft =
-        (request->flags->command ? draft_from_command : draft_from_survey)(&setup, error);
+        (request->flags->command ? draft_from_command : draft_from_detect)(&setup, error);
     if (draft)
         finish_draft(&setup, draft->plan);
     return draft && write_files(&setup, draft, action, error);

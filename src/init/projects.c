@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-bool survey_cargo(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
+bool detect_cargo(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
     g_autofree char *manifest = site_read(site, "Cargo.toml");
     g_auto(GStrv) sources =
         manifest ? site_search(site, "*.rs", "criterion_main!|#\\[bench\\]|benchmark_main!") : NULL;
@@ -19,7 +19,7 @@ bool survey_cargo(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **er
     return true;
 }
 
-bool survey_go(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
+bool detect_go(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
     g_auto(GStrv) sources =
         site_has(site, "go.mod") ? site_search(site, "*_test.go", "^func Benchmark") : NULL;
     if (!sources || !*sources)
@@ -61,7 +61,7 @@ static const char *bench_script(const cJSON *scripts) {
     return NULL;
 }
 
-bool survey_npm(const Site *site, GPtrArray *drafts, GError **error) {
+bool detect_npm(const Site *site, GPtrArray *drafts, GError **error) {
     g_autofree char *text = site_read(site, "package.json");
     if (!text)
         return true;

@@ -69,7 +69,7 @@ static Draft *draft_for(const Site *site, GStrv files, const char *python) {
 }
 
 /* Surveys the package below the site that holds all of `files`, if there is one. */
-static bool survey_inner_package(const Site *site, GStrv files, GPtrArray *drafts) {
+static bool detect_inner_package(const Site *site, GStrv files, GPtrArray *drafts) {
     for (const char *slash = strchr(*files, '/'); slash; slash = strchr(slash + 1, '/')) {
         g_autofree char *inner = g_strndup(*files, slash - *files);
         for (char **file = files; *file; file++)
@@ -79,17 +79,17 @@ static bool survey_inner_package(const Site *site, GStrv files, GPtrArray *draft
                         *path = g_build_filename(site->path, inner, NULL);
         Site package = {site->repo, folder, path, site->progress};
         if (is_package(&package))
-            return survey_python(&package, drafts, NULL);
+            return detect_python(&package, drafts, NULL);
     }
     return false;
 }
 
-bool survey_python(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
+bool detect_python(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
     g_auto(GStrv) files = site_search(
         site, ":(glob)**/test_*.py :(glob)**/*_test.py :(glob)**/bench*.py",
         "def test[[:alnum:]_]*\\((.*[ ,])?benchmark[,:)]|^ +benchmark(,|: .*Fixture.*)$|mark\\.benchmark");
     bool uses_uv = site_has(site, "uv.lock");
-    if (!*files || (!uses_uv && !is_package(site) && survey_inner_package(site, files, drafts)))
+    if (!*files || (!uses_uv && !is_package(site) && detect_inner_package(site, files, drafts)))
         return true;
     g_autofree char *wanted = requirements(site);
 

@@ -14,7 +14,7 @@ typedef struct {
 static void note_timing(const GArray *contests, G_GNUC_UNUSED const Plan *policy,
                         G_GNUC_UNUSED Report *report, void *data) {
     for (size_t i = 0; i < contests->len; i++)
-        ((Tally *)data)->is_timed |= g_array_index(contests, Contest, i).runners[SIDE_HEAD]->is_timed;
+        ((Tally *)data)->is_timed |= g_array_index(contests, RunnerPair, i).runners[SIDE_HEAD]->is_timed;
 }
 
 static void count_rows(const Report *report, Tally *tally) {

@@ -17,7 +17,7 @@ void matching_add(Matching *matching, const char *base_name, const char *head_na
     g_hash_table_insert(matching->partners[SIDE_HEAD], (char *)head_name, (char *)base_name);
 }
 
-bool namesakes_exist(const Matching *matching) {
+bool duplicates_exist(const Matching *matching) {
     for (Side side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; matching->sides[side] && i < matching->sides[side]->rows->len; i++)
             if (results_at(matching->sides[side], i)->stem)
@@ -67,7 +67,7 @@ static void match_in_order(Matching *matching, bool by_parameters) {
     }
 }
 
-void namesakes_match(Matching *matching) {
+void duplicates_match(Matching *matching) {
     match_in_order(matching, true);
     match_in_order(matching, false);
 }
@@ -93,9 +93,9 @@ static GHashTable *group_strays(const Matching *matching) {
     return strays;
 }
 
-GHashTable *namesakes_in_doubt(const Matching *matching) {
+GHashTable *duplicates_in_doubt(const Matching *matching) {
     GHashTable *doubted = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) strays = namesakes_exist(matching) ? group_strays(matching) : NULL;
+    g_autoptr(GHashTable) strays = duplicates_exist(matching) ? group_strays(matching) : NULL;
     if (!strays || g_hash_table_size(strays) == 0)
         return doubted;
     GHashTableIter next;
@@ -128,12 +128,12 @@ static void name_newcomers(Matching *matching, GStringChunk *names) {
     }
 }
 
-bool namesakes_align(const Results *model, Results **results, GError **error) {
+bool duplicates_align(const Results *model, Results **results, GError **error) {
     g_auto(Matching) matching = matching_new(model, *results);
-    if (!namesakes_exist(&matching))
+    if (!duplicates_exist(&matching))
         return true;
     g_autoptr(Results) aligned = results_new((*results)->format);
-    namesakes_match(&matching);
+    duplicates_match(&matching);
     name_newcomers(&matching, aligned->strings);
     for (size_t i = 0; i < (*results)->rows->len; i++) {
         Result row = *results_at(*results, i);

@@ -18,14 +18,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matching, matching_clear)
 void matching_add(Matching *matching, const char *base_name, const char *head_name);
 
 /* Whether either side has any. If not, names alone do. */
-bool namesakes_exist(const Matching *matching);
+bool duplicates_exist(const Matching *matching);
 
 /* Pairs the benchmarks of each stem: those with the same parameters, and then the rest in order. */
-void namesakes_match(Matching *matching);
+void duplicates_match(Matching *matching);
 
-/* The first rows of pairs that rest on order beside a namesake with no partner, and of such namesakes. */
-GHashTable *namesakes_in_doubt(const Matching *matching);
+/* The first rows of pairs that rest on order beside a duplicate with no partner, and of such duplicates. */
+GHashTable *duplicates_in_doubt(const Matching *matching);
 
 /* Gives the benchmarks of `*results` the names that they have in `model`, an earlier process of the same
  * code, which may have run them in another order. It may replace `*results`. */
-bool namesakes_align(const Results *model, Results **results, GError **error);
+bool duplicates_align(const Results *model, Results **results, GError **error);

@@ -11,15 +11,15 @@ static const Comparison *headline_of(const Report *report, size_t index) {
     return first < index ? report_at(report, first) : NULL;
 }
 
-Terms judge_terms(const Report *report, size_t index, const Plan *plan) {
+RowRules judge_row_rules(const Report *report, size_t index, const Plan *plan) {
     const Series *series = &report_at(report, index)->series;
-    Terms terms = terms_for(plan, series);
+    RowRules rules = rules_for_row(plan, series);
     const Comparison *wall = series->role == ROLE_PROCESS_CPU ? headline_of(report, index) : NULL;
     /* A process that mostly waits has little CPU time, whose wobbles say nothing about the whole. */
     if (wall)
-        terms.floor = fmax(terms.floor,
-                           terms.threshold * (wall->series.warm_up[SIDE_BASE] - series->warm_up[SIDE_BASE]));
-    return terms;
+        rules.floor = fmax(rules.floor,
+                           rules.threshold * (wall->series.warm_up[SIDE_BASE] - series->warm_up[SIDE_BASE]));
+    return rules;
 }
 
 /* Counts in m: both sides gave it a value at first, even if one failed later. */
@@ -34,7 +34,7 @@ double judge_row_rate(const Report *report, const Plan *plan) {
     size_t rows = 0;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Series *series = &report_at(report, i)->series;
-        rows += is_tested(series) && terms_for(plan, series).gated;
+        rows += is_tested(series) && rules_for_row(plan, series).gated;
     }
     double variants = plan->variants ? MAX(1, g_strv_length(plan->variants)) : 1;
     return plan->false_alarm_rate / (variants * MAX(1, report->shards) * MAX(1, rows));
@@ -84,88 +84,88 @@ static Verdict plain_verdict(const Series *series) {
     return time_fell_to_zero(series) ? VERDICT_FAILED : VERDICT_INCONCLUSIVE;
 }
 
-bool judge_is_broken(const Series *series, const Terms *terms, const Plan *plan) {
-    if (series->status[SIDE_BASE] != STATUS_OK || terms->ignored)
+bool judge_is_broken(const Series *series, const RowRules *rules, const Plan *plan) {
+    if (series->status[SIDE_BASE] != STATUS_OK || rules->ignored)
         return false;
     if (series->role == ROLE_CHECK && tally(series, SIDE_BASE).zeros > 0)
         return false;
     Verdict verdict = plain_verdict(series);
     /* A benchmark that breaks is broken even if nobody has said which way is better. */
     if (verdict == VERDICT_FAILED)
-        return terms->gated || series->role == ROLE_MEASURE;
-    return terms->gated && plan->fail_missing && (verdict == VERDICT_SKIPPED || verdict == VERDICT_REMOVED);
+        return rules->gated || series->role == ROLE_MEASURE;
+    return rules->gated && plan->fail_missing && (verdict == VERDICT_SKIPPED || verdict == VERDICT_REMOVED);
 }
 
 typedef struct {
     Report *report;
     const Plan *plan;
     double row_rate;
-    Terms *terms;
-    Trial **trials; /* of the paired rows */
+    RowRules *rules;
+    SequentialTest **tests; /* of the paired rows */
     Pool pool;
     bool describes;
-} Court;
+} JudgeState;
 
-static void gather_evidence(Court *court) {
-    for (size_t i = 0; i < court->report->comparisons->len; i++) {
-        const Series *series = &report_at(court->report, i)->series;
-        Terms terms = court->terms[i] = judge_terms(court->report, i, court->plan);
+static void gather_evidence(JudgeState *state) {
+    for (size_t i = 0; i < state->report->comparisons->len; i++) {
+        const Series *series = &report_at(state->report, i)->series;
+        RowRules rules = state->rules[i] = judge_row_rules(state->report, i, state->plan);
         if (series->paired) {
-            court->trials[i] = g_new(Trial, 1);
-            trial_start(court->trials[i], series, terms, court->row_rate);
-            trial_update(court->trials[i]);
+            state->tests[i] = g_new(SequentialTest, 1);
+            sequential_start(state->tests[i], series, rules, state->row_rate);
+            sequential_update(state->tests[i]);
         }
-        if (!terms.gated || !is_tested(series))
+        if (!rules.gated || !is_tested(series))
             continue;
         double variance =
-            series->paired ? paired_variance(court->trials[i]) : unpaired_variance(series, &terms);
-        pool_add(&court->pool, series, variance);
+            series->paired ? paired_variance(state->tests[i]) : unpaired_variance(series, &rules);
+        pool_add(&state->pool, series, variance);
     }
 }
 
-static void test_row(const Court *court, size_t index, Comparison *row) {
-    if (court->trials[index]) {
-        row->verdict = paired_verdict(court->trials[index], &court->pool);
-        if (court->describes)
-            paired_describe(court->trials[index], &court->pool, row);
+static void test_row(const JudgeState *state, size_t index, Comparison *row) {
+    if (state->tests[index]) {
+        row->verdict = paired_verdict(state->tests[index], &state->pool);
+        if (state->describes)
+            paired_describe(state->tests[index], &state->pool, row);
     } else if (row->rounds > 0) {
-        unpaired_judge(&(UnpairedTest){court->terms[index], court->row_rate, court->plan->gross_change},
-                       &court->pool, row);
+        unpaired_judge(&(UnpairedTest){state->rules[index], state->row_rate, state->plan->gross_change},
+                       &state->pool, row);
     }
 }
 
 /* A regression is tested again with the accepted size taken off. */
-static Verdict verdict_after_acceptance(const Court *court, size_t index, const Comparison *row) {
+static Verdict verdict_after_acceptance(const JudgeState *state, size_t index, const Comparison *row) {
     if (row->verdict != VERDICT_REGRESSED)
         return isinf(row->accepted_change) ? VERDICT_ACCEPTED : row->verdict;
     if (isinf(row->accepted_change))
         return isnan(row->change) ? VERDICT_ACCEPTED : row->verdict;
-    double allowance = shift_of_change(row->accepted_change, row->better);
+    double allowance = log_ratio_of_change(row->accepted_change, row->better);
     Comparison again = *row;
-    if (court->trials[index]) {
-        Trial trial;
-        trial_start(&trial, &row->series, court->terms[index], court->row_rate);
-        trial.allowance = allowance;
-        trial_update(&trial);
-        again.verdict = paired_verdict(&trial, &court->pool);
+    if (state->tests[index]) {
+        SequentialTest test;
+        sequential_start(&test, &row->series, state->rules[index], state->row_rate);
+        test.allowance = allowance;
+        sequential_update(&test);
+        again.verdict = paired_verdict(&test, &state->pool);
     } else {
-        UnpairedTest test = {court->terms[index], court->row_rate, court->plan->gross_change, allowance};
-        unpaired_judge(&test, &court->pool, &again);
+        UnpairedTest test = {state->rules[index], state->row_rate, state->plan->gross_change, allowance};
+        unpaired_judge(&test, &state->pool, &again);
     }
     if (again.verdict == VERDICT_REGRESSED)
         return VERDICT_REGRESSED;
-    bool looks_worse = shift_of_change(row->change, row->better) - allowance > log1p(row->threshold);
+    bool looks_worse = log_ratio_of_change(row->change, row->better) - allowance > log1p(row->threshold);
     return looks_worse ? VERDICT_INCONCLUSIVE : VERDICT_ACCEPTED;
 }
 
-static void describe_row(const Terms *terms, Comparison *row) {
+static void describe_row(const RowRules *rules, Comparison *row) {
     const Series *series = &row->series;
     comparison_reset(row);
-    row->gated = terms->gated;
-    row->better = terms->better;
-    row->threshold = terms->threshold;
-    row->caveats = (terms->ignored ? CAVEAT_IGNORED : 0) | (series->former_name ? CAVEAT_RENAMED : 0) |
-                   (series->may_be_mispaired && terms->gated ? CAVEAT_NAMESAKE : 0);
+    row->gated = rules->gated;
+    row->better = rules->better;
+    row->threshold = rules->threshold;
+    row->caveats = (rules->ignored ? CAVEAT_IGNORED : 0) | (series->former_name ? CAVEAT_RENAMED : 0) |
+                   (series->may_be_mispaired && rules->gated ? CAVEAT_DUPLICATE_NAME : 0);
     row->rounds = series_rounds(series);
     row->base = series->status[SIDE_BASE] == STATUS_OK ? typical_value(series, SIDE_BASE) : NAN;
     row->head = series->status[SIDE_HEAD] == STATUS_OK ? typical_value(series, SIDE_HEAD) : NAN;
@@ -189,46 +189,46 @@ static void follow_headline(const Comparison *headline, Comparison *row) {
     }
 }
 
-static void judge_row(const Court *court, size_t index) {
-    Comparison *row = report_at(court->report, index);
-    describe_row(&court->terms[index], row);
+static void judge_row(const JudgeState *state, size_t index) {
+    Comparison *row = report_at(state->report, index);
+    describe_row(&state->rules[index], row);
     row->verdict = plain_verdict(&row->series);
     if (row->verdict == VERDICT_INCONCLUSIVE) {
-        test_row(court, index, row);
-        follow_headline(headline_of(court->report, index), row);
+        test_row(state, index, row);
+        follow_headline(headline_of(state->report, index), row);
     }
     /* The base is known to lack the benchmark only if it ran. */
     bool is_new_and_broken = row->verdict == VERDICT_FAILED &&
                              row->series.status[SIDE_BASE] == STATUS_ABSENT && row->series.paired &&
-                             !court->report->incomplete && !court->terms[index].ignored;
+                             !state->report->incomplete && !state->rules[index].ignored;
     row->blocking = (row->gated && row->verdict == VERDICT_REGRESSED) || is_new_and_broken ||
-                    judge_is_broken(&row->series, &court->terms[index], court->plan);
+                    judge_is_broken(&row->series, &state->rules[index], state->plan);
     if (row->blocking && !isnan(row->accepted_change)) {
-        row->verdict = verdict_after_acceptance(court, index, row);
+        row->verdict = verdict_after_acceptance(state, index, row);
         row->blocking = row->verdict != VERDICT_ACCEPTED && row->verdict != VERDICT_INCONCLUSIVE;
     }
     /* A row may be unsettled only between unchanged and improved. */
     bool is_cleared =
-        court->trials[index]
-            ? trial_rules_out_regression(court->trials[index])
-            : shift_of_change(row->better == BETTER_HIGHER ? row->low : row->high, row->better) < 0 &&
+        state->tests[index]
+            ? sequential_rules_out_regression(state->tests[index])
+            : log_ratio_of_change(row->better == BETTER_HIGHER ? row->low : row->high, row->better) < 0 &&
                   !isnan(row->low);
     row->doubtful = row->gated && row->verdict == VERDICT_INCONCLUSIVE && !is_cleared;
 }
 
 static void judge_rows(Report *report, const Plan *plan, bool describes) {
     size_t count = report->comparisons->len;
-    g_autofree Terms *terms = g_new(Terms, count);
-    g_autofree Trial **trials = g_new0(Trial *, count);
-    Court court = {report, plan, judge_row_rate(report, plan), terms, trials, .describes = describes};
-    gather_evidence(&court);
+    g_autofree RowRules *rules = g_new(RowRules, count);
+    g_autofree SequentialTest **tests = g_new0(SequentialTest *, count);
+    JudgeState state = {report, plan, judge_row_rate(report, plan), rules, tests, .describes = describes};
+    gather_evidence(&state);
     report->threshold = plan->threshold;
     report->false_alarm_rate = plan->false_alarm_rate;
     report->rounds = 0;
     for (size_t i = 0; i < count; i++) {
-        judge_row(&court, i);
+        judge_row(&state, i);
         report->rounds = MAX(report->rounds, report_at(report, i)->rounds);
-        g_free(trials[i]);
+        g_free(tests[i]);
     }
     judge_conclude(report, plan);
 }
@@ -247,7 +247,7 @@ void judge_conclude(Report *report, const Plan *plan) {
         const Comparison *row = report_at(report, i);
         fails |= row->blocking ||
                  (row->gated && row->baseline.drifted && plan->fail_drift && isnan(row->accepted_change));
-        doubts |= row->doubtful || row->caveats & CAVEAT_NAMESAKE;
+        doubts |= row->doubtful || row->caveats & CAVEAT_DUPLICATE_NAME;
         bool is_compared = series_is_live(&row->series);
         has_gated |= row->gated && row->series.role != ROLE_CHECK &&
                      (is_compared || row->verdict == VERDICT_ADDED || row->verdict == VERDICT_ACCEPTED);

@@ -1,42 +1,42 @@
 #include "judge/log_ratio.h"
 
-static double log_ratio(double base, double head) {
+static double unsigned_log_ratio(double base, double head) {
     if (base == head)
         return 0;
     if ((base > 0 && head > 0) || (base < 0 && head < 0)) {
-        double shift = (log(fabs(head)) - log(fabs(base))) * (base > 0 ? 1 : -1);
-        return CLAMP(shift, -SHIFT_INFINITE, SHIFT_INFINITE);
+        double log_ratio = (log(fabs(head)) - log(fabs(base))) * (base > 0 ? 1 : -1);
+        return CLAMP(log_ratio, -LOG_RATIO_INFINITE, LOG_RATIO_INFINITE);
     }
-    return head > base ? SHIFT_INFINITE : -SHIFT_INFINITE;
+    return head > base ? LOG_RATIO_INFINITE : -LOG_RATIO_INFINITE;
 }
 
-Shift shift_between(Sample base, Sample head, const Terms *terms) {
-    if (fabs(head.value - base.value) < terms->floor)
-        return (Shift){0};
-    double sign = worse_sign(terms->better), value = sign * log_ratio(base.value, head.value);
-    if (terms->exact || (base.rounding == 0 && head.rounding == 0) || (base.value == 0 && head.value == 0))
-        return (Shift){value, value, value};
-    double lowered = sign * log_ratio(base.value + base.rounding, head.value - head.rounding);
-    double raised = sign * log_ratio(base.value - base.rounding, head.value + head.rounding);
-    return (Shift){value, fmin(lowered, raised), fmax(lowered, raised)};
+LogRatio log_ratio_between(Sample base, Sample head, const RowRules *rules) {
+    if (fabs(head.value - base.value) < rules->floor)
+        return (LogRatio){0};
+    double sign = worse_sign(rules->better), value = sign * unsigned_log_ratio(base.value, head.value);
+    if (rules->exact || (base.rounding == 0 && head.rounding == 0) || (base.value == 0 && head.value == 0))
+        return (LogRatio){value, value, value};
+    double lowered = sign * unsigned_log_ratio(base.value + base.rounding, head.value - head.rounding);
+    double raised = sign * unsigned_log_ratio(base.value - base.rounding, head.value + head.rounding);
+    return (LogRatio){value, fmin(lowered, raised), fmax(lowered, raised)};
 }
 
-double shift_limit(const Terms *terms, double base) {
-    double floor_share = base != 0 ? terms->floor / fabs(base) : 0;
-    return fmin(log1p(fmax(terms->threshold, floor_share)), SHIFT_INFINITE / 2);
+double log_ratio_limit(const RowRules *rules, double base) {
+    double floor_share = base != 0 ? rules->floor / fabs(base) : 0;
+    return fmin(log1p(fmax(rules->threshold, floor_share)), LOG_RATIO_INFINITE / 2);
 }
 
-double shift_to_change(double shift, Better better) {
-    double signed_shift = worse_sign(better) * shift;
-    return signed_shift >= SHIFT_INFINITE ? INFINITY : expm1(signed_shift);
+double log_ratio_to_change(double log_ratio, Better better) {
+    double signed_log_ratio = worse_sign(better) * log_ratio;
+    return signed_log_ratio >= LOG_RATIO_INFINITE ? INFINITY : expm1(signed_log_ratio);
 }
 
-double shift_of_change(double change, Better better) {
-    return worse_sign(better) * log_ratio(1, 1 + change);
+double log_ratio_of_change(double change, Better better) {
+    return worse_sign(better) * unsigned_log_ratio(1, 1 + change);
 }
 
-void shift_set_interval(Comparison *row, double least, double most) {
-    double ends[] = {shift_to_change(least, row->better), shift_to_change(most, row->better)};
+void log_ratio_set_interval(Comparison *row, double least, double most) {
+    double ends[] = {log_ratio_to_change(least, row->better), log_ratio_to_change(most, row->better)};
     row->low = fmin(fmin(ends[0], ends[1]), row->change);
     row->high = fmax(fmax(ends[0], ends[1]), row->change);
 }

@@ -15,11 +15,11 @@ typedef struct {
 /* Rows come in the report's order. One whose variance is NAN is left out. */
 void pool_add(Pool *pool, const Series *series, double variance);
 
-/* Variance of the rounds' shifts; NAN for a row that does not belong in the pool. */
-double paired_variance(const Trial *trial);
+/* Variance of the rounds' log ratios; NAN for a row that does not belong in the pool. */
+double paired_variance(const SequentialTest *test);
 
-/* The trial's verdict, or failing that the one last look at a row still open. */
-Verdict paired_verdict(const Trial *trial, const Pool *pool);
+/* The test's verdict, or failing that the one last look at a row still open. */
+Verdict paired_verdict(const SequentialTest *test, const Pool *pool);
 
 /* Fills in the interval, noise and caveats, to agree with the verdict that `row` already has. */
-void paired_describe(const Trial *trial, const Pool *pool, Comparison *row);
+void paired_describe(const SequentialTest *test, const Pool *pool, Comparison *row);

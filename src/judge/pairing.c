@@ -60,7 +60,7 @@ static bool add_row(const Pairing *pairing, const char *const names[SIDE_COUNT],
         return fail(error,
                     "the %s of '%s' is in '%s' on the base and '%s' on the head, which cannot be compared",
                     metric, head->name, base->unit, head->unit);
-    /* The head may have given a dropped benchmark's name to the next of its namesakes. */
+    /* The head may have given a dropped benchmark's name to the next of its duplicates. */
     bool is_name_taken = !names[SIDE_HEAD] && metrics_of(pairing, SIDE_HEAD, names[SIDE_BASE]);
     g_autofree char *dropped = is_name_taken ? g_strconcat(names[SIDE_BASE], " (on the base)", NULL) : NULL;
     model.name = dropped ? dropped : names[SIDE_HEAD] ? names[SIDE_HEAD] : names[SIDE_BASE];
@@ -121,9 +121,9 @@ static void find_former_stems(const Pairing *pairing, Matching *matching) {
 
 static void match_benchmarks(const Pairing *pairing, Matching *matching) {
     const Results *base = pairing->sides[SIDE_BASE], *head = pairing->sides[SIDE_HEAD];
-    if (namesakes_exist(matching)) {
+    if (duplicates_exist(matching)) {
         find_former_stems(pairing, matching);
-        namesakes_match(matching);
+        duplicates_match(matching);
     }
     for (size_t i = 0; i < head->rows->len; i++) {
         const Result *row = results_at(head, i);
@@ -140,7 +140,7 @@ bool pair_results(const Pairing *pairing, Report *report, GError **error) {
     g_auto(Matching) matching = matching_new(pairing->sides[SIDE_BASE], pairing->sides[SIDE_HEAD]);
     if (pairing->sides[SIDE_BASE] && pairing->sides[SIDE_HEAD])
         match_benchmarks(pairing, &matching);
-    g_autoptr(GHashTable) doubted = namesakes_in_doubt(&matching);
+    g_autoptr(GHashTable) doubted = duplicates_in_doubt(&matching);
     static const Side order[] = {SIDE_HEAD, SIDE_BASE};
     for (size_t turn = 0; turn < SIDE_COUNT; turn++) {
         Side side = order[turn];

@@ -23,28 +23,28 @@ static bool switched(Switch setting, bool otherwise) {
     return setting == SWITCH_UNSET ? otherwise : setting == SWITCH_ON;
 }
 
-Terms terms_for(const Plan *plan, const Series *series) {
-    Terms terms = {.threshold = plan->threshold,
-                   .floor = series->role == ROLE_PEAK_MEMORY && same(series->unit, "B") ? memory_floor : 0,
-                   .better = series->better,
-                   .exact = series->role == ROLE_COUNT};
+RowRules rules_for_row(const Plan *plan, const Series *series) {
+    RowRules rules = {.threshold = plan->threshold,
+                      .floor = series->role == ROLE_PEAK_MEMORY && same(series->unit, "B") ? memory_floor : 0,
+                      .better = series->better,
+                      .exact = series->role == ROLE_COUNT};
     for (size_t i = 0; i < plan->rules->len; i++) {
         const Rule *rule = plan->rules->pdata[i];
         if (!rule_applies(rule, series))
             continue;
-        terms.threshold = isnan(rule->threshold) ? terms.threshold : rule->threshold;
+        rules.threshold = isnan(rule->threshold) ? rules.threshold : rule->threshold;
         if (!isnan(rule->floor) && (!*rule->floor_unit || same(rule->floor_unit, series->unit)))
-            terms.floor = rule->floor;
+            rules.floor = rule->floor;
         /* A rule for a whole benchmark does not turn its throughput or its flags upside down. */
         bool follows_another = series->role == ROLE_DERIVED && !rule->metric;
         if (rule->better != BETTER_UNKNOWN && series->role != ROLE_CHECK && !follows_another)
-            terms.better = rule->better;
-        terms.exact = switched(rule->exact, terms.exact);
-        terms.ignored = switched(rule->ignore, terms.ignored);
+            rules.better = rule->better;
+        rules.exact = switched(rule->exact, rules.exact);
+        rules.ignored = switched(rule->ignore, rules.ignored);
     }
     bool is_own = series->role != ROLE_DERIVED && series->role != ROLE_DETAIL;
-    terms.gated = !terms.ignored && is_own && (terms.better != BETTER_UNKNOWN || series->role == ROLE_CHECK);
-    return terms;
+    rules.gated = !rules.ignored && is_own && (rules.better != BETTER_UNKNOWN || series->role == ROLE_CHECK);
+    return rules;
 }
 
 /* `was`, with its star replaced by what the first star of `match` stands for in `name`. */

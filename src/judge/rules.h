@@ -10,10 +10,10 @@ typedef struct {
     Better better;
     bool exact, ignored;
     bool gated; /* it has a direction, is a measurement of its own, and is not ignored */
-} Terms;
+} RowRules;
 
 /* A renamed row keeps the rules of its former name, so that a rename cannot loosen them. */
-Terms terms_for(const Plan *plan, const Series *series);
+RowRules rules_for_row(const Plan *plan, const Series *series);
 
 /* Whether `glob` matches "suite/name", the name alone, or the suite alone. */
 bool benchmark_matches(const char *glob, const char *suite, const char *name);

@@ -9,95 +9,96 @@ static const double confident = 20; /* an e-value for 95% */
 /* Rounds after which a difference that has never varied, or is lost in rounding, is left to the last look. */
 enum { ENOUGH_IDENTICAL_ROUNDS = 20 };
 
-void trial_start(Trial *trial, const Series *series, Terms terms, double row_rate) {
-    *trial = (Trial){.series = series, .terms = terms, .row_rate = row_rate};
-    evalue_start(&trial->worse);
-    evalue_start(&trial->better);
-    evalue_start(&trial->within);
+void sequential_start(SequentialTest *test, const Series *series, RowRules rules, double row_rate) {
+    *test = (SequentialTest){.series = series, .rules = rules, .row_rate = row_rate};
+    evalue_start(&test->worse);
+    evalue_start(&test->better);
+    evalue_start(&test->within);
 }
 
-Shift trial_shift(const Trial *trial, size_t round) {
-    Shift shift = shift_between(series_sample(trial->series, SIDE_BASE, round),
-                                series_sample(trial->series, SIDE_HEAD, round), &trial->terms);
-    return (Shift){shift.value - trial->allowance, shift.least - trial->allowance,
-                   shift.most - trial->allowance};
+LogRatio sequential_log_ratio(const SequentialTest *test, size_t round) {
+    LogRatio log_ratio = log_ratio_between(series_sample(test->series, SIDE_BASE, round),
+                                           series_sample(test->series, SIDE_HEAD, round), &test->rules);
+    return (LogRatio){log_ratio.value - test->allowance, log_ratio.least - test->allowance,
+                      log_ratio.most - test->allowance};
 }
 
-double *trial_shifts(const Trial *trial) {
-    double *shifts = g_new(double, trial->rounds);
-    for (size_t i = 0; i < trial->rounds; i++)
-        shifts[i] = trial_shift(trial, i).value;
-    return shifts;
+double *sequential_log_ratios(const SequentialTest *test) {
+    double *log_ratios = g_new(double, test->rounds);
+    for (size_t i = 0; i < test->rounds; i++)
+        log_ratios[i] = sequential_log_ratio(test, i).value;
+    return log_ratios;
 }
 
-void trial_update(Trial *trial) {
-    const Series *series = trial->series;
+void sequential_update(SequentialTest *test) {
+    const Series *series = test->series;
     size_t rounds = series_rounds(series);
-    if (trial->rounds == 0 && rounds > 0)
-        trial->limit = shift_limit(&trial->terms, series_sample(series, SIDE_BASE, 0).value);
-    for (; trial->rounds < rounds; trial->rounds++) {
-        Shift shift = trial_shift(trial, trial->rounds);
-        evalue_add(&trial->worse, shift.least - trial->limit / 2);
-        evalue_add(&trial->better, -shift.most - trial->limit / 2);
-        evalue_add(&trial->within, trial->limit - shift.most);
-        trial->sum += shift.value;
-        trial->rounding_sum += (shift.most - shift.least) / 2;
-        trial->infinite_rounds += fabs(shift.value + trial->allowance) >= SHIFT_INFINITE;
+    if (test->rounds == 0 && rounds > 0)
+        test->limit = log_ratio_limit(&test->rules, series_sample(series, SIDE_BASE, 0).value);
+    for (; test->rounds < rounds; test->rounds++) {
+        LogRatio log_ratio = sequential_log_ratio(test, test->rounds);
+        evalue_add(&test->worse, log_ratio.least - test->limit / 2);
+        evalue_add(&test->better, -log_ratio.most - test->limit / 2);
+        evalue_add(&test->within, test->limit - log_ratio.most);
+        test->sum += log_ratio.value;
+        test->rounding_sum += (log_ratio.most - log_ratio.least) / 2;
+        test->infinite_rounds += fabs(log_ratio.value + test->allowance) >= LOG_RATIO_INFINITE;
         for (Side side = 0; side < SIDE_COUNT; side++)
-            trial->varies |=
-                series_sample(series, side, trial->rounds).value != series_sample(series, side, 0).value;
+            test->varies |=
+                series_sample(series, side, test->rounds).value != series_sample(series, side, 0).value;
     }
 }
 
-double trial_estimate(const Trial *trial) {
-    if (trial->infinite_rounds == 0)
-        return trial->rounds ? trial->sum / trial->rounds : 0;
-    g_autofree double *shifts = trial_shifts(trial);
-    return median_of(shifts, trial->rounds);
+double sequential_estimate(const SequentialTest *test) {
+    if (test->infinite_rounds == 0)
+        return test->rounds ? test->sum / test->rounds : 0;
+    g_autofree double *log_ratios = sequential_log_ratios(test);
+    return median_of(log_ratios, test->rounds);
 }
 
-bool trial_rules_out_regression(const Trial *trial) {
-    return trial->within.peak >= confident && trial_estimate(trial) <= trial->limit;
+bool sequential_rules_out_regression(const SequentialTest *test) {
+    return test->within.peak >= confident && sequential_estimate(test) <= test->limit;
 }
 
-Verdict trial_verdict(const Trial *trial) {
-    double estimate = trial_estimate(trial);
+Verdict sequential_verdict(const SequentialTest *test) {
+    double estimate = sequential_estimate(test);
     /* 100 to 105 is not more than 5%, whatever the last bit says. */
-    double limit = trial->limit + 1e-12;
-    if (trial->terms.exact && !trial->varies && trial->rounds >= 2 && estimate == 0)
+    double limit = test->limit + 1e-12;
+    if (test->rules.exact && !test->varies && test->rounds >= 2 && estimate == 0)
         return VERDICT_UNCHANGED;
     if (estimate > limit)
-        return trial->worse.peak * early_share * trial->row_rate >= 1 ? VERDICT_REGRESSED
-                                                                      : VERDICT_INCONCLUSIVE;
+        return test->worse.peak * early_share * test->row_rate >= 1 ? VERDICT_REGRESSED
+                                                                    : VERDICT_INCONCLUSIVE;
     if (estimate < -limit)
-        return trial->better.peak >= confident ? VERDICT_IMPROVED : VERDICT_INCONCLUSIVE;
-    return trial->within.peak >= confident ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
+        return test->better.peak >= confident ? VERDICT_IMPROVED : VERDICT_INCONCLUSIVE;
+    return test->within.peak >= confident ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
 }
 
-bool trial_is_too_rounded(const Trial *trial) {
-    double rounding = trial->rounds ? trial->rounding_sum / trial->rounds : 0,
-           estimate = trial_estimate(trial);
-    bool could_pass = estimate + rounding < trial->limit;
-    bool could_fail = estimate - rounding > trial->limit / 2 && estimate > trial->limit;
-    return rounding > trial->limit / 4 && !could_pass && !could_fail;
+bool sequential_is_too_rounded(const SequentialTest *test) {
+    double rounding = test->rounds ? test->rounding_sum / test->rounds : 0,
+           estimate = sequential_estimate(test);
+    bool could_pass = estimate + rounding < test->limit;
+    bool could_fail = estimate - rounding > test->limit / 2 && estimate > test->limit;
+    return rounding > test->limit / 4 && !could_pass && !could_fail;
 }
 
-bool trial_is_fixed(const Trial *trial) {
-    bool acts_like_a_count = trial->rounds >= ENOUGH_IDENTICAL_ROUNDS && trial->rounding_sum == 0;
-    return !trial->varies && (trial->terms.exact || acts_like_a_count);
+bool sequential_is_fixed(const SequentialTest *test) {
+    bool acts_like_a_count = test->rounds >= ENOUGH_IDENTICAL_ROUNDS && test->rounding_sum == 0;
+    return !test->varies && (test->rules.exact || acts_like_a_count);
 }
 
-bool trial_is_open(const Trial *trial) {
-    if (!trial->terms.gated || trial_verdict(trial) != VERDICT_INCONCLUSIVE)
+bool sequential_is_open(const SequentialTest *test) {
+    if (!test->rules.gated || sequential_verdict(test) != VERDICT_INCONCLUSIVE)
         return false;
-    if (trial->rounds < ENOUGH_IDENTICAL_ROUNDS)
+    if (test->rounds < ENOUGH_IDENTICAL_ROUNDS)
         return true;
-    return !trial_is_fixed(trial) && !trial_is_too_rounded(trial) && !trial_rules_out_regression(trial);
+    return !sequential_is_fixed(test) && !sequential_is_too_rounded(test) &&
+           !sequential_rules_out_regression(test);
 }
 
-double trial_suspicion(const Trial *trial) {
-    if (trial_estimate(trial) <= trial->limit)
+double sequential_suspicion(const SequentialTest *test) {
+    if (sequential_estimate(test) <= test->limit)
         return 0;
-    double progress = log(trial->worse.value) / -log(early_share * trial->row_rate);
+    double progress = log(test->worse.value) / -log(early_share * test->row_rate);
     return CLAMP(progress, 0.01, 1);
 }

@@ -13,12 +13,12 @@ static double side_variance(const Series *series, Side side) {
     return variance_of(logs, count);
 }
 
-static bool is_fixed_count(const Series *series, const Terms *terms) {
-    return terms->exact && side_is_constant(series, SIDE_BASE) && side_is_constant(series, SIDE_HEAD);
+static bool is_fixed_count(const Series *series, const RowRules *rules) {
+    return rules->exact && side_is_constant(series, SIDE_BASE) && side_is_constant(series, SIDE_HEAD);
 }
 
-double unpaired_variance(const Series *series, const Terms *terms) {
-    return is_fixed_count(series, terms)
+double unpaired_variance(const Series *series, const RowRules *rules) {
+    return is_fixed_count(series, rules)
                ? NAN
                : fmax(side_variance(series, SIDE_BASE), side_variance(series, SIDE_HEAD));
 }
@@ -34,11 +34,11 @@ static Sample extreme(const Series *series, Side side, double direction) {
 
 /* Regressed or improved if every head sample is past every base sample by `limit`. */
 static Verdict verdict_of_extremes(const UnpairedTest *test, const Series *series, double limit) {
-    double sign = worse_sign(test->terms.better);
-    Shift closest =
-        shift_between(extreme(series, SIDE_BASE, sign), extreme(series, SIDE_HEAD, -sign), &test->terms);
-    Shift farthest =
-        shift_between(extreme(series, SIDE_BASE, -sign), extreme(series, SIDE_HEAD, sign), &test->terms);
+    double sign = worse_sign(test->rules.better);
+    LogRatio closest =
+        log_ratio_between(extreme(series, SIDE_BASE, sign), extreme(series, SIDE_HEAD, -sign), &test->rules);
+    LogRatio farthest =
+        log_ratio_between(extreme(series, SIDE_BASE, -sign), extreme(series, SIDE_HEAD, sign), &test->rules);
     if (closest.least - test->allowance > limit)
         return VERDICT_REGRESSED;
     return farthest.most - test->allowance < -limit ? VERDICT_IMPROVED : VERDICT_INCONCLUSIVE;
@@ -49,15 +49,15 @@ static void student_test(const UnpairedTest *test, double variance, double limit
     const Series *series = &row->series;
     double bases = series_count(series, SIDE_BASE), heads = series_count(series, SIDE_HEAD);
     double degrees = bases + heads - 2, error = fmax(sqrt(variance * (1 / bases + 1 / heads)), 1e-12);
-    Shift shift =
-        shift_between((Sample){row->base, series_sample(series, SIDE_BASE, 0).rounding},
-                      (Sample){row->head, series_sample(series, SIDE_HEAD, 0).rounding}, &test->terms);
+    LogRatio log_ratio =
+        log_ratio_between((Sample){row->base, series_sample(series, SIDE_BASE, 0).rounding},
+                          (Sample){row->head, series_sample(series, SIDE_HEAD, 0).rounding}, &test->rules);
     double margin = student_quantile(0.025, degrees) * error;
-    shift_set_interval(row, shift.least - margin, shift.most + margin);
+    log_ratio_set_interval(row, log_ratio.least - margin, log_ratio.most + margin);
     row->noise = sqrt(2 * variance);
 
-    double value = shift.value - test->allowance;
-    double least = shift.least - test->allowance, most = shift.most - test->allowance;
+    double value = log_ratio.value - test->allowance;
+    double least = log_ratio.least - test->allowance, most = log_ratio.most - test->allowance;
     if (least > limit && student_tail((least - limit) / error, degrees) <= test->row_rate)
         row->verdict = VERDICT_REGRESSED;
     else if (most + margin < -limit)
@@ -68,14 +68,14 @@ static void student_test(const UnpairedTest *test, double variance, double limit
 
 void unpaired_judge(const UnpairedTest *test, const Pool *pool, Comparison *row) {
     const Series *series = &row->series;
-    double limit = shift_limit(&test->terms, row->base) + 1e-12;
+    double limit = log_ratio_limit(&test->rules, row->base) + 1e-12;
     row->verdict = VERDICT_INCONCLUSIVE;
-    if (is_fixed_count(series, &test->terms)) {
+    if (is_fixed_count(series, &test->rules)) {
         Verdict verdict = verdict_of_extremes(test, series, limit);
         row->verdict = verdict == VERDICT_INCONCLUSIVE ? VERDICT_UNCHANGED : verdict;
         return;
     }
-    double variance = unpaired_variance(series, &test->terms);
+    double variance = unpaired_variance(series, &test->rules);
     bool is_testable =
         series_count(series, SIDE_BASE) + series_count(series, SIDE_HEAD) >= 4 && !isnan(variance);
     if (is_testable)
@@ -83,7 +83,7 @@ void unpaired_judge(const UnpairedTest *test, const Pool *pool, Comparison *row)
     if (row->verdict != VERDICT_INCONCLUSIVE)
         return;
     row->verdict = verdict_of_extremes(test, series, fmax(log1p(test->gross_change) - 1e-12, limit));
-    if (!is_testable && fabs(row->head - row->base) < test->terms.floor)
+    if (!is_testable && fabs(row->head - row->base) < test->rules.floor)
         row->verdict = VERDICT_UNCHANGED;
     else if (!is_testable || row->verdict != VERDICT_INCONCLUSIVE)
         row->caveats |= CAVEAT_UNTESTED;

@@ -5,13 +5,13 @@
 #include "judge/paired.h"
 
 /* The larger of the sides' variances on the log scale; NAN for a row that does not belong in the pool. */
-double unpaired_variance(const Series *series, const Terms *terms);
+double unpaired_variance(const Series *series, const RowRules *rules);
 
 typedef struct {
-    Terms terms;
+    RowRules rules;
     double row_rate;     /* this row's share of the false-alarm rate */
     double gross_change; /* what fails without a test */
-    double allowance;    /* a shift that has been accepted */
+    double allowance;    /* a log ratio that has been accepted */
 } UnpairedTest;
 
 /* Sets the verdict, the interval and CAVEAT_UNTESTED. `row` has its base, head and direction already. */

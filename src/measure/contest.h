@@ -7,7 +7,7 @@ typedef struct {
     Runner *runners[SIDE_COUNT]; /* the base's is NULL when only the head can be run */
     size_t first_row, row_count;
     bool is_filtered; /* it gives benchmarks that are not among its rows */
-} Contest;
+} RunnerPair;
 
 typedef struct {
     const Plan *policy;

@@ -19,11 +19,11 @@ GArray *groups_new(void) {
 }
 
 /* One entrant for each benchmark that both sides give. */
-static GArray *list_entrants(const Contest *contest, const Report *report) {
-    GArray *entrants = g_array_new(false, false, sizeof(Entrant));
+static GArray *list_entrants(const RunnerPair *contest, const Report *report) {
+    GArray *entrants = g_array_new(false, false, sizeof(WorkItem));
     for (size_t next = contest->first_row, end = next + contest->row_count; next < end;) {
         const char *name = report_at(report, next)->series.name;
-        Entrant entrant = {.first_row = next, .benchmarks = 1};
+        WorkItem entrant = {.first_row = next, .benchmarks = 1};
         for (; next < end && same(report_at(report, next)->series.name, name); next++) {
             const Series *series = &report_at(report, next)->series;
             for (Side side = 0; series_is_live(series) && !entrant.selectors[SIDE_HEAD] && side < SIDE_COUNT;
@@ -40,7 +40,7 @@ static GArray *list_entrants(const Contest *contest, const Report *report) {
 }
 
 /* Every noisy figure that is gated must have a CPU time to stand in for it. */
-static bool suits_lockstep(const Entrant *entrant, const Contest *contest, const Plan *policy,
+static bool suits_lockstep(const WorkItem *entrant, const RunnerPair *contest, const Plan *policy,
                            const Report *report) {
     bool has_clock = false;
     for (size_t i = 0; i < entrant->row_count; i++) {
@@ -50,15 +50,15 @@ static bool suits_lockstep(const Entrant *entrant, const Contest *contest, const
         bool is_clocked =
             series_result(series, SIDE_BASE, contest->runners[SIDE_BASE]->first)->cpu_time > 0 &&
             series_result(series, SIDE_HEAD, contest->runners[SIDE_HEAD]->first)->cpu_time > 0;
-        Terms terms = terms_for(policy, series);
-        if (!is_clocked && terms.gated && !terms.exact)
+        RowRules rules = rules_for_row(policy, series);
+        if (!is_clocked && rules.gated && !rules.exact)
             return false;
         has_clock |= is_clocked;
     }
     return has_clock;
 }
 
-static Mode mode_for(const Entrant *entrant, const Contest *contest, const Plan *policy, Report *report) {
+static Mode mode_for(const WorkItem *entrant, const RunnerPair *contest, const Plan *policy, Report *report) {
     const Runner *head = contest->runners[SIDE_HEAD];
     Mode wanted = head->policy->mode != MODE_AUTO ? head->policy->mode : policy->mode;
     bool shares_a_file = head->suite->results && g_path_is_absolute(head->suite->results);
@@ -72,14 +72,14 @@ static Mode mode_for(const Entrant *entrant, const Contest *contest, const Plan 
     return MODE_TURNS;
 }
 
-static double warm_up_seconds(const Contest *contest) {
+static double warm_up_seconds(const RunnerPair *contest) {
     return contest->runners[SIDE_BASE]->first_seconds + contest->runners[SIDE_HEAD]->first_seconds;
 }
 
 /* How many benchmarks to run together; 0 if the filter does not work. */
-static size_t try_filter(const Contest *contest, const GArray *entrants, const Report *report,
+static size_t try_filter(const RunnerPair *contest, const GArray *entrants, const Report *report,
                          GError **error) {
-    const Entrant *entrant = &g_array_index(entrants, Entrant, entrants->len / 2);
+    const WorkItem *entrant = &g_array_index(entrants, WorkItem, entrants->len / 2);
     const Runner *head = contest->runners[SIDE_HEAD];
     g_autoptr(GPtrArray) selectors = g_ptr_array_new();
     g_ptr_array_add(selectors, (char *)entrant->selectors[SIDE_HEAD]);
@@ -97,12 +97,12 @@ static size_t try_filter(const Contest *contest, const GArray *entrants, const R
     return group_size(all, fmin(head->first_seconds, contest->runners[SIDE_BASE]->first_seconds), usage.wall);
 }
 
-static Group *start_group(GArray *groups, const Contest *contest, Mode mode) {
-    g_array_append_val(groups, ((Group){contest, g_array_new(false, false, sizeof(Entrant)), mode}));
+static Group *start_group(GArray *groups, const RunnerPair *contest, Mode mode) {
+    g_array_append_val(groups, ((Group){contest, g_array_new(false, false, sizeof(WorkItem)), mode}));
     return &g_array_index(groups, Group, groups->len - 1);
 }
 
-static void add_small_groups(GArray *groups, const Contest *contest, const GArray *entrants, size_t size,
+static void add_small_groups(GArray *groups, const RunnerPair *contest, const GArray *entrants, size_t size,
                              const Plan *policy, Report *report) {
     double each =
         warm_up_seconds(contest) / g_hash_table_size(contest->runners[SIDE_HEAD]->first->benchmarks);
@@ -110,7 +110,7 @@ static void add_small_groups(GArray *groups, const Contest *contest, const GArra
         Group *group = NULL;
         size_t bytes = 0;
         for (size_t i = 0; i < entrants->len; i++) {
-            const Entrant *entrant = &g_array_index(entrants, Entrant, i);
+            const WorkItem *entrant = &g_array_index(entrants, WorkItem, i);
             if (mode_for(entrant, contest, policy, report) != mode)
                 continue;
             if (!group || group->entrants->len >= size || bytes > MOST_SELECTOR_BYTES) {
@@ -124,8 +124,8 @@ static void add_small_groups(GArray *groups, const Contest *contest, const GArra
     }
 }
 
-bool groups_add(GArray *groups, const Contest *contest, bool may_select, const Plan *policy, Report *report,
-                GError **error) {
+bool groups_add(GArray *groups, const RunnerPair *contest, bool may_select, const Plan *policy,
+                Report *report, GError **error) {
     g_autoptr(GArray) entrants = list_entrants(contest, report);
     if (entrants->len == 0)
         return true;
@@ -147,8 +147,8 @@ bool groups_add(GArray *groups, const Contest *contest, bool may_select, const P
             report,
             "The `only` flags of `%s` did not select what was asked for, so every round ran all of it.",
             contest->runners[SIDE_HEAD]->suite->name);
-    Entrant whole = {contest->first_row, contest->row_count,
-                     .benchmarks = g_hash_table_size(contest->runners[SIDE_HEAD]->first->benchmarks)};
+    WorkItem whole = {contest->first_row, contest->row_count,
+                      .benchmarks = g_hash_table_size(contest->runners[SIDE_HEAD]->first->benchmarks)};
     Group *group = start_group(groups, contest, mode_for(&whole, contest, policy, report));
     g_array_append_val(group->entrants, whole);
     group->seconds = warm_up_seconds(contest);

@@ -6,11 +6,11 @@
 #include "measure/launch.h"
 #include "sys/clock.h"
 
-static bool run_contest(const Contest *contest, Report *report, GError **error) {
+static bool run_contest(const RunnerPair *contest, Report *report, GError **error) {
     Usage usage;
     g_autoptr(Results) results =
         runner_run(contest->runners[SIDE_HEAD], NULL, &usage, &report->failure, error);
-    if (!results || !namesakes_align(contest->runners[SIDE_HEAD]->first, &results, error))
+    if (!results || !duplicates_align(contest->runners[SIDE_HEAD]->first, &results, error))
         return false;
     for (size_t i = 0; i < contest->row_count; i++) {
         Series *series = &report_at(report, contest->first_row + i)->series;
@@ -35,7 +35,7 @@ bool measure_head(const GArray *contests, const MeasureOptions *options, Report 
             break;
         progress_say(options->progress, false, "Measuring: round %u of %u", round + 1, rounds);
         for (size_t i = 0; i < contests->len; i++)
-            if (!run_contest(&g_array_index(contests, Contest, i), report, error))
+            if (!run_contest(&g_array_index(contests, RunnerPair, i), report, error))
                 return false;
     }
     return true;

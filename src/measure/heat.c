@@ -16,7 +16,7 @@ static GPtrArray *selectors_for(const Heat *heat, Side side) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) selectors = g_ptr_array_new();
     for (size_t i = 0; i < heat->entrants->len; i++) {
-        const char *selector = ((const Entrant *)heat->entrants->pdata[i])->selectors[side];
+        const char *selector = ((const WorkItem *)heat->entrants->pdata[i])->selectors[side];
         if (!selector)
             return NULL;
         if (g_hash_table_add(seen, (char *)selector))
@@ -32,7 +32,7 @@ static bool collect(Heat *heat, Side side, Launch *launch, Failure *failure, GEr
     if (error && error_is(*error, ERROR_NO_RESULTS))
         (*error)->code = ERROR_SIDE;
     return heat->results[side] &&
-           namesakes_align(heat->contest->runners[side]->first, &heat->results[side], error);
+           duplicates_align(heat->contest->runners[side]->first, &heat->results[side], error);
 }
 
 static bool prepare(Heat *heat, Side side, size_t padding, Launch *launch, Failure *failure, GError **error) {
@@ -52,7 +52,7 @@ bool heat_run(Heat *heat, GRand *random, Failure *failure, GError **error) {
     size_t padding = g_rand_int_range(random, 0, MOST_PADDING);
     g_auto(Launch) one = {0}, other = {0};
     for (size_t i = 0; i < heat->entrants->len; i++)
-        heat->facts.benchmarks += ((const Entrant *)heat->entrants->pdata[i])->benchmarks;
+        heat->facts.benchmarks += ((const WorkItem *)heat->entrants->pdata[i])->benchmarks;
     if (heat->kind != ROUND_IN_LOCKSTEP)
         return prepare(heat, first, padding, &one, failure, error) &&
                process_run(&one.command, &one.completion, error) &&
@@ -81,7 +81,7 @@ typedef struct {
 
 static bool advance(const Heat *heat, const Report *report, Cursor *cursor) {
     for (; cursor->entrant < heat->entrants->len; cursor->entrant++, cursor->row = 0) {
-        const Entrant *entrant = heat->entrants->pdata[cursor->entrant];
+        const WorkItem *entrant = heat->entrants->pdata[cursor->entrant];
         while (cursor->row < entrant->row_count) {
             cursor->series = &report_at(report, entrant->first_row + cursor->row++)->series;
             if (!series_is_live(cursor->series))
@@ -113,7 +113,7 @@ static bool fails_again(const Heat *heat) {
 }
 
 bool heat_could_blame_filter(const Heat *heat, bool has_run, const Report *report) {
-    if (!((const Entrant *)heat->entrants->pdata[0])->selectors[SIDE_HEAD])
+    if (!((const WorkItem *)heat->entrants->pdata[0])->selectors[SIDE_HEAD])
         return false;
     if (!has_run)
         return heat->facts.sides[heat->failed_side].ending == ENDED_ITSELF && fails_again(heat);
@@ -142,11 +142,12 @@ bool heat_was_disturbed(const Heat *heat, const Report *report) {
     return strays > 0 && 2 * strays >= clocked;
 }
 
-void heat_find_worst_shift(Heat *heat, const Report *report) {
+void heat_find_worst_log_ratio(Heat *heat, const Report *report) {
     for (Cursor at = {0}; advance(heat, report, &at);) {
         const Result *base = at.results[SIDE_BASE], *head = at.results[SIDE_HEAD];
         if (is_ok(base) && is_ok(head) && base->cpu_time > 0 && head->cpu_time > 0)
-            heat->facts.worst_shift = fmax(heat->facts.worst_shift, log(head->cpu_time / base->cpu_time));
+            heat->facts.worst_log_ratio =
+                fmax(heat->facts.worst_log_ratio, log(head->cpu_time / base->cpu_time));
     }
 }
 

@@ -10,11 +10,11 @@ typedef struct {
     size_t first_row, row_count;
     const char *selectors[SIDE_COUNT]; /* NULL for a whole suite */
     size_t benchmarks;
-} Entrant;
+} WorkItem;
 
 typedef struct {
-    const Contest *contest;
-    GPtrArray *entrants; /* Entrant */
+    const RunnerPair *contest;
+    GPtrArray *entrants; /* WorkItem */
     RoundKind kind;
     double timeout; /* of a lockstep round; 0 is twice the runners' */
 
@@ -36,8 +36,8 @@ bool heat_could_blame_filter(const Heat *heat, bool has_run, const Report *repor
 /* Whether a row failed, or CPU time is nothing like the warm-up's: the sides get in each other's way. */
 bool heat_was_disturbed(const Heat *heat, const Report *report);
 
-/* Sets the facts' worst shift. */
-void heat_find_worst_shift(Heat *heat, const Report *report);
+/* Sets the facts' worst log ratio. */
+void heat_find_worst_log_ratio(Heat *heat, const Report *report);
 
 /* Takes new failures into the rows' statuses and, if the round `counts`, adds its samples. */
 void heat_record(const Heat *heat, Report *report, bool counts);

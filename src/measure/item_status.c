@@ -2,30 +2,30 @@
 
 #include "judge/judge.h"
 
-static void weigh(Trial *trial, const Plan *policy, unsigned min_rounds, Standing *standing) {
-    const Series *series = trial->series;
-    standing->failed |= judge_is_broken(series, &trial->terms, policy);
+static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds, ItemStatus *status) {
+    const Series *series = test->series;
+    status->failed |= judge_is_broken(series, &test->rules, policy);
     if (!series_is_live(series) || series->role == ROLE_DETAIL)
         return;
     if (series->role == ROLE_CHECK) {
-        standing->open |= series_count(series, SIDE_HEAD) < FEWEST_ROUNDS;
+        status->open |= series_count(series, SIDE_HEAD) < FEWEST_ROUNDS;
         return;
     }
-    trial_update(trial);
-    standing->rounds = MAX(standing->rounds, trial->rounds);
-    standing->failed |= trial->terms.gated && trial_verdict(trial) == VERDICT_REGRESSED;
-    standing->open |= trial->rounds < MAX(2, trial->terms.gated ? min_rounds : 0);
-    if (!trial_is_open(trial))
+    sequential_update(test);
+    status->rounds = MAX(status->rounds, test->rounds);
+    status->failed |= test->rules.gated && sequential_verdict(test) == VERDICT_REGRESSED;
+    status->open |= test->rounds < MAX(2, test->rules.gated ? min_rounds : 0);
+    if (!sequential_is_open(test))
         return;
-    standing->open = true;
-    standing->suspicion = fmax(standing->suspicion, trial_suspicion(trial));
-    standing->gross |= trial_estimate(trial) > fmax(log(1.5), trial->limit);
+    status->open = true;
+    status->suspicion = fmax(status->suspicion, sequential_suspicion(test));
+    status->gross |= sequential_estimate(test) > fmax(log(1.5), test->limit);
 }
 
-Standing standing_of(Trial *trials, size_t count, const Plan *policy, unsigned min_rounds) {
-    Standing standing = {0};
+ItemStatus item_status_of(SequentialTest *tests, size_t count, const Plan *policy, unsigned min_rounds) {
+    ItemStatus status = {0};
     for (size_t i = 0; i < count; i++)
-        weigh(&trials[i], policy, min_rounds, &standing);
-    standing.failed &= min_rounds == 0;
-    return standing;
+        weigh(&tests[i], policy, min_rounds, &status);
+    status.failed &= min_rounds == 0;
+    return status;
 }

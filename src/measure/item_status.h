@@ -9,7 +9,7 @@ typedef struct {
     bool gross;       /* it looks more than 1.5 times worse */
     double suspicion; /* 0 to 1 */
     unsigned rounds;  /* that count */
-} Standing;
+} ItemStatus;
 
-/* Brings the trials up to date first. `min_rounds` is as in MeasureOptions. */
-Standing standing_of(Trial *trials, size_t count, const Plan *policy, unsigned min_rounds);
+/* Brings the tests up to date first. `min_rounds` is as in MeasureOptions. */
+ItemStatus item_status_of(SequentialTest *tests, size_t count, const Plan *policy, unsigned min_rounds);

@@ -67,7 +67,7 @@ static bool blocks_no_more(const ModeChoice *choice) {
 /* Sharing a core shrinks cache effects, so a slowdown that is plain in turns is judged in turns. */
 static bool is_plainly_slower(const ModeChoice *choice) {
     for (size_t i = 0; i < choice->probe_count; i++)
-        if (choice->probes[i].worst_shift < fmax(3 * choice->limit, 0.2))
+        if (choice->probes[i].worst_log_ratio < fmax(3 * choice->limit, 0.2))
             return false;
     return true;
 }

@@ -14,8 +14,8 @@ typedef enum { ROUND_IN_TURNS, ROUND_PROBED, ROUND_IN_LOCKSTEP } RoundKind;
 
 typedef struct {
     Usage sides[SIDE_COUNT];
-    size_t benchmarks;  /* that ran in each process */
-    double worst_shift; /* of their times, head against base */
+    size_t benchmarks;      /* that ran in each process */
+    double worst_log_ratio; /* of their times, head against base */
 } RoundFacts;
 
 typedef struct {

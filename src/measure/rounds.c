@@ -15,10 +15,10 @@ enum { BASE_FAILURES_TO_GIVE_UP = 3 };
 typedef struct {
     const MeasureOptions *options;
     Report *report;
-    GArray *groups;      /* Group */
-    GArray *choices;     /* ModeChoice, for each group */
-    GPtrArray *entrants; /* Entrant, for each item of the schedule */
-    Trial *trials;       /* for each row */
+    GArray *groups;        /* Group */
+    GArray *choices;       /* ModeChoice, for each group */
+    GPtrArray *entrants;   /* WorkItem, for each item of the schedule */
+    SequentialTest *tests; /* for each row */
     Schedule schedule;
     GRand *random;
     double row_rate;
@@ -28,7 +28,7 @@ static void loop_clear(Loop *loop) {
     g_array_unref(loop->groups);
     g_array_unref(loop->choices);
     g_ptr_array_unref(loop->entrants);
-    g_free(loop->trials);
+    g_free(loop->tests);
     schedule_clear(&loop->schedule);
     g_rand_free(loop->random);
 }
@@ -39,28 +39,28 @@ static Group *group_at(const Loop *loop, size_t index) {
 }
 
 static void update_item(Loop *loop, size_t index) {
-    const Entrant *entrant = loop->entrants->pdata[index];
+    const WorkItem *entrant = loop->entrants->pdata[index];
     Item *item = schedule_item(&loop->schedule, index);
-    Standing standing = standing_of(&loop->trials[entrant->first_row], entrant->row_count,
-                                    loop->options->policy, loop->options->min_rounds);
+    ItemStatus status = item_status_of(&loop->tests[entrant->first_row], entrant->row_count,
+                                       loop->options->policy, loop->options->min_rounds);
     /* A base that gives a row only at times would otherwise be run for ever. */
-    standing.rounds = MAX(standing.rounds, item->runs > PROBE_ROUNDS ? (item->runs - PROBE_ROUNDS) / 4 : 0);
-    schedule_update(&loop->schedule, index, standing);
+    status.rounds = MAX(status.rounds, item->runs > PROBE_ROUNDS ? (item->runs - PROBE_ROUNDS) / 4 : 0);
+    schedule_update(&loop->schedule, index, status);
 }
 
 /* Forgets a group's samples, which belong to a mode that it has left. A flag's stay: false is false. */
 static void restart_group(Loop *loop, size_t index, Mode mode) {
     const GArray *entrants = group_at(loop, index)->entrants;
     for (size_t i = 0; i < entrants->len; i++) {
-        const Entrant *entrant = &g_array_index(entrants, Entrant, i);
+        const WorkItem *entrant = &g_array_index(entrants, WorkItem, i);
         for (size_t row = entrant->first_row; row < entrant->first_row + entrant->row_count; row++) {
             Series *series = &report_at(loop->report, row)->series;
-            if (trial_verdict(&loop->trials[row]) == VERDICT_REGRESSED)
+            if (sequential_verdict(&loop->tests[row]) == VERDICT_REGRESSED)
                 schedule_reopen(&loop->schedule);
             for (Side side = 0; series->role != ROLE_CHECK && side < SIDE_COUNT; side++)
                 g_array_set_size(series->samples[side], 0);
             series->mode = mode == MODE_LOCKSTEP ? MODE_LOCKSTEP : MODE_TURNS;
-            trial_start(&loop->trials[row], series, loop->trials[row].terms, loop->row_rate);
+            sequential_start(&loop->tests[row], series, loop->tests[row].rules, loop->row_rate);
         }
     }
     for (size_t i = 0; i < loop->entrants->len; i++)
@@ -71,10 +71,10 @@ static void restart_group(Loop *loop, size_t index, Mode mode) {
 static double smallest_limit(const Loop *loop, const Group *group) {
     double limit = INFINITY;
     for (size_t i = 0; i < group->entrants->len; i++) {
-        const Entrant *entrant = &g_array_index(group->entrants, Entrant, i);
+        const WorkItem *entrant = &g_array_index(group->entrants, WorkItem, i);
         for (size_t row = entrant->first_row; row < entrant->first_row + entrant->row_count; row++)
-            if (loop->trials[row].series->role == ROLE_MEASURE && loop->trials[row].terms.gated)
-                limit = fmin(limit, log1p(loop->trials[row].terms.threshold));
+            if (loop->tests[row].series->role == ROLE_MEASURE && loop->tests[row].rules.gated)
+                limit = fmin(limit, log1p(loop->tests[row].rules.threshold));
     }
     return limit;
 }
@@ -93,21 +93,21 @@ static void schedule_groups(Loop *loop) {
         mode_start(&g_array_index(loop->choices, ModeChoice, i), mode, smallest_limit(loop, group));
         for (size_t j = 0; j < group->entrants->len; j++) {
             schedule_add(&loop->schedule, i, group->seconds / group->entrants->len);
-            g_ptr_array_add(loop->entrants, &g_array_index(group->entrants, Entrant, j));
+            g_ptr_array_add(loop->entrants, &g_array_index(group->entrants, WorkItem, j));
         }
     }
     for (size_t i = first_new; i < loop->groups->len; i++)
         restart_group(loop, i, g_array_index(loop->choices, ModeChoice, i).mode);
 }
 
-static void withdraw_contest(Loop *loop, const Contest *contest) {
+static void withdraw_contest(Loop *loop, const RunnerPair *contest) {
     for (size_t i = 0; i < loop->entrants->len; i++)
         if (group_at(loop, schedule_item(&loop->schedule, i)->group)->contest == contest)
-            schedule_update(&loop->schedule, i, (Standing){0});
+            schedule_update(&loop->schedule, i, (ItemStatus){0});
 }
 
 /* The filter is to blame if the whole suite still works, and the next round will tell. */
-static bool stop_selecting(Loop *loop, const Contest *contest, GError **error) {
+static bool stop_selecting(Loop *loop, const RunnerPair *contest, GError **error) {
     withdraw_contest(loop, contest);
     report_note(
         loop->report,
@@ -134,7 +134,7 @@ static void take_in(Loop *loop, Heat *heat, ModeChoice *choice, bool is_suspect)
     if (heat->kind == ROUND_PROBED) {
         /* A slowdown that lockstep sees for itself is no reason to leave it. */
         if (choice->mode != MODE_LOCKSTEP || !is_suspect)
-            heat_find_worst_shift(heat, loop->report);
+            heat_find_worst_log_ratio(heat, loop->report);
         mode_after_probe(choice, &heat->facts);
     }
 }
@@ -178,7 +178,7 @@ static bool run_batch(Loop *loop, const GArray *batch, GError **error) {
     else if (!has_run)
         return side_failed(loop, group_at(loop, group), &heat, &failure, error);
     else
-        take_in(loop, &heat, choice, lead->standing.suspicion > 0);
+        take_in(loop, &heat, choice, lead->status.suspicion > 0);
     group_at(loop, group)->base_failures = 0;
     follow_mode(loop, group, before);
     for (size_t i = 0; i < batch->len; i++)
@@ -200,8 +200,8 @@ static void show_progress(const Loop *loop) {
     size_t open = 0;
     unsigned rounds = 0;
     for (size_t i = 0; i < loop->entrants->len; i++) {
-        open += schedule_item(&loop->schedule, i)->standing.open;
-        rounds = MAX(rounds, schedule_item(&loop->schedule, i)->standing.rounds);
+        open += schedule_item(&loop->schedule, i)->status.open;
+        rounds = MAX(rounds, schedule_item(&loop->schedule, i)->status.rounds);
     }
     g_autofree char *spent = duration_format(loop->schedule.spent),
                     *budget = duration_format(loop->schedule.budget);
@@ -215,7 +215,7 @@ static void show_progress(const Loop *loop) {
 
 static void record_costs(const Loop *loop) {
     for (size_t i = 0; i < loop->entrants->len; i++) {
-        const Entrant *entrant = loop->entrants->pdata[i];
+        const WorkItem *entrant = loop->entrants->pdata[i];
         const Item *item = schedule_item(&loop->schedule, i);
         for (size_t row = entrant->first_row; row < entrant->first_row + entrant->row_count; row++)
             report_at(loop->report, row)->series.round_seconds = item->cost;
@@ -228,15 +228,15 @@ static bool loop_start(Loop *loop, const GArray *contests, GError **error) {
     loop->groups = groups_new();
     loop->choices = g_array_new(false, true, sizeof(ModeChoice));
     loop->entrants = g_ptr_array_new();
-    loop->trials = g_new(Trial, loop->report->comparisons->len);
+    loop->tests = g_new(SequentialTest, loop->report->comparisons->len);
     loop->random = seed ? g_rand_new_with_seed(g_str_hash(seed)) : g_rand_new();
     loop->row_rate = judge_row_rate(loop->report, policy);
     schedule_init(&loop->schedule, policy->budget, policy->max_rounds);
     for (size_t i = 0; i < loop->report->comparisons->len; i++)
-        trial_start(&loop->trials[i], &report_at(loop->report, i)->series,
-                    judge_terms(loop->report, i, policy), loop->row_rate);
+        sequential_start(&loop->tests[i], &report_at(loop->report, i)->series,
+                         judge_row_rules(loop->report, i, policy), loop->row_rate);
     for (size_t i = 0; i < contests->len; i++) {
-        const Contest *contest = &g_array_index(contests, Contest, i);
+        const RunnerPair *contest = &g_array_index(contests, RunnerPair, i);
         if (contest->runners[SIDE_BASE] &&
             !groups_add(loop->groups, contest, true, policy, loop->report, error))
             return false;

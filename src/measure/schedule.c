@@ -19,12 +19,12 @@ size_t schedule_add(Schedule *schedule, size_t group, double cost) {
 }
 
 static bool may_run(const Schedule *schedule, const Item *item) {
-    const Standing *standing = &item->standing;
-    if (!standing->open || standing->rounds >= MIN(schedule->max_rounds, schedule->round_cap))
+    const ItemStatus *status = &item->status;
+    if (!status->open || status->rounds >= MIN(schedule->max_rounds, schedule->round_cap))
         return false;
-    if (standing->rounds < FEWEST_ROUNDS)
+    if (status->rounds < FEWEST_ROUNDS)
         return true;
-    if (standing->gross)
+    if (status->gross)
         return schedule->spent + item->batch_cost <= 2 * schedule->budget;
     return schedule->spent + item->batch_cost <= fmin(schedule->budget, schedule->deadline);
 }
@@ -33,8 +33,8 @@ static double cost_of_fewest_rounds(const Schedule *schedule) {
     double seconds = 0;
     for (size_t i = 0; i < schedule->items->len; i++) {
         const Item *item = schedule_item(schedule, i);
-        if (item->standing.open && item->standing.rounds < FEWEST_ROUNDS)
-            seconds += (FEWEST_ROUNDS - item->standing.rounds) * item->cost;
+        if (item->status.open && item->status.rounds < FEWEST_ROUNDS)
+            seconds += (FEWEST_ROUNDS - item->status.rounds) * item->cost;
     }
     return seconds;
 }
@@ -48,14 +48,13 @@ bool schedule_next(const Schedule *schedule, GArray *batch) {
         const Item *item = schedule_item(schedule, i);
         if (!may_run(schedule, item))
             continue;
-        if (!lead || (is_tight ? item->standing.rounds < lead->standing.rounds : item->turn < lead->turn))
+        if (!lead || (is_tight ? item->status.rounds < lead->status.rounds : item->turn < lead->turn))
             lead = item;
     }
     g_array_set_size(batch, 0);
     for (size_t i = 0; lead && i < schedule->items->len; i++) {
         const Item *item = schedule_item(schedule, i);
-        bool is_due =
-            is_tight ? item->standing.rounds == lead->standing.rounds : item->turn < lead->turn + 0.5;
+        bool is_due = is_tight ? item->status.rounds == lead->status.rounds : item->turn < lead->turn + 0.5;
         if (item->group == lead->group && is_due && may_run(schedule, item))
             g_array_append_val(batch, i);
     }
@@ -77,10 +76,10 @@ void schedule_reopen(Schedule *schedule) {
     schedule->round_cap = G_MAXUINT;
 }
 
-void schedule_update(Schedule *schedule, size_t index, Standing standing) {
-    schedule_item(schedule, index)->standing = standing;
-    if (standing.failed && isinf(schedule->deadline))
-        wind_down(schedule, standing.rounds);
+void schedule_update(Schedule *schedule, size_t index, ItemStatus status) {
+    schedule_item(schedule, index)->status = status;
+    if (status.failed && isinf(schedule->deadline))
+        wind_down(schedule, status.rounds);
 }
 
 void schedule_record(Schedule *schedule, const GArray *batch, double seconds) {
@@ -92,7 +91,7 @@ void schedule_record(Schedule *schedule, const GArray *batch, double seconds) {
         item->batch_cost = seconds;
         item->runs++;
         /* A suspect comes round 4 to 16 times as often, the more so the nearer it is to failing. */
-        item->turn += item->standing.suspicion > 0 ? 1 / (4 + 12 * item->standing.suspicion) : 1;
+        item->turn += item->status.suspicion > 0 ? 1 / (4 + 12 * item->status.suspicion) : 1;
     }
 }
 
@@ -100,7 +99,7 @@ double schedule_least_budget(const Schedule *schedule) {
     double seconds = 0;
     for (size_t i = 0; i < schedule->items->len; i++) {
         const Item *item = schedule_item(schedule, i);
-        if (item->standing.open && !item->runs)
+        if (item->status.open && !item->runs)
             return 0;
         seconds += item->runs ? FEWEST_ROUNDS * item->least_cost : 0;
     }

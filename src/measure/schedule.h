@@ -6,7 +6,7 @@
 /* What can be run alone: one benchmark, or a whole suite that has no filter. */
 typedef struct {
     size_t group; /* items of one group may share a process */
-    Standing standing;
+    ItemStatus status;
     double cost;       /* its share of a round's seconds */
     double least_cost; /* the lowest that has been seen */
     double batch_cost; /* of the whole round that it last ran in */
@@ -37,8 +37,8 @@ static inline Item *schedule_item(const Schedule *schedule, size_t index) {
 /* Fills `batch` (of size_t) with items of one group to run for one round. False when measuring is over. */
 bool schedule_next(const Schedule *schedule, GArray *batch);
 
-/* After a round: update each item's standing, then record what the round took. */
-void schedule_update(Schedule *schedule, size_t index, Standing standing);
+/* After a round: update each item's status, then record what the round took. */
+void schedule_update(Schedule *schedule, size_t index, ItemStatus status);
 void schedule_record(Schedule *schedule, const GArray *batch, double seconds);
 
 /* Takes back the early end that a failure brought, when its rounds have been discarded. */

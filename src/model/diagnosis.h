@@ -8,11 +8,11 @@ typedef struct {
     const Comparison *row;
     double least_caught; /* the smallest slowdown that the budget reliably detects; INFINITY if none */
     double threshold;    /* one that the budget can resolve, no lower than the row's own; INFINITY if none */
-} Sight;
+} Sensitivity;
 
 typedef struct {
-    Report *report; /* of the suite against itself; NULL if it was not run */
-    GArray *sights; /* Sight, the least sensitive first */
+    Report *report;        /* of the suite against itself; NULL if it was not run */
+    GArray *sensitivities; /* Sensitivity, the least sensitive first */
 
     double round_seconds;
     double budget;

@@ -1,6 +1,6 @@
 #include "model/record.h"
 
-const char *const anchor_words[] = {"previous", "pin", NULL};
+const char *const reference_words[] = {"previous", "pin", NULL};
 
 Record *record_new(void) {
     Record *record = g_new0(Record, 1);
@@ -19,8 +19,8 @@ void record_free(Record *record) {
     g_free(record->variant);
     g_free(record->source);
     machine_clear(&record->machine);
-    for (Anchor anchor = 0; anchor < ANCHOR_COUNT; anchor++)
-        g_free(record->anchors[anchor]);
+    for (ReferenceCommit reference = 0; reference < REFERENCE_COUNT; reference++)
+        g_free(record->references[reference]);
     g_array_unref(record->rows);
     g_array_unref(record->values);
     g_string_chunk_free(record->strings);

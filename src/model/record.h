@@ -7,14 +7,14 @@
 enum { RECORD_VERSION = 1 };
 
 /* What else the job measured the commit beside. */
-typedef enum { ANCHOR_PREVIOUS, ANCHOR_PIN, ANCHOR_COUNT } Anchor;
-extern const char *const anchor_words[];
+typedef enum { REFERENCE_PREVIOUS, REFERENCE_PIN, REFERENCE_COUNT } ReferenceCommit;
+extern const char *const reference_words[];
 
-/* A paired change from an anchor to the record's commit. */
+/* A paired change from a reference commit to the record's commit. */
 typedef struct {
-    float shift, error; /* the log of this commit over the anchor, and its standard error */
-    unsigned rounds;    /* 0 if there is no link */
-} Link;
+    float log_ratio, error; /* the log of this commit over the reference, and its standard error */
+    unsigned rounds;        /* 0 if it was not measured */
+} PairedChange;
 
 typedef struct {
     const char *suite, *name, *metric, *unit;
@@ -23,7 +23,7 @@ typedef struct {
     Role role;
     unsigned first_value, value_count; /* in the record's `values`; at least one */
     double rounding;
-    Link links[ANCHOR_COUNT];
+    PairedChange changes[REFERENCE_COUNT];
 } RecordRow;
 
 typedef struct {
@@ -36,9 +36,9 @@ typedef struct {
     bool after_gap;           /* records just before it were pruned, so its change is that of several */
     char *source;             /* the tool that it was imported from, or NULL */
     Machine machine;
-    char *anchors[ANCHOR_COUNT]; /* whole commit ids, or NULL */
-    GArray *rows;                /* RecordRow */
-    GArray *values;              /* double: each is one fresh process, with the machine to itself */
+    char *references[REFERENCE_COUNT]; /* whole commit ids, or NULL */
+    GArray *rows;                      /* RecordRow */
+    GArray *values;                    /* double: each is one fresh process, with the machine to itself */
     GStringChunk *strings;
 } Record;
 

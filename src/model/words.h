@@ -61,9 +61,9 @@ typedef enum {
     CAVEAT_TWO_SPEEDS = 1 << 1, /* flips between two speeds */
     CAVEAT_ROUNDED = 1 << 2,    /* printed with too few digits to settle */
     CAVEAT_RENAMED = 1 << 3,
-    CAVEAT_IGNORED = 1 << 4,  /* by a rule */
-    CAVEAT_TRADED = 1 << 5,   /* more CPU time, for less wall time */
-    CAVEAT_NAMESAKE = 1 << 6, /* those of its name pair by order, and one is on one side only */
+    CAVEAT_IGNORED = 1 << 4,        /* by a rule */
+    CAVEAT_TRADED = 1 << 5,         /* more CPU time, for less wall time */
+    CAVEAT_DUPLICATE_NAME = 1 << 6, /* those of its name pair by order, and one is on one side only */
 } Caveat;
 extern const char *const caveat_words[];
 

@@ -21,7 +21,7 @@ enum {
 
 /* One benchmark to explain. */
 typedef struct {
-    const Contest *contest;
+    const RunnerPair *contest;
     const Comparison *row;
     const char *profile; /* or NULL for perf */
     Stacks *sides[SIDE_COUNT];
@@ -33,8 +33,8 @@ static void case_clear(Case *subject) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
 
-static double shift_of(const Comparison *row) {
-    return shift_of_change(row->change, row->better);
+static double log_ratio_of(const Comparison *row) {
+    return log_ratio_of_change(row->change, row->better);
 }
 
 static bool has_speeds(const Comparison *row) {
@@ -100,9 +100,9 @@ static const Comparison *cpu_row(const Case *subject, const Report *report) {
 static double work_ratio(Case *subject, Report *report) {
     const Runner *runner = base_runner(subject);
     const Comparison *row = subject->row, *cpu = subject->profile ? NULL : cpu_row(subject, report);
-    double measured = exp(shift_of(row));
+    double measured = exp(log_ratio_of(row));
     if (cpu && row->verdict == VERDICT_REGRESSED && cpu->head - cpu->base < (row->head - row->base) / 2 &&
-        shift_of(cpu) < shift_of(row) / 2)
+        log_ratio_of(cpu) < log_ratio_of(row) / 2)
         report_note(report, "Most of the extra time is not CPU time: the head waits more, or does less in "
                             "parallel, and `perf` shows neither.");
     if (runner->is_timed)
@@ -166,11 +166,12 @@ static bool profile_on_gpu(const Case *subject, Report *report) {
     const Runner *runner = base_runner(subject);
     const Comparison *total = gpu_time_row(report, subject->row->series.suite);
     bool calibrates = total && total->series.role == ROLE_DETAIL;
-    if (!total || (!runner->is_traced && !calibrates && shift_of(total) <= log1p(total->threshold) / 2))
+    if (!total || (!runner->is_traced && !calibrates && log_ratio_of(total) <= log1p(total->threshold) / 2))
         return runner->is_traced;
     bool is_whole = g_hash_table_size(runner->first->benchmarks) == 1;
     if (!has_profile(report, total->series.suite, total->series.name))
-        rank_kernels(report, total->series.suite, calibrates && is_whole ? exp(shift_of(subject->row)) : NAN,
+        rank_kernels(report, total->series.suite,
+                     calibrates && is_whole ? exp(log_ratio_of(subject->row)) : NAN,
                      report_add_profile(report, total->series.suite, total->series.name));
     return true;
 }
@@ -180,16 +181,16 @@ static int compare_cases(gconstpointer a, gconstpointer b) {
     const Comparison *rows[] = {((const Case *)a)->row, ((const Case *)b)->row};
     double keys[2];
     for (int i = 0; i < 2; i++)
-        keys[i] = (rows[i]->verdict == VERDICT_REGRESSED ? 4 * SHIFT_INFINITE : 0) +
-                  (rows[i]->series.role == ROLE_PROCESS_CPU ? -SHIFT_INFINITE : 0) +
-                  fmax(shift_of(rows[i]), -1);
+        keys[i] = (rows[i]->verdict == VERDICT_REGRESSED ? 4 * LOG_RATIO_INFINITE : 0) +
+                  (rows[i]->series.role == ROLE_PROCESS_CPU ? -LOG_RATIO_INFINITE : 0) +
+                  fmax(log_ratio_of(rows[i]), -1);
     return (keys[0] < keys[1]) - (keys[0] > keys[1]);
 }
 
 static GArray *find_cases(const GArray *contests, const Report *report, const ExplainOptions *options) {
     GArray *cases = g_array_new(false, false, sizeof(Case));
     for (size_t i = 0; i < contests->len; i++) {
-        const Contest *contest = &g_array_index(contests, Contest, i);
+        const RunnerPair *contest = &g_array_index(contests, RunnerPair, i);
         const Runner *head = contest->runners[SIDE_HEAD];
         const char *profile = head->policy->profile ? head->policy->profile : head->suite->profile;
         for (size_t j = 0; contest->runners[SIDE_BASE] && j < contest->row_count; j++) {

@@ -89,9 +89,9 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
                         *slow = quantity_format(row->speeds[1], series->unit);
         remark(note, "unstable: flips between %s and %s", fast, slow);
     }
-    if (row->caveats & CAVEAT_NAMESAKE && series_is_live(series))
+    if (row->caveats & CAVEAT_DUPLICATE_NAME && series_is_live(series))
         remark(note, "paired by order alone");
-    else if (row->caveats & CAVEAT_NAMESAKE && is_first)
+    else if (row->caveats & CAVEAT_DUPLICATE_NAME && is_first)
         remark(note, "may have shifted others of its name; give each its own");
     if (row->caveats & CAVEAT_ROUNDED)
         remark(note, "printed with too few digits");

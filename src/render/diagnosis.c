@@ -24,19 +24,20 @@ static void append_cells(GString *out, const char *name, size_t width, const cha
     g_string_append_printf(out, "  %s\n", cells[3]);
 }
 
-static void append_table(GString *out, const GArray *sights) {
+static void append_table(GString *out, const GArray *sensitivities) {
     size_t width = strlen("Benchmark");
-    for (size_t i = 0; i < sights->len; i++) {
-        g_autofree char *name = row_name(&g_array_index(sights, Sight, i).row->series);
+    for (size_t i = 0; i < sensitivities->len; i++) {
+        g_autofree char *name = row_name(&g_array_index(sensitivities, Sensitivity, i).row->series);
         width = MAX(width, text_width(name));
     }
     append_cells(out, "Benchmark", width, (const char *[]){"Value", "Noise", "Detects", "Mode"});
-    for (size_t i = 0; i < sights->len; i++) {
-        const Sight *sight = &g_array_index(sights, Sight, i);
-        const Series *series = &sight->row->series;
-        g_autofree char *name = row_name(series), *value = quantity_format(sight->row->base, series->unit);
-        g_autofree char *noise = tenths_of_percent(sight->row->noise),
-                        *least = tenths_of_percent(ceil(1000 * sight->least_caught) / 1000);
+    for (size_t i = 0; i < sensitivities->len; i++) {
+        const Sensitivity *sensitivity = &g_array_index(sensitivities, Sensitivity, i);
+        const Series *series = &sensitivity->row->series;
+        g_autofree char *name = row_name(series),
+                        *value = quantity_format(sensitivity->row->base, series->unit);
+        g_autofree char *noise = tenths_of_percent(sensitivity->row->noise),
+                        *least = tenths_of_percent(ceil(1000 * sensitivity->least_caught) / 1000);
         append_cells(out, name, width, (const char *[]){value, noise, least, mode_words[series->mode]});
     }
 }
@@ -51,20 +52,21 @@ static void append_quoted(GString *out, const char *text) {
 /* Returns how many rows want a rule. */
 static size_t append_rules(GString *out, const Diagnosis *diagnosis) {
     size_t count = 0;
-    for (size_t i = 0; i < diagnosis->sights->len; i++) {
-        const Sight *sight = &g_array_index(diagnosis->sights, Sight, i);
-        bool is_ruled = sight->row->threshold != diagnosis->report->threshold;
-        if (sight->threshold <= (is_ruled ? sight->row->threshold : diagnosis->advised_threshold) ||
+    for (size_t i = 0; i < diagnosis->sensitivities->len; i++) {
+        const Sensitivity *sensitivity = &g_array_index(diagnosis->sensitivities, Sensitivity, i);
+        bool is_ruled = sensitivity->row->threshold != diagnosis->report->threshold;
+        if (sensitivity->threshold <=
+                (is_ruled ? sensitivity->row->threshold : diagnosis->advised_threshold) ||
             ++count > SHOWN_RULES)
             continue;
-        g_autofree char *path = series_path(&sight->row->series),
-                        *threshold = percent_format(sight->threshold);
+        g_autofree char *path = series_path(&sensitivity->row->series),
+                        *threshold = percent_format(sensitivity->threshold);
         g_string_append_printf(out, "%s    - {match: ", count == 1 ? "    rules:\n" : "");
         append_quoted(out, path);
         g_string_append(out, ", metric: ");
-        append_quoted(out, sight->row->series.metric);
-        g_string_append_printf(out, isinf(sight->threshold) ? ", ignore: true}\n" : ", threshold: %s}\n",
-                               threshold);
+        append_quoted(out, sensitivity->row->series.metric);
+        g_string_append_printf(
+            out, isinf(sensitivity->threshold) ? ", ignore: true}\n" : ", threshold: %s}\n", threshold);
     }
     if (count > SHOWN_RULES)
         g_string_append_printf(out, "    # and %zu more\n", count - SHOWN_RULES);
@@ -93,11 +95,11 @@ static void append_advice(GString *out, const Diagnosis *diagnosis) {
                            settling);
 }
 
-static void append_sights(GString *out, const Diagnosis *diagnosis) {
+static void append_sensitivities(GString *out, const Diagnosis *diagnosis) {
     const Report *report = diagnosis->report;
     g_autofree char *machine = machine_class(&report->machine), *budget = duration_format(diagnosis->budget),
                     *round = duration_format(diagnosis->round_seconds);
-    append_table(out, diagnosis->sights);
+    append_table(out, diagnosis->sensitivities);
     g_string_append_printf(
         out,
         "\nFrom up to %u rounds of %.7s against itself on %s.\n"
@@ -118,8 +120,8 @@ static void append_sentences(GString *out, const char *mark, const GPtrArray *se
 
 char *render_diagnosis(const Diagnosis *diagnosis) {
     g_autoptr(GString) out = g_string_new(NULL);
-    if (diagnosis->sights->len > 0)
-        append_sights(out, diagnosis);
+    if (diagnosis->sensitivities->len > 0)
+        append_sensitivities(out, diagnosis);
     append_sentences(out, "·", diagnosis->remarks);
     append_sentences(out, "✗", diagnosis->problems);
     if (diagnosis->problems->len > 0)

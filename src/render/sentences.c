@@ -50,7 +50,7 @@ static void describe_failures(const Findings *findings, GString *text) {
 
 static bool has_shifted_pairs(const Report *report) {
     for (size_t i = 0; i < report->comparisons->len; i++)
-        if (report_at(report, i)->caveats & CAVEAT_NAMESAKE)
+        if (report_at(report, i)->caveats & CAVEAT_DUPLICATE_NAME)
             return true;
     return false;
 }

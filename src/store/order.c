@@ -24,9 +24,9 @@ static int compare_files(const void *a, const void *b) {
 }
 
 static bool has_branch_from_origin(const Store *store) {
-    for (size_t i = 0; i < store->shelves->len; i++) {
-        const Shelf *shelf = store->shelves->pdata[i];
-        if (shelf->mirror && shelf->tip)
+    for (size_t i = 0; i < store->locations->len; i++) {
+        const StoreLocation *location = store->locations->pdata[i];
+        if (location->mirror && location->tip)
             return true;
     }
     return false;
@@ -106,7 +106,7 @@ static GPtrArray *interleave(const GPtrArray *ancestors, const GPtrArray *others
             left--;
         } else if (other) {
             /* A squashed or rebased commit is gone, but a record that a commit holds is that commit's. */
-            if (!other->is_known || oldest_of(other)->shelf->kind == SHELF_COMMITTED)
+            if (!other->is_known || oldest_of(other)->location->kind == LOCATION_COMMITTED)
                 append_group(ordered, other);
             next++;
         }
@@ -136,7 +136,7 @@ GPtrArray *store_order(Store *store, const char *tip, unsigned limit, GError **e
     for (size_t i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
         if (!group->ancestor &&
-            (oldest_of(group)->shelf->kind != SHELF_BRANCH || oldest_of(group)->name.is_imported))
+            (oldest_of(group)->location->kind != LOCATION_BRANCH || oldest_of(group)->name.is_imported))
             g_ptr_array_add(others, groups->pdata[i]);
     }
     return !has_history || find_known(store, others, error) ? interleave(ancestors, others) : NULL;

@@ -16,30 +16,31 @@ typedef struct {
     GError *problem;
 } Reading;
 
-/* Fetches the shelf's blobs among the readings, and learns their sizes. */
-static bool prepare_shelf(const Store *store, const Shelf *shelf, Reading *readings, size_t count,
-                          GError **error) {
+/* Fetches the location's blobs among the readings, and learns their sizes. */
+static bool prepare_location(const Store *store, const StoreLocation *location, Reading *readings,
+                             size_t count, GError **error) {
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) request = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
-        if (readings[i].file->shelf != shelf || !readings[i].file->object)
+        if (readings[i].file->location != location || !readings[i].file->object)
             continue;
         g_hash_table_add(wanted, readings[i].file->object);
         g_string_append_printf(request, "%s\n", readings[i].file->object);
     }
     if (request->len == 0)
         return true;
-    if (shelf->mirror && !mirror_fetch_blobs(shelf->mirror, shelf->tip, wanted, error)) {
-        g_prefix_error(error, "cannot fetch records from the branch '%s': ", shelf->place);
+    if (location->mirror && !mirror_fetch_blobs(location->mirror, location->tip, wanted, error)) {
+        g_prefix_error(error, "cannot fetch records from the branch '%s': ", location->place);
         return false;
     }
     g_auto(Completion) sizes = {0};
-    if (!git_read_objects(store->repo, shelf->mirror, "--batch-check=%(objectsize)", request, &sizes, error))
+    if (!git_read_objects(store->repo, location->mirror, "--batch-check=%(objectsize)", request, &sizes,
+                          error))
         return false;
     char *rest = sizes.out;
     for (Reading *reading = readings; reading < readings + count; reading++) {
         guint64 size = 0;
-        if (reading->file->shelf != shelf)
+        if (reading->file->location != location)
             continue;
         const char *line = strsep(&rest, "\n");
         if (!line || !g_ascii_string_to_unsigned(line, 10, 0, LIMIT_INPUT_BYTES - 100, &size, NULL))
@@ -54,7 +55,7 @@ static void parse(gpointer data, G_GNUC_UNUSED gpointer unused) {
     const RecordFile *file = reading->file;
     if (reading->problem)
         return;
-    g_autofree char *path = file->object ? NULL : g_build_filename(file->shelf->place, file->path, NULL);
+    g_autofree char *path = file->object ? NULL : g_build_filename(file->location->place, file->path, NULL);
     g_autofree char *text = path ? file_read_text(path, LIMIT_INPUT_BYTES, &reading->problem)
                                  : bytes_to_text("it", reading->bytes, reading->length, &reading->problem);
     reading->record = text ? record_parse(text, &reading->is_newer, &reading->problem) : NULL;
@@ -62,7 +63,7 @@ static void parse(gpointer data, G_GNUC_UNUSED gpointer unused) {
         fail(&reading->problem, "its name is that of another commit");
 }
 
-/* Points the readings, which share a shelf, into `blobs`. */
+/* Points the readings, which share a location, into `blobs`. */
 static bool load_blobs(const Store *store, Reading *batch, size_t count, Completion *blobs, GError **error) {
     g_autoptr(GString) request = g_string_new(NULL);
     size_t total = 0;
@@ -71,7 +72,7 @@ static bool load_blobs(const Store *store, Reading *batch, size_t count, Complet
             g_string_append_printf(request, "%s\n", batch[i].file->object);
     if (request->len == 0)
         return true;
-    if (!git_read_objects(store->repo, batch->file->shelf->mirror, "--batch=", request, blobs, error))
+    if (!git_read_objects(store->repo, batch->file->location->mirror, "--batch=", request, blobs, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         /* Each comes after an empty heading, and is followed by a newline. */
@@ -83,7 +84,7 @@ static bool load_blobs(const Store *store, Reading *batch, size_t count, Complet
 
 static size_t batch_size(const Reading *readings, size_t left) {
     size_t count = 1, bytes = readings->length;
-    while (count < MIN(left, BATCH_FILES) && readings[count].file->shelf == readings->file->shelf &&
+    while (count < MIN(left, BATCH_FILES) && readings[count].file->location == readings->file->location &&
            (bytes += readings[count].length) <= BATCH_BYTES)
         count++;
     return count;
@@ -99,11 +100,11 @@ static bool read_batch(Store *store, Reading *batch, size_t count, RecordVisitor
     for (size_t i = 0; i < count; i++)
         g_thread_pool_push(pool, &batch[i], NULL);
     g_thread_pool_free(pool, false, true);
-    g_autofree char *where = shelf_describe(batch->file->shelf);
+    g_autofree char *where = location_describe(batch->file->location);
     for (Reading *reading = batch; reading < batch + count; reading++) {
         if (reading->is_newer)
             return fail(error, "cannot read the record '%s' in '%s': %s", reading->file->path,
-                        reading->file->shelf->place, reading->problem->message);
+                        reading->file->location->place, reading->problem->message);
         if (reading->problem)
             store_note(store, "The damaged record `%s` in %s was skipped: %s.", reading->file->path, where,
                        reading->problem->message);
@@ -119,8 +120,8 @@ bool store_read(Store *store, const GPtrArray *files, RecordVisitor visit, void 
     for (size_t i = 0; i < files->len; i++)
         readings[i].file = files->pdata[i];
     bool is_going = true;
-    for (size_t i = 0; is_going && i < store->shelves->len; i++)
-        is_going = prepare_shelf(store, store->shelves->pdata[i], readings, files->len, error);
+    for (size_t i = 0; is_going && i < store->locations->len; i++)
+        is_going = prepare_location(store, store->locations->pdata[i], readings, files->len, error);
     for (size_t done = 0, count = 0; is_going && done < files->len; done += count) {
         count = batch_size(readings + done, files->len - done);
         is_going = read_batch(store, readings + done, count, visit, data, error);

@@ -5,12 +5,12 @@
 
 enum { MOST_NOTES = 20, DEEPEST_FOLDER = 3 };
 
-static void shelf_free(gpointer data) {
-    Shelf *shelf = data;
-    mirror_close(shelf->mirror);
-    g_free(shelf->place);
-    g_free(shelf->tip);
-    g_free(shelf);
+static void location_free(gpointer data) {
+    StoreLocation *location = data;
+    mirror_close(location->mirror);
+    g_free(location->place);
+    g_free(location->tip);
+    g_free(location);
 }
 
 static void file_free(gpointer data) {
@@ -23,9 +23,10 @@ static void file_free(gpointer data) {
 
 Store *store_new(const char *repo) {
     Store *store = g_new(Store, 1);
-    *store = (Store){
-        g_strdup(repo), g_ptr_array_new_with_free_func(shelf_free), g_ptr_array_new_with_free_func(file_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_ptr_array_new_with_free_func(g_free)};
+    *store = (Store){g_strdup(repo), g_ptr_array_new_with_free_func(location_free),
+                     g_ptr_array_new_with_free_func(file_free),
+                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     g_ptr_array_new_with_free_func(g_free)};
     return store;
 }
 
@@ -33,7 +34,7 @@ void store_free(Store *store) {
     if (!store)
         return;
     g_free(store->repo);
-    g_ptr_array_unref(store->shelves);
+    g_ptr_array_unref(store->locations);
     g_ptr_array_unref(store->files);
     g_hash_table_unref(store->names);
     g_ptr_array_unref(store->notes);
@@ -53,28 +54,29 @@ void store_note(Store *store, const char *format, ...) {
         g_ptr_array_add(store->notes, g_steal_pointer(&line));
 }
 
-char *shelf_describe(const Shelf *shelf) {
-    return g_strdup_printf("the %s `%s`", shelf->kind == SHELF_BRANCH ? "branch" : "folder", shelf->place);
+char *location_describe(const StoreLocation *location) {
+    return g_strdup_printf("the %s `%s`", location->kind == LOCATION_BRANCH ? "branch" : "folder",
+                           location->place);
 }
 
-static Shelf *add_shelf(Store *store, ShelfKind kind, const char *place) {
-    Shelf *shelf = g_new(Shelf, 1);
-    *shelf = (Shelf){kind, g_strdup(place)};
-    g_ptr_array_add(store->shelves, shelf);
-    return shelf;
+static StoreLocation *add_location(Store *store, LocationKind kind, const char *place) {
+    StoreLocation *location = g_new(StoreLocation, 1);
+    *location = (StoreLocation){kind, g_strdup(place)};
+    g_ptr_array_add(store->locations, location);
+    return location;
 }
 
-/* What one shelf turned out to hold. */
+/* What one location turned out to hold. */
 typedef struct {
     Store *store;
-    const Shelf *shelf;
+    const StoreLocation *location;
     unsigned records;
     GPtrArray *strays; /* JSON files that are not named like records */
 } Listing;
 
 /* A project may have a baselines/ of its own, which is none of benchgate's business. */
 static void listing_finish(Listing *listing, bool is_named) {
-    g_autofree char *where = shelf_describe(listing->shelf);
+    g_autofree char *where = location_describe(listing->location);
     for (size_t i = 0; (is_named || listing->records) && i < listing->strays->len; i++)
         store_note(listing->store, "`%s` in %s was skipped: it is not named like a record.",
                    (char *)listing->strays->pdata[i], where);
@@ -82,7 +84,7 @@ static void listing_finish(Listing *listing, bool is_named) {
 }
 
 static void list_file(Listing *listing, const char *path, const char *object) {
-    RecordFile file = {.shelf = listing->shelf};
+    RecordFile file = {.location = listing->location};
     if (!file_name_parse(path, &file.name)) {
         if (g_str_has_suffix(path, ".json"))
             g_ptr_array_add(listing->strays, g_strdup(path));
@@ -98,7 +100,7 @@ static void list_file(Listing *listing, const char *path, const char *object) {
 
 static bool list_folder(Listing *listing, const char *inside, GHashTable *only, unsigned depth,
                         GError **error) {
-    g_autofree char *folder = g_build_filename(listing->shelf->place, inside, NULL);
+    g_autofree char *folder = g_build_filename(listing->location->place, inside, NULL);
     g_auto(GStrv) names = folder_list(folder, error);
     for (char **name = names; name && *name; name++) {
         g_autofree char *path = g_build_filename(inside, *name, NULL);
@@ -115,24 +117,24 @@ static bool list_folder(Listing *listing, const char *inside, GHashTable *only, 
 }
 
 static bool add_folder(Store *store, const char *path, GHashTable *only, bool is_named, GError **error) {
-    Listing listing = {store, add_shelf(store, SHELF_FOLDER, path), 0,
+    Listing listing = {store, add_location(store, LOCATION_FOLDER, path), 0,
                        g_ptr_array_new_with_free_func(g_free)};
     bool is_listed = !g_file_test(path, G_FILE_TEST_EXISTS) || list_folder(&listing, "", only, 0, error);
     listing_finish(&listing, is_named);
     return is_listed;
 }
 
-static bool list_objects(Store *store, const Shelf *shelf, const char *tree, GError **error) {
-    g_autoptr(GArray) entries = git_tree_entries(store->repo, shelf->mirror, tree, error);
+static bool list_objects(Store *store, const StoreLocation *location, const char *tree, GError **error) {
+    g_autoptr(GArray) entries = git_tree_entries(store->repo, location->mirror, tree, error);
     if (!entries)
         return false;
-    Listing listing = {store, shelf, 0, g_ptr_array_new_with_free_func(g_free)};
+    Listing listing = {store, location, 0, g_ptr_array_new_with_free_func(g_free)};
     for (size_t i = 0; i < entries->len; i++) {
         const TreeEntry *entry = &g_array_index(entries, TreeEntry, i);
         if (!entry->is_submodule)
             list_file(&listing, entry->path, entry->id);
     }
-    listing_finish(&listing, shelf->kind == SHELF_BRANCH);
+    listing_finish(&listing, location->kind == LOCATION_BRANCH);
     return true;
 }
 
@@ -145,13 +147,13 @@ static char *copy_in_clone(const Store *store, const char *branch) {
 
 static bool add_branch(Store *store, const char *branch, const char *copy, bool accepts_copy,
                        GError **error) {
-    Shelf *shelf = add_shelf(store, SHELF_BRANCH, branch);
+    StoreLocation *location = add_location(store, LOCATION_BRANCH, branch);
     g_autofree char *ref = g_strconcat("refs/heads/", branch, NULL);
     g_autoptr(GError) problem = NULL;
-    shelf->mirror = mirror_open(store->repo, copy != NULL, error);
-    if (!shelf->mirror)
+    location->mirror = mirror_open(store->repo, copy != NULL, error);
+    if (!location->mirror)
         return false;
-    shelf->tip = mirror_fetch(shelf->mirror, ref, 1, "blob:none", &problem);
+    location->tip = mirror_fetch(location->mirror, ref, 1, "blob:none", &problem);
     if (error_is(problem, ERROR_NOT_FOUND))
         return true;
     if (problem && (!copy || !accepts_copy || error_is(problem, ERROR_CANCELLED)))
@@ -161,10 +163,10 @@ static bool add_branch(Store *store, const char *branch, const char *copy, bool 
         store_note(store,
                    "Origin could not be reached, so this clone's copy of `%s` was read, which may be old.",
                    branch);
-        g_clear_pointer(&shelf->mirror, mirror_close);
-        shelf->tip = g_strdup(copy);
+        g_clear_pointer(&location->mirror, mirror_close);
+        location->tip = g_strdup(copy);
     }
-    return list_objects(store, shelf, shelf->tip, error);
+    return list_objects(store, location, location->tip, error);
 }
 
 bool store_add_data_branch(Store *store, bool asks_origin, GError **error) {
@@ -198,5 +200,5 @@ bool store_add_tree(Store *store, const char *tree, GHashTable *paths, GError **
 bool store_add_commit(Store *store, const char *commit, GError **error) {
     g_autofree char *tree = g_strconcat(commit, ":" BASELINES_FOLDER, NULL);
     return !git_has_folder(store->repo, commit, BASELINES_FOLDER) ||
-           list_objects(store, add_shelf(store, SHELF_COMMITTED, BASELINES_FOLDER), tree, error);
+           list_objects(store, add_location(store, LOCATION_COMMITTED, BASELINES_FOLDER), tree, error);
 }

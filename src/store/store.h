@@ -7,30 +7,30 @@
 #define DATA_BRANCH "benchgate-baselines"
 #define BASELINES_FOLDER "baselines"
 
-typedef enum { SHELF_FOLDER, SHELF_COMMITTED, SHELF_BRANCH } ShelfKind;
+typedef enum { LOCATION_FOLDER, LOCATION_COMMITTED, LOCATION_BRANCH } LocationKind;
 
 /* One place that holds records. */
 typedef struct {
-    ShelfKind kind;
+    LocationKind kind;
     char *place;    /* the folder's path, or the branch's name */
     Mirror *mirror; /* for a branch that origin was asked for; otherwise objects come from the checkout */
     char *tip;      /* NULL for a branch that does not exist yet */
-} Shelf;
+} StoreLocation;
 
 typedef struct {
     FileName name;
-    const Shelf *shelf;
-    char *path;     /* from the top of its shelf */
+    const StoreLocation *location;
+    char *path;     /* from the top of its location */
     char *object;   /* the blob's id, or NULL in a folder */
     char *ancestor; /* the commit's whole id, once store_order has found it among the ancestors */
 } RecordFile;
 
 typedef struct {
-    char *repo;         /* NULL outside git */
-    GPtrArray *shelves; /* Shelf */
-    GPtrArray *files;   /* RecordFile */
-    GHashTable *names;  /* of the files; a name on several shelves counts once */
-    GPtrArray *notes;   /* sentences about what was skipped */
+    char *repo;           /* NULL outside git */
+    GPtrArray *locations; /* StoreLocation */
+    GPtrArray *files;     /* RecordFile */
+    GHashTable *names;    /* of the files; a name on several locations counts once */
+    GPtrArray *notes;     /* sentences about what was skipped */
 } Store;
 
 Store *store_new(const char *repo);
@@ -53,7 +53,7 @@ bool store_add_commit(Store *store, const char *commit, GError **error);
 bool store_add_data_branch(Store *store, bool asks_origin, GError **error);
 
 /* "the folder `baselines`", for a sentence. */
-char *shelf_describe(const Shelf *shelf);
+char *location_describe(const StoreLocation *location);
 
 /* The files of commits that `tip` descends from, itself included, oldest first and with each commit's
  * together. Files whose commit git does not know join by time, unless they are the data branch's own; so does
@@ -69,13 +69,13 @@ bool store_read(Store *store, const GPtrArray *files, RecordVisitor visit, void 
 typedef struct {
     char *path;
     char *text;     /* NULL removes the file */
-    bool is_record; /* a new record, which is left out if the shelf has it already */
+    bool is_record; /* a new record, which is left out if the location has it already */
 } Edit;
 
 /* An empty list of Edit, which owns their strings. */
 GArray *edits_new(void);
-void edits_add_record(GArray *edits, const Shelf *shelf, const Record *record);
+void edits_add_record(GArray *edits, const StoreLocation *location, const Record *record);
 
-/* Applies the edits in order to the store's first shelf: to a branch in one commit, which is made again on
+/* Applies the edits in order to the store's first location: to a branch in one commit, which is made again on
  * top of whatever another writer pushes first. `added`, if given, gets the number of new records. */
 bool store_write(Store *store, const GArray *edits, const char *message, unsigned *added, GError **error);

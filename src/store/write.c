@@ -22,18 +22,19 @@ GArray *edits_new(void) {
     return edits;
 }
 
-void edits_add_record(GArray *edits, const Shelf *shelf, const Record *record) {
+void edits_add_record(GArray *edits, const StoreLocation *location, const Record *record) {
     g_autofree char *name = file_name_of(record);
     /* A folder for each month keeps the trees that a commit rewrites small. */
-    g_autofree char *month = shelf->kind == SHELF_BRANCH ? time_format(record->time, "%Y-%m/") : g_strdup("");
+    g_autofree char *month =
+        location->kind == LOCATION_BRANCH ? time_format(record->time, "%Y-%m/") : g_strdup("");
     Edit edit = {g_strconcat(month, name, NULL), record_to_json(record), true};
     g_array_append_val(edits, edit);
 }
 
-static bool write_folder(const Shelf *shelf, const GPtrArray *edits, GError **error) {
+static bool write_folder(const StoreLocation *location, const GPtrArray *edits, GError **error) {
     for (size_t i = 0; i < edits->len; i++) {
         const Edit *edit = edits->pdata[i];
-        g_autofree char *path = g_build_filename(shelf->place, edit->path, NULL);
+        g_autofree char *path = g_build_filename(location->place, edit->path, NULL);
         if (edit->text ? !file_write(path, edit->text, error) : !path_remove(path, error))
             return false;
     }
@@ -41,14 +42,14 @@ static bool write_folder(const Shelf *shelf, const GPtrArray *edits, GError **er
 }
 
 /* Input for git fast-import, which needs none of the branch's other blobs. */
-static GString *commit_script(const Shelf *shelf, const GPtrArray *edits, const char *message) {
+static GString *commit_script(const StoreLocation *location, const GPtrArray *edits, const char *message) {
     GString *script = g_string_new(NULL);
     g_string_printf(script,
                     "reset " MIRROR_NEW_COMMIT "\ncommit " MIRROR_NEW_COMMIT "\n"
                     "committer benchgate <benchgate@localhost> %" G_GINT64_FORMAT " +0000\ndata %zu\n%s\n",
                     g_get_real_time() / G_USEC_PER_SEC, strlen(message) + 1, message);
-    if (shelf->tip)
-        g_string_append_printf(script, "from %s\n", shelf->tip);
+    if (location->tip)
+        g_string_append_printf(script, "from %s\n", location->tip);
     for (size_t i = 0; i < edits->len; i++) {
         const Edit *edit = edits->pdata[i];
         g_autofree char *path = g_strescape(edit->path, NULL);
@@ -61,35 +62,37 @@ static GString *commit_script(const Shelf *shelf, const GPtrArray *edits, const 
     return g_string_append(script, "done\n");
 }
 
-static bool push_once(const Shelf *shelf, const GPtrArray *edits, const char *message, GError **error) {
-    g_autoptr(GString) script = commit_script(shelf, edits, message);
-    return mirror_push(shelf->mirror, script, shelf->place, error);
+static bool push_once(const StoreLocation *location, const GPtrArray *edits, const char *message,
+                      GError **error) {
+    g_autoptr(GString) script = commit_script(location, edits, message);
+    return mirror_push(location->mirror, script, location->place, error);
 }
 
-static bool write_branch(Shelf *shelf, const GPtrArray *edits, const char *message, GError **error) {
-    g_autofree char *ref = g_strconcat("refs/heads/", shelf->place, NULL);
+static bool write_branch(StoreLocation *location, const GPtrArray *edits, const char *message,
+                         GError **error) {
+    g_autofree char *ref = g_strconcat("refs/heads/", location->place, NULL);
     double started = clock_seconds();
     for (unsigned refusals = 0, pause = 100;; pause = MIN(2 * pause, LONGEST_PAUSE_MS)) {
         g_autoptr(GError) problem = NULL;
-        if (push_once(shelf, edits, message, &problem))
+        if (push_once(location, edits, message, &problem))
             return true;
         g_usleep(1000UL * g_random_int_range(pause / 4, pause));
-        char *tip = mirror_fetch(shelf->mirror, ref, 1, "blob:none", NULL);
-        refusals = tip && !same(tip, shelf->tip) ? 0 : refusals + 1;
+        char *tip = mirror_fetch(location->mirror, ref, 1, "blob:none", NULL);
+        refusals = tip && !same(tip, location->tip) ? 0 : refusals + 1;
         if (tip)
-            replace_string(&shelf->tip, tip);
+            replace_string(&location->tip, tip);
         if (!cancel_check(error))
             return false;
         if (refusals == REFUSALS || clock_seconds() - started > PUSH_SECONDS)
             return fail(error,
                         "cannot push to the branch '%s', which needs write access (in a workflow, "
                         "'contents: write'): %s",
-                        shelf->place, problem->message);
+                        location->place, problem->message);
     }
 }
 
 bool store_write(Store *store, const GArray *edits, const char *message, unsigned *added, GError **error) {
-    Shelf *shelf = store->shelves->pdata[0];
+    StoreLocation *location = store->locations->pdata[0];
     g_autoptr(GPtrArray) needed = g_ptr_array_new();
     unsigned records = 0;
     for (size_t i = 0; i < edits->len; i++) {
@@ -103,6 +106,6 @@ bool store_write(Store *store, const GArray *edits, const char *message, unsigne
         *added = records;
     if (needed->len == 0)
         return true;
-    return shelf->kind == SHELF_BRANCH ? write_branch(shelf, needed, message, error)
-                                       : write_folder(shelf, needed, error);
+    return location->kind == LOCATION_BRANCH ? write_branch(location, needed, message, error)
+                                             : write_folder(location, needed, error);
 }

@@ -33,11 +33,11 @@ static char **take_strings(char **cursor, size_t count) {
     return strings;
 }
 
-static int spawn(Job *job, int input, int out, int err) {
-    char *cursor = job->text;
+static int spawn(ChildProcess *child, int input, int out, int err) {
+    char *cursor = child->text;
     g_autofree char **places = take_strings(&cursor, 2);
-    g_autofree char **argv = take_strings(&cursor, job->request.argument_count);
-    g_autofree char **env = take_strings(&cursor, job->request.variable_count);
+    g_autofree char **argv = take_strings(&cursor, child->request.argument_count);
+    g_autofree char **env = take_strings(&cursor, child->request.variable_count);
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -59,31 +59,31 @@ static int spawn(Job *job, int input, int out, int err) {
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-    job->started = clock_seconds();
-    int problem = posix_spawn(&job->pid, places[0], &actions, &attributes, argv, env);
+    child->started = clock_seconds();
+    int problem = posix_spawn(&child->pid, places[0], &actions, &attributes, argv, env);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return problem;
 }
 
-void job_start(Job *job, const JobFiles *files) {
-    bool keeps_all = job->request.capture == CAPTURE_ALL;
-    job->streams[0].pipe = -1;
-    int out = keeps_all ? stream_open(&job->streams[0], files->out, true) : -1;
-    int err = stream_open(&job->streams[1], files->err, keeps_all);
+void child_start(ChildProcess *child, const ChildFiles *files) {
+    bool keeps_all = child->request.capture == CAPTURE_ALL;
+    child->streams[0].pipe = -1;
+    int out = keeps_all ? stream_open(&child->streams[0], files->out, true) : -1;
+    int err = stream_open(&child->streams[1], files->err, keeps_all);
     int problem = err < 0 || (keeps_all && out < 0) ? errno : 0;
     if (!problem)
-        problem = spawn(job, job->request.has_input ? files->input : -1,
-                        job->request.capture == CAPTURE_LOG ? err : out, err);
+        problem = spawn(child, child->request.has_input ? files->input : -1,
+                        child->request.capture == CAPTURE_LOG ? err : out, err);
     if (out >= 0)
         close(out);
     if (err >= 0)
         close(err);
     if (problem) {
-        job->pid = 0;
-        job->usage = (Usage){.ending = NEVER_STARTED, .status = problem};
-    } else if (job->request.probed) {
-        job->probe = probe_new(job->pid);
+        child->pid = 0;
+        child->usage = (Usage){.ending = NEVER_STARTED, .status = problem};
+    } else if (child->request.probed) {
+        child->probe = probe_new(child->pid);
     }
 }
 
@@ -101,7 +101,7 @@ static bool stream_keep(Stream *stream, const char *block, size_t length) {
     return true;
 }
 
-bool job_drain(Job *job, Stream *stream) {
+bool child_drain(ChildProcess *child, Stream *stream) {
     static char block[BLOCK_BYTES];
     ssize_t length = stream->pipe < 0 ? -1 : read(stream->pipe, block, sizeof block);
     if (length == 0) {
@@ -112,32 +112,32 @@ bool job_drain(Job *job, Stream *stream) {
         return false;
     stream->total += length;
     stream->rests_until = length < SMALL_BLOCK_BYTES ? clock_seconds() + rest_seconds : 0;
-    if (stream->total <= job->request.output_limit && stream_keep(stream, block, length))
+    if (stream->total <= child->request.output_limit && stream_keep(stream, block, length))
         return true;
-    job_stop(job, ENDED_BY_OUTPUT_LIMIT);
+    child_stop(child, ENDED_BY_OUTPUT_LIMIT);
     return false;
 }
 
-void job_stop(Job *job, Ending ending) {
-    if (job->usage.ending == ENDED_ITSELF)
-        job->usage.ending = ending;
-    if (job->pid)
-        kill(-job->pid, SIGKILL);
+void child_stop(ChildProcess *child, Ending ending) {
+    if (child->usage.ending == ENDED_ITSELF)
+        child->usage.ending = ending;
+    if (child->pid)
+        kill(-child->pid, SIGKILL);
 }
 
 static double seconds_of(struct timeval time) {
     return time.tv_sec + time.tv_usec * 1e-6;
 }
 
-void job_finish(Job *job) {
-    Usage *usage = &job->usage;
-    usage->wall = clock_seconds() - job->started;
-    double queued = job->probe ? probe_finish(g_steal_pointer(&job->probe), &usage->activity) : 0;
-    if (!job->request.keeps_daemons)
-        kill(-job->pid, SIGKILL);
+void child_finish(ChildProcess *child) {
+    Usage *usage = &child->usage;
+    usage->wall = clock_seconds() - child->started;
+    double queued = child->probe ? probe_finish(g_steal_pointer(&child->probe), &usage->activity) : 0;
+    if (!child->request.keeps_daemons)
+        kill(-child->pid, SIGKILL);
     struct rusage resources = {0};
-    wait4(job->pid, &usage->status, 0, &resources);
-    job->pid = 0;
+    wait4(child->pid, &usage->status, 0, &resources);
+    child->pid = 0;
     usage->cpu = seconds_of(resources.ru_utime) + seconds_of(resources.ru_stime);
     usage->peak_bytes = resources.ru_maxrss * 1024.0;
     usage->waits = resources.ru_nvcsw;
@@ -145,6 +145,6 @@ void job_finish(Job *job) {
     /* A daemon may write without end, but the command's own output is already in the pipe. */
     for (int stream = 0; stream < 2; stream++)
         for (int blocks = 0; blocks <= PIPE_BYTES / BLOCK_BYTES; blocks++)
-            if (!job_drain(job, &job->streams[stream]))
+            if (!child_drain(child, &child->streams[stream]))
                 break;
 }

@@ -15,23 +15,23 @@ typedef struct {
 } Stream;
 
 typedef struct {
-    JobRequest request;
+    ChildRequest request;
     char *text;
     pid_t pid; /* 0 once reaped */
     double started;
     Stream streams[2];
     Probe *probe;
     Usage usage;
-} Job;
+} ChildProcess;
 
 /* On failure, `usage` says why and `pid` stays 0. */
-void job_start(Job *job, const JobFiles *files);
+void child_start(ChildProcess *child, const ChildFiles *files);
 
 /* Moves one block from a stream's pipe to its file. False when there was none. */
-bool job_drain(Job *job, Stream *stream);
+bool child_drain(ChildProcess *child, Stream *stream);
 
-/* Kills the job's process group; the job is still to be reaped. */
-void job_stop(Job *job, Ending ending);
+/* Kills the child's process group; the child is still to be reaped. */
+void child_stop(ChildProcess *child, Ending ending);
 
-/* Reaps a job whose first process has ended. */
-void job_finish(Job *job);
+/* Reaps a child whose first process has ended. */
+void child_finish(ChildProcess *child);

@@ -22,8 +22,8 @@ static const double probe_interval = 0.001;
 typedef struct {
     int socket, signals;
     bool cancelled;
-    Job jobs[LAUNCH_MOST_JOBS];
-    size_t job_count;
+    ChildProcess children[LAUNCH_MOST_CHILDREN];
+    size_t child_count;
     int daemon_pipes[MOST_DAEMON_PIPES]; /* read and discarded, so that their writers live on */
     size_t daemon_pipe_count;
 } Launcher;
@@ -51,13 +51,14 @@ bool socket_receive(int socket, void *data, size_t length) {
 
 /* As the subreaper, the launcher inherits each generation of orphans in turn. */
 G_NORETURN static void shut_down(Launcher *launcher) {
-    for (Job *job = launcher->jobs; job < launcher->jobs + launcher->job_count; job++) {
-        for (int waits = 0; job->pid && job->request.cleans_up && waits < GRACE_MILLISECONDS; waits++)
-            if (waitpid(job->pid, NULL, WNOHANG) == 0)
+    for (ChildProcess *child = launcher->children; child < launcher->children + launcher->child_count;
+         child++) {
+        for (int waits = 0; child->pid && child->request.cleans_up && waits < GRACE_MILLISECONDS; waits++)
+            if (waitpid(child->pid, NULL, WNOHANG) == 0)
                 g_usleep(1000);
             else
-                job->pid = 0;
-        job_stop(job, ENDED_BY_CANCEL);
+                child->pid = 0;
+        child_stop(child, ENDED_BY_CANCEL);
     }
     while (waitpid(-1, NULL, WNOHANG) >= 0 && tasks_kill_children() > 0)
         waitpid(-1, NULL, 0);
@@ -68,10 +69,10 @@ static void reap(Launcher *launcher) {
     for (siginfo_t child = {0}; waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0 && child.si_pid;
          child.si_pid = 0) {
         size_t i = 0;
-        while (i < launcher->job_count && launcher->jobs[i].pid != child.si_pid)
+        while (i < launcher->child_count && launcher->children[i].pid != child.si_pid)
             i++;
-        if (i < launcher->job_count)
-            job_finish(&launcher->jobs[i]);
+        if (i < launcher->child_count)
+            child_finish(&launcher->children[i]);
         else
             waitpid(child.si_pid, NULL, 0);
     }
@@ -84,15 +85,16 @@ static void take_signals(Launcher *launcher) {
     reap(launcher);
 }
 
-/* Does what is due for one job, and returns the seconds until more will be. */
-static double attend(const Launcher *launcher, Job *job) {
-    double left = job->request.timeout > 0 ? job->started + job->request.timeout - clock_seconds() : INFINITY;
-    if (launcher->cancelled && !job->request.cleans_up)
-        job_stop(job, ENDED_BY_CANCEL);
+/* Does what is due for one child, and returns the seconds until more will be. */
+static double attend(const Launcher *launcher, ChildProcess *child) {
+    double left =
+        child->request.timeout > 0 ? child->started + child->request.timeout - clock_seconds() : INFINITY;
+    if (launcher->cancelled && !child->request.cleans_up)
+        child_stop(child, ENDED_BY_CANCEL);
     if (left <= 0)
-        job_stop(job, ENDED_BY_TIMEOUT);
-    if (job->probe)
-        return probe_sample(job->probe, probe_interval);
+        child_stop(child, ENDED_BY_TIMEOUT);
+    if (child->probe)
+        return probe_sample(child->probe, probe_interval);
     return left > 0 ? left : INFINITY;
 }
 
@@ -105,20 +107,21 @@ static void discard_daemon_output(Launcher *launcher, const struct pollfd *polle
         }
 }
 
-/* Waits for one event and handles it. False when no job is running. */
+/* Waits for one event and handles it. False when no child is running. */
 static bool supervise(Launcher *launcher) {
-    struct pollfd polled[2 + 2 * LAUNCH_MOST_JOBS + MOST_DAEMON_PIPES] = {{launcher->socket, POLLIN},
-                                                                          {launcher->signals, POLLIN}};
+    struct pollfd polled[2 + 2 * LAUNCH_MOST_CHILDREN + MOST_DAEMON_PIPES] = {{launcher->socket, POLLIN},
+                                                                              {launcher->signals, POLLIN}};
     size_t count = 2;
     double wait = 3600;
     bool running = false;
-    for (Job *job = launcher->jobs; job < launcher->jobs + launcher->job_count; job++) {
-        running |= job->pid != 0;
-        wait = job->pid ? fmin(wait, attend(launcher, job)) : wait;
-        for (const Stream *stream = job->streams; stream < job->streams + 2; stream++) {
+    for (ChildProcess *child = launcher->children; child < launcher->children + launcher->child_count;
+         child++) {
+        running |= child->pid != 0;
+        wait = child->pid ? fmin(wait, attend(launcher, child)) : wait;
+        for (const Stream *stream = child->streams; stream < child->streams + 2; stream++) {
             double rest = stream->rests_until - clock_seconds();
             wait = rest > 0 ? fmin(wait, rest) : wait;
-            polled[count++] = (struct pollfd){job->pid && rest <= 0 ? stream->pipe : -1, POLLIN};
+            polled[count++] = (struct pollfd){child->pid && rest <= 0 ? stream->pipe : -1, POLLIN};
         }
     }
     if (!running)
@@ -132,53 +135,53 @@ static bool supervise(Launcher *launcher) {
     if (polled[1].revents)
         take_signals(launcher);
     for (size_t i = 2; i < count; i++) {
-        Job *job = &launcher->jobs[i / 2 - 1];
-        if (polled[i].revents && job->pid)
-            job_drain(job, &job->streams[i % 2]);
+        ChildProcess *child = &launcher->children[i / 2 - 1];
+        if (polled[i].revents && child->pid)
+            child_drain(child, &child->streams[i % 2]);
     }
     discard_daemon_output(launcher, polled + count);
     return true;
 }
 
 /* Children inherit the launcher's affinity, which posix_spawn offers no other way to set. */
-static void start_jobs(Launcher *launcher, const JobFiles *files) {
+static void start_children(Launcher *launcher, const ChildFiles *files) {
     cpu_set_t allowed, one;
-    bool pins = launcher->job_count > 1 && sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    bool pins = launcher->child_count > 1 && sched_getaffinity(0, sizeof allowed, &allowed) == 0;
     if (pins) {
         CPU_ZERO(&one);
         CPU_SET(MAX(0, sched_getcpu()), &one);
         sched_setaffinity(0, sizeof one, &one);
     }
-    for (size_t i = 0; i < launcher->job_count; i++)
-        job_start(&launcher->jobs[i], &files[i]);
+    for (size_t i = 0; i < launcher->child_count; i++)
+        child_start(&launcher->children[i], &files[i]);
     if (pins)
         sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
-static bool receive_jobs(Launcher *launcher) {
+static bool receive_children(Launcher *launcher) {
     size_t count = 0;
     if (!socket_receive(launcher->socket, &count, sizeof count))
         return false;
-    for (launcher->job_count = 0; launcher->job_count < count; launcher->job_count++) {
-        Job *job = &launcher->jobs[launcher->job_count];
-        *job = (Job){0};
-        if (!socket_receive(launcher->socket, &job->request, sizeof job->request))
+    for (launcher->child_count = 0; launcher->child_count < count; launcher->child_count++) {
+        ChildProcess *child = &launcher->children[launcher->child_count];
+        *child = (ChildProcess){0};
+        if (!socket_receive(launcher->socket, &child->request, sizeof child->request))
             return false;
-        job->text = g_malloc(job->request.text_bytes);
-        if (!socket_receive(launcher->socket, job->text, job->request.text_bytes))
+        child->text = g_malloc(child->request.text_bytes);
+        if (!socket_receive(launcher->socket, child->text, child->request.text_bytes))
             return false;
     }
     return true;
 }
 
-static void release_job(Launcher *launcher, Job *job) {
-    for (Stream *stream = job->streams; stream < job->streams + 2; stream++)
-        if (stream->pipe >= 0 && job->request.keeps_daemons &&
+static void release_child(Launcher *launcher, ChildProcess *child) {
+    for (Stream *stream = child->streams; stream < child->streams + 2; stream++)
+        if (stream->pipe >= 0 && child->request.keeps_daemons &&
             launcher->daemon_pipe_count < MOST_DAEMON_PIPES)
             launcher->daemon_pipes[launcher->daemon_pipe_count++] = stream->pipe;
         else if (stream->pipe >= 0)
             close(stream->pipe);
-    g_free(job->text);
+    g_free(child->text);
 }
 
 /* Out of reach of the terminal's Ctrl-C, and with no terminal at which a child could ask for a password. A
@@ -192,7 +195,7 @@ static void leave_terminal(void) {
     }
 }
 
-void launcher_serve(int socket, const JobFiles files[LAUNCH_MOST_JOBS]) {
+void launcher_serve(int socket, const ChildFiles files[LAUNCH_MOST_CHILDREN]) {
     sigset_t watched;
     sigemptyset(&watched);
     const int numbers[] = {SIGCHLD, SIGUSR1, SIGTERM, SIGINT, SIGHUP};
@@ -204,13 +207,13 @@ void launcher_serve(int socket, const JobFiles files[LAUNCH_MOST_JOBS]) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     Launcher launcher = {.socket = socket, .signals = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC)};
 
-    while (receive_jobs(&launcher)) {
-        start_jobs(&launcher, files);
+    while (receive_children(&launcher)) {
+        start_children(&launcher, files);
         while (supervise(&launcher)) {
         }
-        for (size_t i = 0; i < launcher.job_count; i++) {
-            socket_send(socket, &launcher.jobs[i].usage, sizeof(Usage));
-            release_job(&launcher, &launcher.jobs[i]);
+        for (size_t i = 0; i < launcher.child_count; i++) {
+            socket_send(socket, &launcher.children[i].usage, sizeof(Usage));
+            release_child(&launcher, &launcher.children[i]);
         }
     }
     shut_down(&launcher);

@@ -5,12 +5,12 @@
 
 #include "sys/process.h"
 
-enum { LAUNCH_MOST_JOBS = 2 };
+enum { LAUNCH_MOST_CHILDREN = 2 };
 
 /* Memory files that both processes hold. */
 typedef struct {
     int input, out, err;
-} JobFiles;
+} ChildFiles;
 
 /* Sent with `text_bytes` of NUL-terminated strings: program, folder, arguments, environment. */
 typedef struct {
@@ -19,11 +19,11 @@ typedef struct {
     double timeout;
     Capture capture;
     bool has_input, keeps_daemons, cleans_up, probed;
-} JobRequest;
+} ChildRequest;
 
-/* Answers each job count and that many requests with that many Usage records, until the socket closes.
- * SIGUSR1 cancels every job, then and later, that does not clean up. */
-G_NORETURN void launcher_serve(int socket, const JobFiles files[LAUNCH_MOST_JOBS]);
+/* Answers each child count and that many requests with that many Usage records, until the socket closes.
+ * SIGUSR1 cancels every child, then and later, that does not clean up. */
+G_NORETURN void launcher_serve(int socket, const ChildFiles files[LAUNCH_MOST_CHILDREN]);
 
 bool socket_send(int socket, const void *data, size_t length);
 bool socket_receive(int socket, void *data, size_t length);

@@ -17,7 +17,7 @@ enum { TAIL_LINES = 20, TAIL_BYTES = 1 << 14 };
 static struct {
     pid_t pid;
     int socket;
-    JobFiles files[LAUNCH_MOST_JOBS];
+    ChildFiles files[LAUNCH_MOST_CHILDREN];
 } launcher;
 
 static void launcher_stop(void) {
@@ -28,9 +28,9 @@ static void launcher_stop(void) {
 static bool launcher_start(GError **error) {
     int ends[2];
     bool made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
-    for (JobFiles *files = launcher.files; files < launcher.files + LAUNCH_MOST_JOBS; files++) {
-        *files = (JobFiles){memfd_create("input", MFD_CLOEXEC), memfd_create("out", MFD_CLOEXEC),
-                            memfd_create("err", MFD_CLOEXEC)};
+    for (ChildFiles *files = launcher.files; files < launcher.files + LAUNCH_MOST_CHILDREN; files++) {
+        *files = (ChildFiles){memfd_create("input", MFD_CLOEXEC), memfd_create("out", MFD_CLOEXEC),
+                              memfd_create("err", MFD_CLOEXEC)};
         made &= files->input >= 0 && files->out >= 0 && files->err >= 0;
     }
     pid_t pid = made ? fork() : -1;
@@ -90,7 +90,7 @@ static size_t append_strings(GString *text, const char *const *strings) {
     return count;
 }
 
-static bool reset_files(const JobFiles *files, GBytes *input) {
+static bool reset_files(const ChildFiles *files, GBytes *input) {
     size_t length = 0;
     const void *bytes = input ? g_bytes_get_data(input, &length) : NULL;
     if (input && (ftruncate(files->input, 0) != 0 || lseek(files->input, 0, SEEK_SET) != 0 ||
@@ -99,7 +99,7 @@ static bool reset_files(const JobFiles *files, GBytes *input) {
     return ftruncate(files->out, 0) == 0 && ftruncate(files->err, 0) == 0;
 }
 
-static bool send_command(const Command *command, const JobFiles *files) {
+static bool send_command(const Command *command, const ChildFiles *files) {
     const char *const shell_words[] = {"/bin/sh", "-e", "-c", command->shell, NULL};
     const char *const *argv = command->argv ? command->argv : shell_words;
     g_auto(GStrv) own_env = command->env ? NULL : environment_for_children();
@@ -108,7 +108,7 @@ static bool send_command(const Command *command, const JobFiles *files) {
     g_autofree char *program = find_program(argv[0], env, dir);
 
     size_t usual_limit = command->capture == CAPTURE_ALL ? LIMIT_OUTPUT_BYTES : LIMIT_UNREAD_OUTPUT_BYTES;
-    JobRequest request;
+    ChildRequest request;
     memset(&request, 0, sizeof request);
     request.output_limit = command->output_limit ? command->output_limit : usual_limit;
     request.timeout = command->timeout;

@@ -8,9 +8,9 @@
 #include "trend/drift.h"
 #include "trend/steps.h"
 
-enum { SPARKLINE_MARKS = 15 };
+enum { SPARKLINE_POINTS = 15 };
 
-const Track *baseline_track(const Stored *stored, const Report *report, const Series *series) {
+const RecordedSeries *baseline_recorded(const Stored *stored, const Report *report, const Series *series) {
     g_autofree char *was =
         series->former_name ? benchmark_path(series->former_suite, series->former_name) : NULL;
     return timeline_find(stored->timeline, report->variant,
@@ -18,26 +18,26 @@ const Track *baseline_track(const Stored *stored, const Report *report, const Se
                          stored->renames);
 }
 
-/* Adds a base sample for each recent job on `machine` since the track's last step, and gives the last one's
- * mark, or NULL. */
-static const Mark *add_recent_jobs(const Timeline *timeline, const Track *track, unsigned machine,
-                                   double rate, Series *series) {
+/* Adds a base sample for each recent job on `machine` since the series' last step, and gives the last one's
+ * point, or NULL. */
+static const RecordedValue *add_recent_jobs(const Timeline *timeline, const RecordedSeries *recorded,
+                                            unsigned machine, double rate, Series *series) {
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(HistoryStep));
-    steps_find(timeline, track, rate, steps);
+    steps_find(timeline, recorded, rate, steps);
     unsigned since = steps->len ? g_array_index(steps, HistoryStep, steps->len - 1).after : 0;
-    size_t first = track->marks->len;
+    size_t first = recorded->points->len;
     for (size_t jobs = 0; first > 0 && jobs < BASELINE_MOST; first--) {
-        const Mark *mark = track_mark(track, first - 1);
-        if (timeline_commit(timeline, mark->commit)->position < since)
+        const RecordedValue *point = recorded_point(recorded, first - 1);
+        if (timeline_commit(timeline, point->commit)->position < since)
             break;
-        jobs += mark->machine == machine;
+        jobs += point->machine == machine;
     }
-    const Mark *last = NULL;
-    for (size_t i = first; i < track->marks->len; i++) {
-        if (track_mark(track, i)->machine != machine)
+    const RecordedValue *last = NULL;
+    for (size_t i = first; i < recorded->points->len; i++) {
+        if (recorded_point(recorded, i)->machine != machine)
             continue;
-        last = track_mark(track, i);
-        series_add(series, SIDE_BASE, (Sample){last->value, track->rounding});
+        last = recorded_point(recorded, i);
+        series_add(series, SIDE_BASE, (Sample){last->value, recorded->rounding});
     }
     return last;
 }
@@ -59,91 +59,93 @@ static Sample fold_head(const Series *series) {
 static void set_against_records(const Stored *stored, Report *report) {
     g_autofree char *class = machine_class(&report->machine);
     unsigned machine = timeline_machine_index(stored->timeline, class);
-    double rate = steps_mark_rate(stored->timeline, 0);
+    double rate = steps_point_rate(stored->timeline, 0);
     report->against = AGAINST_BASELINE;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         Series *series = &report_at(report, i)->series;
-        const Track *track = baseline_track(stored, report, series);
+        const RecordedSeries *recorded = baseline_recorded(stored, report, series);
         Sample head = fold_head(series);
         series->paired = false;
         g_array_set_size(series->samples[SIDE_HEAD], 0);
         if (series->status[SIDE_HEAD] == STATUS_OK && !isnan(head.value))
             series_add(series, SIDE_HEAD, head);
-        if (!track || !add_recent_jobs(stored->timeline, track, machine, rate, series))
+        if (!recorded || !add_recent_jobs(stored->timeline, recorded, machine, rate, series))
             continue;
         /* The records say what a row is, so that the head cannot turn it into another kind or rename it. */
         series->status[SIDE_BASE] = STATUS_OK;
-        series->better = track->series.better;
-        series->role = track->series.role;
-        if (!same(track->series.name, series->name) || !same(track->series.suite, series->suite)) {
-            replace_string(&series->former_suite, g_strdup(track->series.suite));
-            replace_string(&series->former_name, g_strdup(track->series.name));
+        series->better = recorded->series.better;
+        series->role = recorded->series.role;
+        if (!same(recorded->series.name, series->name) || !same(recorded->series.suite, series->suite)) {
+            replace_string(&series->former_suite, g_strdup(recorded->series.suite));
+            replace_string(&series->former_name, g_strdup(recorded->series.name));
         }
     }
     judge_report(report, stored->timeline->plan);
 }
 
-/* The row's own change, which follows the track's last mark. With no base beside it, that is its change from
- * the last job on the same machine class, less what the track has moved since. */
-static Drift change_of_row(const Comparison *row, const Track *track, const double *levels,
+/* The row's own change, which follows the series' last point. With no base beside it, that is its change from
+ * the last job on the same machine class, less what the series has moved since. */
+static Drift change_of_row(const Comparison *row, const RecordedSeries *recorded, const double *levels,
                            unsigned machine) {
     const Series *series = &row->series;
-    size_t jobs = series_count(series, SIDE_BASE), last = track->marks->len - 1, mark = last;
+    size_t jobs = series_count(series, SIDE_BASE), last = recorded->points->len - 1, point = last;
     if (series->paired || jobs == 0 || isnan(row->head))
-        return drift_of_link(link_of_series(series));
-    while (mark > 0 && track_mark(track, mark)->machine != machine)
-        mark--;
-    double shift = shift_of_values(track_mark(track, mark)->value, row->head) -
-                   shift_of_values(levels[mark], levels[last]);
-    return (Drift){shift, series->role == ROLE_COUNT ? fmax(row->noise, 0) : row->noise, fmax(1, jobs - 1.0)};
+        return drift_of_change(paired_change_of(series));
+    while (point > 0 && recorded_point(recorded, point)->machine != machine)
+        point--;
+    double log_ratio = log_ratio_of_values(recorded_point(recorded, point)->value, row->head) -
+                       log_ratio_of_values(levels[point], levels[last]);
+    return (Drift){log_ratio, series->role == ROLE_COUNT ? fmax(row->noise, 0) : row->noise,
+                   fmax(1, jobs - 1.0)};
 }
 
-/* The rows of `gap`, by their track. */
-static GHashTable *index_by_track(const Stored *stored, const Report *gap) {
+/* The rows of `gap`, by their series. */
+static GHashTable *index_by_recorded(const Stored *stored, const Report *gap) {
     GHashTable *index = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; gap && i < gap->comparisons->len; i++) {
         Series *series = &report_at(gap, i)->series;
-        g_hash_table_insert(index, (gpointer)baseline_track(stored, gap, series), series);
+        g_hash_table_insert(index, (gpointer)baseline_recorded(stored, gap, series), series);
     }
     return index;
 }
 
-/* A copy of the marks up to where `gap` starts, or NULL if the track has none there. */
-static GArray *marks_before(const Timeline *timeline, const Track *track, const Report *gap) {
-    unsigned last = track_mark_of(timeline, track, track->marks->len,
-                                  timeline_commit_index(timeline, gap->revisions[SIDE_BASE].commit));
-    return last == NO_INDEX ? NULL : g_array_set_size(g_array_copy(track->marks), last + 1);
+/* A copy of the points up to where `gap` starts, or NULL if the series has none there. */
+static GArray *points_before(const Timeline *timeline, const RecordedSeries *recorded, const Report *gap) {
+    unsigned last = recorded_point_of(timeline, recorded, recorded->points->len,
+                                      timeline_commit_index(timeline, gap->revisions[SIDE_BASE].commit));
+    return last == NO_INDEX ? NULL : g_array_set_size(g_array_copy(recorded->points), last + 1);
 }
 
 void baseline_fill_trends(const Stored *stored, Report *report, const Report *gap) {
-    g_autoptr(GHashTable) merged = index_by_track(stored, gap);
+    g_autoptr(GHashTable) merged = index_by_recorded(stored, gap);
     const Timeline *timeline = stored->timeline;
     g_autofree char *class = machine_class(&report->machine);
     double rate = judge_row_rate(report, timeline->plan);
     for (size_t i = 0; i < report->comparisons->len; i++) {
         Comparison *row = report_at(report, i);
         BaselineDelta *delta = &row->baseline;
-        const Track *track = baseline_track(stored, report, &row->series);
-        if (!track || !track_is_own(track))
+        const RecordedSeries *recorded = baseline_recorded(stored, report, &row->series);
+        if (!recorded || !recorded_is_own(recorded))
             continue;
-        const Series *since = gap ? g_hash_table_lookup(merged, track) : NULL;
-        g_autoptr(GArray) earlier = since ? marks_before(timeline, track, gap) : NULL;
-        Track shortened = {track->series, track->rounding, earlier};
-        track = earlier ? &shortened : track;
-        Terms terms = judge_terms(report, i, timeline->plan);
-        g_autofree double *levels = track_levels(timeline, track);
-        Drift own = change_of_row(row, track, levels, timeline_machine_index(timeline, class));
+        const Series *since = gap ? g_hash_table_lookup(merged, recorded) : NULL;
+        g_autoptr(GArray) earlier = since ? points_before(timeline, recorded, gap) : NULL;
+        RecordedSeries shortened = {recorded->series, recorded->rounding, earlier};
+        recorded = earlier ? &shortened : recorded;
+        RowRules rules = judge_row_rules(report, i, timeline->plan);
+        g_autofree double *levels = recorded_levels(timeline, recorded);
+        Drift own = change_of_row(row, recorded, levels, timeline_machine_index(timeline, class));
         if (earlier)
-            own = drift_extend(own, drift_of_link(link_of_series(since)));
-        Drift drift =
-            drift_extend(drift_of_track(timeline, track, timeline_commit_index(timeline, stored->pin)), own);
+            own = drift_extend(own, drift_of_change(paired_change_of(since)));
+        Drift drift = drift_extend(
+            drift_of_recorded(timeline, recorded, timeline_commit_index(timeline, stored->pin)), own);
         drift_describe(drift, &delta->drift, &delta->drift_low, &delta->drift_high);
-        delta->drifted = drift_is_past(drift, &terms, row->head, timeline->plan->drift_limit, rate);
-        size_t count = MIN(track->marks->len, SPARKLINE_MARKS);
-        double last = levels[track->marks->len - 1], head = last > 0 ? last * exp(own.shift) : row->head;
+        delta->drifted = drift_is_past(drift, &rules, row->head, timeline->plan->drift_limit, rate);
+        size_t count = MIN(recorded->points->len, SPARKLINE_POINTS);
+        double last = levels[recorded->points->len - 1],
+               head = last > 0 ? last * exp(own.log_ratio) : row->head;
         g_clear_pointer(&delta->history, g_array_unref);
         delta->history = g_array_new(false, false, sizeof(double));
-        g_array_append_vals(delta->history, levels + track->marks->len - count, count);
+        g_array_append_vals(delta->history, levels + recorded->points->len - count, count);
         if (isfinite(head))
             g_array_append_val(delta->history, head);
     }
@@ -197,13 +199,14 @@ static bool could_be_the_machine(const Report *report, const Comparison *row, co
             isnan(other->change) || same(other->series.name, row->series.name))
             continue;
         others++;
-        unmoved += shift_of_change(other->change, row->better) < log1p(row->threshold);
+        unmoved += log_ratio_of_change(other->change, row->better) < log1p(row->threshold);
     }
     if (others > 0 && 2 * unmoved >= others && !(row->caveats & CAVEAT_UNTESTED))
         return false;
-    double shift = shift_of_change(row->change, row->better), error = row->noise * sqrt((1 + 1.0 / jobs) / 2);
-    double p = error > 0 ? student_tail((shift - log1p(row->threshold)) / error, jobs - 1) : 0;
-    return (jobs < BASELINE_MOST && shift < log1p(plan->gross_change) - 1e-9) ||
+    double log_ratio = log_ratio_of_change(row->change, row->better),
+           error = row->noise * sqrt((1 + 1.0 / jobs) / 2);
+    double p = error > 0 ? student_tail((log_ratio - log1p(row->threshold)) / error, jobs - 1) : 0;
+    return (jobs < BASELINE_MOST && log_ratio < log1p(plan->gross_change) - 1e-9) ||
            p > judge_row_rate(report, plan) / 10;
 }
 
@@ -213,7 +216,7 @@ static char *doubt_about(const Stored *stored, const Report *report, size_t inde
     const Series *series = &row->series;
     size_t jobs = series_count(series, SIDE_BASE);
     g_autofree char *path = series_path(series);
-    if (!row->gated || (jobs == 0 && !baseline_track(stored, report, series)))
+    if (!row->gated || (jobs == 0 && !baseline_recorded(stored, report, series)))
         return NULL;
     if (jobs < BASELINE_FEWEST)
         return g_strdup_printf(
@@ -223,20 +226,20 @@ static char *doubt_about(const Stored *stored, const Report *report, size_t inde
     if (series_count(series, SIDE_HEAD) == 0 || series->role == ROLE_CHECK)
         return NULL;
     const Plan *plan = stored->timeline->plan;
-    Terms terms = judge_terms(report, index, plan);
-    double since_last =
-        shift_between(series_sample(series, SIDE_BASE, jobs - 1), series_sample(series, SIDE_HEAD, 0), &terms)
-            .value;
-    if (row->verdict == VERDICT_REGRESSED && since_last <= log1p(terms.threshold))
+    RowRules rules = judge_row_rules(report, index, plan);
+    double since_last = log_ratio_between(series_sample(series, SIDE_BASE, jobs - 1),
+                                          series_sample(series, SIDE_HEAD, 0), &rules)
+                            .value;
+    if (row->verdict == VERDICT_REGRESSED && since_last <= log1p(rules.threshold))
         return g_strdup_printf("the newest record of `%s` is as slow as the head", path);
     if (row->verdict == VERDICT_REGRESSED && could_be_the_machine(report, row, plan))
         return g_strdup_printf("`%s` is slower than its records, but that could be the machine", path);
     if (row->verdict == VERDICT_INCONCLUSIVE &&
-        since_last - fmax(0, shift_of_change(row->change, row->better)) > 4 * log1p(terms.threshold))
+        since_last - fmax(0, log_ratio_of_change(row->change, row->better)) > 4 * log1p(rules.threshold))
         return g_strdup_printf("`%s` is worse than its newest record, which differs from the older ones",
                                path);
-    double worst = fmax(since_last, shift_of_change(row->change, row->better));
-    if (row->verdict != VERDICT_REGRESSED && worst > log1p(fmax(plan->gross_change, terms.threshold)))
+    double worst = fmax(since_last, log_ratio_of_change(row->change, row->better));
+    if (row->verdict != VERDICT_REGRESSED && worst > log1p(fmax(plan->gross_change, rules.threshold)))
         return g_strdup_printf("`%s` looks much worse, but its records vary too much to be sure", path);
     return NULL;
 }
@@ -256,12 +259,12 @@ char *baseline_judge(const Stored *stored, Report *report) {
     return NULL;
 }
 
-static void add_baseline(GArray *baselines, const Timeline *timeline, const Track *track, unsigned machine,
-                         double rate) {
-    const Series *row = &track->series;
+static void add_baseline(GArray *baselines, const Timeline *timeline, const RecordedSeries *recorded,
+                         unsigned machine, double rate) {
+    const Series *row = &recorded->series;
     Series jobs;
     series_init(&jobs, row->suite, &(Result){row->name, row->metric, row->unit});
-    const Mark *last = add_recent_jobs(timeline, track, machine, rate, &jobs);
+    const RecordedValue *last = add_recent_jobs(timeline, recorded, machine, rate, &jobs);
     size_t count = series_count(&jobs, SIDE_BASE);
     g_autofree double *values = g_new0(double, count + 1);
     for (size_t i = 0; i < count; i++)
@@ -285,10 +288,10 @@ static void add_baseline(GArray *baselines, const Timeline *timeline, const Trac
 
 GArray *baselines_of_timeline(const Timeline *timeline) {
     GArray *baselines = baselines_new();
-    double rate = steps_mark_rate(timeline, 0);
+    double rate = steps_point_rate(timeline, 0);
     for (unsigned machine = 0; machine < timeline->machines->len; machine++)
-        for (size_t i = 0; i < timeline->tracks->len; i++)
-            if (track_is_own(timeline->tracks->pdata[i]))
-                add_baseline(baselines, timeline, timeline->tracks->pdata[i], machine, rate);
+        for (size_t i = 0; i < timeline->series->len; i++)
+            if (recorded_is_own(timeline->series->pdata[i]))
+                add_baseline(baselines, timeline, timeline->series->pdata[i], machine, rate);
     return baselines;
 }

@@ -27,8 +27,8 @@ void baseline_fill_trends(const Stored *stored, Report *report, const Report *ga
  * returns NULL if the verdict can stand, or else why the base must be measured, to follow "because". */
 char *baseline_judge(const Stored *stored, Report *report);
 
-/* A list of Baseline: every track on every machine class. */
+/* A list of Baseline: every series on every machine class. */
 GArray *baselines_of_timeline(const Timeline *timeline);
 
-/* The track of a report's row, or NULL. */
-const Track *baseline_track(const Stored *stored, const Report *report, const Series *series);
+/* The series of a report's row, or NULL. */
+const RecordedSeries *baseline_recorded(const Stored *stored, const Report *report, const Series *series);

@@ -1,15 +1,15 @@
-/* Where a track stepped. */
+/* Where a series stepped. */
 #pragma once
 
 #include "trend/timeline.h"
 
-/* Each mark's share of the false-alarm rate, which covers the whole timeline. A short history gets no more
+/* Each point's share of the false-alarm rate, which covers the whole timeline. A short history gets no more
  * than one of `least_commits` would, since it is looked at again after every merge. */
-double steps_mark_rate(const Timeline *timeline, unsigned least_commits);
+double steps_point_rate(const Timeline *timeline, unsigned least_commits);
 
-/* Appends to `steps` (HistoryStep, whose commits are positions) each change that is past the track's
+/* Appends to `steps` (HistoryStep, whose commits are positions) each change that is past the series'
  * threshold and differs from none at `rate`, oldest first. */
-void steps_find(const Timeline *timeline, const Track *track, double rate, GArray *steps);
+void steps_find(const Timeline *timeline, const RecordedSeries *recorded, double rate, GArray *steps);
 
 /* Whether two steps may be one change, seen twice. `slack` commits apart still counts. */
 bool steps_coincide(const HistoryStep *a, const HistoryStep *b, unsigned slack);

@@ -8,11 +8,11 @@ static void commit_clear(gpointer data) {
     g_free(((TimelineCommit *)data)->subject);
 }
 
-static void track_free(gpointer data) {
-    Track *track = data;
-    series_clear(&track->series);
-    g_array_unref(track->marks);
-    g_free(track);
+static void recorded_free(gpointer data) {
+    RecordedSeries *recorded = data;
+    series_clear(&recorded->series);
+    g_array_unref(recorded->points);
+    g_free(recorded);
 }
 
 Timeline *timeline_new(const Plan *plan) {
@@ -20,11 +20,11 @@ Timeline *timeline_new(const Plan *plan) {
     *timeline = (Timeline){
         .plan = plan,
         .commits = g_array_new(false, false, sizeof(TimelineCommit)),
-        .recorded = g_array_new(false, false, sizeof(unsigned)),
+        .positions = g_array_new(false, false, sizeof(unsigned)),
         .machines = g_ptr_array_new_with_free_func(g_free),
-        .tracks = g_ptr_array_new_with_free_func(track_free),
+        .series = g_ptr_array_new_with_free_func(recorded_free),
         .commit_index = g_hash_table_new(g_str_hash, g_str_equal),
-        .track_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .series_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .former_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     g_array_set_clear_func(timeline->commits, commit_clear);
@@ -35,12 +35,12 @@ void timeline_free(Timeline *timeline) {
     if (!timeline)
         return;
     g_hash_table_unref(timeline->commit_index);
-    g_hash_table_unref(timeline->track_index);
+    g_hash_table_unref(timeline->series_index);
     g_hash_table_unref(timeline->former_index);
     g_array_unref(timeline->commits);
-    g_array_unref(timeline->recorded);
+    g_array_unref(timeline->positions);
     g_ptr_array_unref(timeline->machines);
-    g_ptr_array_unref(timeline->tracks);
+    g_ptr_array_unref(timeline->series);
     g_free(timeline);
 }
 
@@ -67,103 +67,105 @@ static unsigned intern_commit(Timeline *timeline, const char *id) {
     return timeline->commits->len - 1;
 }
 
-/* A row whose unit changes starts a new track. */
+/* A row whose unit changes starts a new series. */
 static char *key_of(const char *variant, const char *suite, const char *name, const RecordRow *row) {
     bool has_suite = *suite && strcmp(suite, name) != 0;
     return g_strconcat(variant ? variant : "", "\n", has_suite ? suite : "", has_suite ? "/" : "", name, "\n",
                        row->metric, "\n", row->unit, NULL);
 }
 
-static Track *look_up(GHashTable *index, const char *variant, const char *suite, const char *name,
-                      const RecordRow *row) {
+static RecordedSeries *look_up(GHashTable *index, const char *variant, const char *suite, const char *name,
+                               const RecordRow *row) {
     g_autofree char *key = key_of(variant, suite, name, row);
     return g_hash_table_lookup(index, key);
 }
 
-static Track *former_track(const Timeline *timeline, const char *variant, const RecordRow *row,
-                           const Plan *renames) {
+static RecordedSeries *former_recorded(const Timeline *timeline, const char *variant, const RecordRow *row,
+                                       const Plan *renames) {
     g_autofree char *former =
         row->was ? g_strdup(row->was) : rules_former_name(renames, row->suite, row->name);
-    Track *track = former ? look_up(timeline->track_index, variant, "", former, row) : NULL;
-    return former && !track ? look_up(timeline->track_index, variant, row->suite, former, row) : track;
+    RecordedSeries *recorded = former ? look_up(timeline->series_index, variant, "", former, row) : NULL;
+    return former && !recorded ? look_up(timeline->series_index, variant, row->suite, former, row) : recorded;
 }
 
-Track *timeline_find(const Timeline *timeline, const char *variant, const RecordRow *row,
-                     const Plan *renames) {
-    Track *track = look_up(timeline->track_index, variant, row->suite, row->name, row);
-    track = track ? track : look_up(timeline->former_index, variant, row->suite, row->name, row);
-    return track ? track : former_track(timeline, variant, row, renames);
+RecordedSeries *timeline_find(const Timeline *timeline, const char *variant, const RecordRow *row,
+                              const Plan *renames) {
+    RecordedSeries *recorded = look_up(timeline->series_index, variant, row->suite, row->name, row);
+    recorded = recorded ? recorded : look_up(timeline->former_index, variant, row->suite, row->name, row);
+    return recorded ? recorded : former_recorded(timeline, variant, row, renames);
 }
 
-static Track *start_track(Timeline *timeline, const char *variant, const RecordRow *row) {
-    Track *track = former_track(timeline, variant, row, timeline->plan);
-    if (track && track->last_record != timeline->records) {
-        char *old_key = key_of(variant, track->series.suite, track->series.name, row);
-        g_hash_table_remove(timeline->track_index, old_key);
-        g_hash_table_insert(timeline->former_index, old_key, track);
-        series_clear(&track->series);
+static RecordedSeries *start_recorded(Timeline *timeline, const char *variant, const RecordRow *row) {
+    RecordedSeries *recorded = former_recorded(timeline, variant, row, timeline->plan);
+    if (recorded && recorded->last_record != timeline->records) {
+        char *old_key = key_of(variant, recorded->series.suite, recorded->series.name, row);
+        g_hash_table_remove(timeline->series_index, old_key);
+        g_hash_table_insert(timeline->former_index, old_key, recorded);
+        series_clear(&recorded->series);
     } else {
-        track = g_new0(Track, 1);
-        track->marks = g_array_new(false, false, sizeof(Mark));
-        g_ptr_array_add(timeline->tracks, track);
+        recorded = g_new0(RecordedSeries, 1);
+        recorded->points = g_array_new(false, false, sizeof(RecordedValue));
+        g_ptr_array_add(timeline->series, recorded);
     }
-    series_init(&track->series, row->suite, &(Result){row->name, row->metric, row->unit});
-    track->series.variant = g_strdup(variant);
-    g_hash_table_insert(timeline->track_index, key_of(variant, row->suite, row->name, row), track);
-    return track;
+    series_init(&recorded->series, row->suite, &(Result){row->name, row->metric, row->unit});
+    recorded->series.variant = g_strdup(variant);
+    g_hash_table_insert(timeline->series_index, key_of(variant, row->suite, row->name, row), recorded);
+    return recorded;
 }
 
-static void add_mark(const Timeline *timeline, Track *track, Mark mark, const Record *record,
-                     const RecordRow *row) {
-    if (track->last_record == timeline->records)
+static void add_point(const Timeline *timeline, RecordedSeries *recorded, RecordedValue point,
+                      const Record *record, const RecordRow *row) {
+    if (recorded->last_record == timeline->records)
         return;
-    mark.value = median_of(record_values(record, row), row->value_count);
-    memcpy(mark.links, row->links, sizeof mark.links);
-    g_array_append_val(track->marks, mark);
-    track->last_record = timeline->records;
-    track->rounding = row->rounding;
-    track->series.better = row->better;
-    track->series.role = row->role;
+    point.value = median_of(record_values(record, row), row->value_count);
+    memcpy(point.changes, row->changes, sizeof point.changes);
+    g_array_append_val(recorded->points, point);
+    recorded->last_record = timeline->records;
+    recorded->rounding = row->rounding;
+    recorded->series.better = row->better;
+    recorded->series.role = row->role;
 }
 
-/* What all of a record's marks share. */
-static Mark place_record(Timeline *timeline, const Record *record) {
+/* What all of a record's points share. */
+static RecordedValue place_record(Timeline *timeline, const Record *record) {
     g_autofree char *class = machine_class(&record->machine);
     if (timeline_machine_index(timeline, class) == NO_INDEX)
         g_ptr_array_add(timeline->machines, g_strdup(class));
-    Mark mark = {0, intern_commit(timeline, record->commit), timeline_machine_index(timeline, class)};
-    for (Anchor anchor = 0; anchor < ANCHOR_COUNT; anchor++)
-        mark.anchors[anchor] = intern_commit(timeline, record->anchors[anchor]);
-    TimelineCommit *commit = timeline_commit(timeline, mark.commit);
+    RecordedValue point = {0, intern_commit(timeline, record->commit),
+                           timeline_machine_index(timeline, class)};
+    for (ReferenceCommit reference = 0; reference < REFERENCE_COUNT; reference++)
+        point.references[reference] = intern_commit(timeline, record->references[reference]);
+    TimelineCommit *commit = timeline_commit(timeline, point.commit);
     if (commit->position == NO_INDEX) {
-        commit->position = timeline->recorded->len;
+        commit->position = timeline->positions->len;
         commit->subject = g_strdup(record->subject);
         commit->time = record->commit_time;
-        g_array_append_val(timeline->recorded, mark.commit);
+        g_array_append_val(timeline->positions, point.commit);
     }
     commit->is_whole |= !record->partial;
     commit->after_gap |= record->after_gap;
-    if (record->anchors[ANCHOR_PREVIOUS])
-        commit->previous = mark.anchors[ANCHOR_PREVIOUS];
-    return mark;
+    if (record->references[REFERENCE_PREVIOUS])
+        commit->previous = point.references[REFERENCE_PREVIOUS];
+    return point;
 }
 
 void timeline_add(Timeline *timeline, const Record *record) {
-    Mark mark = place_record(timeline, record);
+    RecordedValue point = place_record(timeline, record);
     timeline->records++;
-    /* New names come last, so that none takes over the track of a name that is still in use. */
+    /* New names come last, so that none takes over the series of a name that is still in use. */
     g_autoptr(GPtrArray) newcomers = g_ptr_array_new();
     for (size_t i = 0; i < record->rows->len; i++) {
         RecordRow *row = record_row(record, i);
-        Track *track = look_up(timeline->track_index, record->variant, row->suite, row->name, row);
-        if (track)
-            add_mark(timeline, track, mark, record, row);
+        RecordedSeries *recorded =
+            look_up(timeline->series_index, record->variant, row->suite, row->name, row);
+        if (recorded)
+            add_point(timeline, recorded, point, record, row);
         else
             g_ptr_array_add(newcomers, row);
     }
     for (size_t i = 0; i < newcomers->len; i++) {
         const RecordRow *row = newcomers->pdata[i];
-        if (!look_up(timeline->track_index, record->variant, row->suite, row->name, row))
-            add_mark(timeline, start_track(timeline, record->variant, row), mark, record, row);
+        if (!look_up(timeline->series_index, record->variant, row->suite, row->name, row))
+            add_point(timeline, start_recorded(timeline, record->variant, row), point, record, row);
     }
 }

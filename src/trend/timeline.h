@@ -20,38 +20,38 @@ typedef struct {
 typedef struct {
     double value; /* the median of its processes */
     unsigned commit, machine;
-    unsigned anchors[ANCHOR_COUNT];
-    Link links[ANCHOR_COUNT];
-} Mark;
+    unsigned references[REFERENCE_COUNT];
+    PairedChange changes[REFERENCE_COUNT];
+} RecordedValue;
 
 typedef struct {
     Series series; /* only what describes it: its latest names, variant, direction and role */
     double rounding;
-    GArray *marks;        /* Mark, oldest first */
+    GArray *points;       /* RecordedValue, oldest first */
     unsigned last_record; /* the number of the last record that held it */
-} Track;
+} RecordedSeries;
 
 typedef struct {
     const Plan *plan;    /* for its rules and limits */
     GArray *commits;     /* TimelineCommit */
-    GArray *recorded;    /* unsigned: the commit at each position */
+    GArray *positions;   /* unsigned: the commit at each position */
     GPtrArray *machines; /* machine classes */
-    GPtrArray *tracks;   /* Track */
+    GPtrArray *series;   /* RecordedSeries */
     unsigned records;
-    GHashTable *commit_index, *track_index, *former_index;
+    GHashTable *commit_index, *series_index, *former_index;
 } Timeline;
 
 Timeline *timeline_new(const Plan *plan);
 void timeline_free(Timeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
-/* Records come oldest first. A row that the record or a rule says was renamed continues its former track. */
+/* Records come oldest first. A row that the record or a rule says was renamed continues its former series. */
 void timeline_add(Timeline *timeline, const Record *record);
 
-/* The track that a row has now or had under this name, or else the one that it was renamed from according to
+/* The series that a row has now or had under this name, or else the one that it was renamed from according to
  * `row->was` or the rules of `renames`; or NULL. */
-Track *timeline_find(const Timeline *timeline, const char *variant, const RecordRow *row,
-                     const Plan *renames);
+RecordedSeries *timeline_find(const Timeline *timeline, const char *variant, const RecordRow *row,
+                              const Plan *renames);
 
 /* These give NO_INDEX for what the timeline lacks. `id` may be NULL. */
 unsigned timeline_commit_index(const Timeline *timeline, const char *id);
@@ -61,29 +61,32 @@ static inline TimelineCommit *timeline_commit(const Timeline *timeline, size_t i
     return &g_array_index(timeline->commits, TimelineCommit, index);
 }
 
-static inline Mark *track_mark(const Track *track, size_t index) {
-    return &g_array_index(track->marks, Mark, index);
+static inline RecordedValue *recorded_point(const RecordedSeries *recorded, size_t index) {
+    return &g_array_index(recorded->points, RecordedValue, index);
 }
 
-/* The last mark of `commit` that comes before mark `index`, or NO_INDEX. */
-unsigned track_mark_of(const Timeline *timeline, const Track *track, size_t index, unsigned commit);
+/* The last point of `commit` that comes before point `index`, or NO_INDEX. */
+unsigned recorded_point_of(const Timeline *timeline, const RecordedSeries *recorded, size_t index,
+                           unsigned commit);
 
-/* The change from `commit` to mark `index` along the chain of links; it has no rounds if the chain breaks. */
-Link track_chain(const Timeline *timeline, const Track *track, size_t index, unsigned commit);
+/* The change from `commit` to point `index` along the chain of paired changes; it has no rounds if the chain
+ * breaks. */
+PairedChange recorded_chain(const Timeline *timeline, const RecordedSeries *recorded, size_t index,
+                            unsigned commit);
 
 /* Whether it is a finding of its own, rather than a flag or another row restated. */
-bool track_is_own(const Track *track);
+bool recorded_is_own(const RecordedSeries *recorded);
 
 /* The standard deviation of the log from one job to the next on each machine class; NAN where
  * there are too few jobs to tell. Free with g_free. */
-double *track_spreads(const Timeline *timeline, const Track *track);
+double *recorded_spreads(const Timeline *timeline, const RecordedSeries *recorded);
 
 /* The log of `after` over `before`, which is large but finite at zero. */
-double shift_of_values(double before, double after);
+double log_ratio_of_values(double before, double after);
 
 /* The paired change of a measured row; it has no rounds if the row has under two. */
-Link link_of_series(const Series *series);
+PairedChange paired_change_of(const Series *series);
 
-/* How many rounds in all would bring that link's standard error to a quarter of
+/* How many rounds in all would bring that paired change's standard error to a quarter of
  * `threshold`, within reason. */
-unsigned link_rounds_needed(const Series *series, double threshold);
+unsigned paired_rounds_needed(const Series *series, double threshold);

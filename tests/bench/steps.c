@@ -86,7 +86,7 @@ static Found find_by_history(const History *history, long planted) {
     return found;
 }
 
-/* All the methods see the same jobs; two of them are not shown the links. */
+/* All the methods see the same jobs; two of them are not shown the paired changes. */
 static void try_history(const SimulatedRunner *runner, long planted, Found found[METHODS]) {
     Trace *trace = runner->data;
     g_autoptr(Plan) plan = plan_new();
@@ -102,7 +102,7 @@ static void try_history(const SimulatedRunner *runner, long planted, Found found
         g_autoptr(Record) record = simulate_job(runner, commit, costs, commit ? before : NULL);
         timeline_add(linked, record);
         for (size_t i = 0; i < SERIES; i++)
-            record_row(record, i)->links[ANCHOR_PREVIOUS] = (Link){0};
+            record_row(record, i)->changes[REFERENCE_PREVIOUS] = (PairedChange){0};
         timeline_add(unlinked, record);
     }
     g_autoptr(History) with = history_of_timeline(linked, NULL),
@@ -123,7 +123,7 @@ int main(int argc, char **argv) {
     }
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     SimulatedRunner runner = {SERIES, draw, &trace, random,
-                              argc > 3 ? strtol(argv[3], NULL, 10) : LINK_ROUNDS};
+                              argc > 3 ? strtol(argv[3], NULL, 10) : PAIRED_ROUNDS};
     unsigned alarms[METHODS] = {0}, placed[METHODS] = {0};
     for (long i = 0; i < histories; i++) {
         Found unchanged[METHODS], changed[METHODS];

@@ -51,15 +51,16 @@ int main(int argc, char **argv) {
             g_autofree char *name = g_strdup_printf("BenchmarkParseDocument/size=%ld", i);
             double error = 0.005 * exp(0.1 * draw_normal(random));
             record_row(record, i)->name = g_string_chunk_insert(record->strings, name);
-            record_row(record, i)->links[ANCHOR_PREVIOUS] = (Link){
-                (i == stepped ? log(1.2) : 0) + 0.005 * draw_normal(random), error, parent ? LINK_ROUNDS : 0};
+            record_row(record, i)->changes[REFERENCE_PREVIOUS] =
+                (PairedChange){(i == stepped ? log(1.2) : 0) + 0.005 * draw_normal(random), error,
+                               parent ? PAIRED_ROUNDS : 0};
         }
         host_describe(&record->machine, false);
         replace_string(&record->commit, print_commit(record, "main", parent));
-        record->anchors[ANCHOR_PREVIOUS] = g_steal_pointer(&parent);
+        record->references[REFERENCE_PREVIOUS] = g_steal_pointer(&parent);
         parent = g_strdup(record->commit);
         g_autoptr(GArray) edits = edits_new();
-        edits_add_record(edits, &(Shelf){SHELF_BRANCH}, record);
+        edits_add_record(edits, &(StoreLocation){LOCATION_BRANCH}, record);
         const Edit *edit = &g_array_index(edits, Edit, 0);
         g_free(print_commit(record, DATA_BRANCH, NULL));
         printf("M 100644 inline %s\ndata %zu\n%s\n", edit->path, strlen(edit->text), edit->text);

@@ -173,7 +173,7 @@ Test(ci_command, doubt_that_fails_the_gate_can_be_accepted) {
     assert_job(0, forge, "");
 }
 
-Test(ci_command, an_error_cannot_be_accepted_nor_a_ledger_pasted) {
+Test(ci_command, an_error_cannot_be_accepted_nor_a_pull_state_pasted) {
     g_autoptr(Forge) forge = forge_new(FORGE_SUITE);
     forge_push(forge, SET_TIME("A", 150));
     assert_job(1, forge, "");

@@ -167,13 +167,13 @@ Test(store, importing_twice_adds_nothing_and_copies_no_address) {
 static char *part_of(const char *commit, const char *previous, unsigned shard, double change) {
     g_autoptr(Record) record = record_new();
     record->commit = g_strdup(commit);
-    record->anchors[ANCHOR_PREVIOUS] = g_strdup(previous);
+    record->references[REFERENCE_PREVIOUS] = g_strdup(previous);
     record->job = g_strdup_printf("job%u", shard);
     record->shard = shard;
     record->shards = 3;
     record_add_row(record,
                    &(RecordRow){"micro", shard == 1 ? "a|@all" : "b", "time", "s", .better = BETTER_LOWER,
-                                .links = {{log1p(change), 0.002, previous ? 30 : 0}}});
+                                .changes = {{log1p(change), 0.002, previous ? 30 : 0}}});
     record_add_value(record, 1 + change);
     return record_to_json(record);
 }
@@ -209,7 +209,7 @@ Test(store, shards_land_in_one_commit_and_a_step_is_announced_once) {
     assert_contains(news->markdown, "`micro/a\\|@all` | **+30%**");
     publish(sandbox, commits[1], commits[0], 0.3, &refreshed);
     cr_assert(refreshed.records == 0 && refreshed.announcements->len == 0);
-    /* The next merge was measured before that one was stored, so its link spans both. */
+    /* The next merge was measured before that one was stored, so its paired change spans both. */
     publish(sandbox, commits[2], commits[0], 0.3, &refreshed);
     cr_assert(refreshed.records == 2 && refreshed.announcements->len == 0);
     assert_exits(0, sandbox,

@@ -35,20 +35,21 @@ static double statistics_seconds(void) {
     g_autoptr(Report) report = report_new();
     g_autoptr(Plan) plan = plan_new();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autofree Trial *trials = g_new(Trial, ROWS);
+    g_autofree SequentialTest *tests = g_new(SequentialTest, ROWS);
     for (size_t row = 0; row < ROWS; row++) {
         g_autofree char *name = g_strdup_printf("case%zu", row);
         Series *series = &report_add(report, "", &(Result){name, "time", "s", BETTER_LOWER})->series;
         series->status[SIDE_BASE] = series->status[SIDE_HEAD] = STATUS_OK;
         series->paired = true;
-        trial_start(&trials[row], series, judge_terms(report, row, plan), plan->false_alarm_rate / ROWS);
+        sequential_start(&tests[row], series, judge_row_rules(report, row, plan),
+                         plan->false_alarm_rate / ROWS);
     }
     double started = clock_seconds();
     for (int round = 0; round < ROUNDS; round++) {
         for (size_t i = 0; i < 2 * ROWS; i++)
             series_add(&report_at(report, i / 2)->series, i % 2,
                        (Sample){g_rand_double_range(random, 1, 1.3)});
-        standing_of(trials, ROWS, plan, 0);
+        item_status_of(tests, ROWS, plan, 0);
     }
     judge_report(report, plan);
     return clock_seconds() - started;

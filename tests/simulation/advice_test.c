@@ -20,7 +20,7 @@ static void diagnose(Scenario scenario, GRand *random, Diagnosis *diagnosis) {
     diagnosis_init(diagnosis);
     diagnosis->report = simulate_run(&scenario, random);
     advise(diagnosis, plan, NULL);
-    cr_assert_eq(diagnosis->sights->len, scenario.benchmarks);
+    cr_assert_eq(diagnosis->sensitivities->len, scenario.benchmarks);
 }
 
 static bool is_caught(Scenario scenario, double change, GRand *random) {
@@ -34,11 +34,12 @@ static void test_claims(Scenario scenario, GRand *random, Tally *tally) {
     g_auto(Diagnosis) diagnosis;
     diagnose(scenario, random, &diagnosis);
     cr_assert_eq(diagnosis.rounds, scenario.rounds);
-    for (size_t i = 0; i < diagnosis.sights->len * RUNS_FOR_A_CLAIM; i++) {
-        const Sight *sight = &g_array_index(diagnosis.sights, Sight, i / RUNS_FOR_A_CLAIM);
-        if (scenario.noise == NOISE_ROUNDED && sight->row != report_at(diagnosis.report, 0))
+    for (size_t i = 0; i < diagnosis.sensitivities->len * RUNS_FOR_A_CLAIM; i++) {
+        const Sensitivity *sensitivity =
+            &g_array_index(diagnosis.sensitivities, Sensitivity, i / RUNS_FOR_A_CLAIM);
+        if (scenario.noise == NOISE_ROUNDED && sensitivity->row != report_at(diagnosis.report, 0))
             continue;
-        double claim = sight->least_caught;
+        double claim = sensitivity->least_caught;
         tally->runs++;
         tally->caught += is_caught(scenario, claim, random);
         tally->caught_smaller += is_caught(scenario, claim / 2, random);

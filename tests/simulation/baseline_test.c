@@ -108,10 +108,10 @@ Test(baseline_simulation, a_real_slowdown_fails) {
                   endings[ENDS_MEASURING_BASE]);
 }
 
-static History *simulate_history(Pool *pool, unsigned link_rounds, unsigned commits,
+static History *simulate_history(Pool *pool, unsigned change_rounds, unsigned commits,
                                  double (*cost_at)(unsigned)) {
     enum { SERIES = 5 };
-    SimulatedRunner runner = {SERIES, draw, pool, pool->random, link_rounds};
+    SimulatedRunner runner = {SERIES, draw, pool, pool->random, change_rounds};
     g_autoptr(Plan) plan = plan_new();
     g_autoptr(Timeline) timeline = timeline_new(plan);
     g_autofree char *pin = simulated_commit(0);
@@ -139,7 +139,7 @@ Test(baseline_simulation, drift_adds_up_whatever_the_runners_speed) {
     double mean = 0;
     for (int run = 0; run < 100; run++) {
         Pool pool = {random, JOBS_NORMAL, 0.3};
-        g_autoptr(History) history = simulate_history(&pool, LINK_ROUNDS, 11, creeping);
+        g_autoptr(History) history = simulate_history(&pool, PAIRED_ROUNDS, 11, creeping);
         const HistorySeries *series = history_series(history, 0);
         mean += series->drift / 100;
         covered += series->drift_low < 0.219 && series->drift_high > 0.219;
@@ -151,13 +151,13 @@ Test(baseline_simulation, drift_adds_up_whatever_the_runners_speed) {
               false_flags);
 }
 
-Test(baseline_simulation, a_step_is_placed_with_links_and_without) {
+Test(baseline_simulation, a_step_is_placed_with_changes_and_without) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     unsigned placed = 0, others = 0;
     for (int run = 0; run < 60; run++) {
-        bool links = run % 2;
-        Pool pool = {random, links ? JOBS_TWO_SPEEDS : JOBS_NORMAL, 0.015};
-        g_autoptr(History) history = simulate_history(&pool, links ? 12 : 0, 60, stepping);
+        bool changes = run % 2;
+        Pool pool = {random, changes ? JOBS_TWO_SPEEDS : JOBS_NORMAL, 0.015};
+        g_autoptr(History) history = simulate_history(&pool, changes ? 12 : 0, 60, stepping);
         const HistorySeries *series = history_series(history, 0);
         placed += series->steps->len == 1 && history_step(series, 0)->after == 40 &&
                   fabs(history_step(series, 0)->change - 0.2) < 0.06;

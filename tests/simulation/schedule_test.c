@@ -69,7 +69,7 @@ Test(schedule, a_gross_row_may_overrun_the_budget_once) {
     schedule_add(&schedule, 0, 1);
     g_autoptr(GArray) batch = g_array_new(false, false, sizeof(size_t));
     for (unsigned rounds = 1; schedule_next(&schedule, batch); rounds++) {
-        schedule_update(&schedule, 0, (Standing){.open = true, .gross = true, .rounds = rounds});
+        schedule_update(&schedule, 0, (ItemStatus){.open = true, .gross = true, .rounds = rounds});
         schedule_record(&schedule, batch, 1);
     }
     cr_expect_eq(schedule.spent, 20);

@@ -44,7 +44,7 @@ static void score_search(const MadeUpHistory *history, const size_t *culprits, s
     size_t named = 0;
     bool is_wrong = false;
     for (size_t i = 0; i < search->steps->len; i++) {
-        const Stretch *step = &g_array_index(search->steps, Stretch, i);
+        const CommitRange *step = &g_array_index(search->steps, CommitRange, i);
         bool holds_one = false;
         for (size_t j = 0; j < count; j++)
             holds_one |= culprits[j] > step->low && culprits[j] <= step->high;

@@ -79,13 +79,13 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
         every_row[i] = i;
     run_round(&world, every_row, count, true);
 
-    g_autofree Trial *trials = g_new(Trial, count);
+    g_autofree SequentialTest *tests = g_new(SequentialTest, count);
     double row_rate = judge_row_rate(world.report, plan);
     g_auto(Schedule) schedule;
     schedule_init(&schedule, 2.0 * count * scenario->rounds, scenario->group_size ? 0 : scenario->rounds);
     for (size_t i = 0; i < count; i++) {
-        trial_start(&trials[i], &report_at(world.report, i)->series, judge_terms(world.report, i, plan),
-                    row_rate);
+        sequential_start(&tests[i], &report_at(world.report, i)->series,
+                         judge_row_rules(world.report, i, plan), row_rate);
         if (i % rows_each == 0)
             schedule_add(&schedule, scenario->group_size ? i / scenario->group_size : 0, 2.0 * rows_each);
     }
@@ -94,7 +94,7 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
         const size_t *items = &g_array_index(batch, size_t, 0);
         run_round(&world, scenario->group_size ? items : every_row, batch->len * rows_each, false);
         for (size_t i = 0; i < batch->len; i++)
-            schedule_update(&schedule, items[i], standing_of(&trials[items[i]], rows_each, plan, 0));
+            schedule_update(&schedule, items[i], item_status_of(&tests[items[i]], rows_each, plan, 0));
         schedule_record(&schedule, batch, 2.0 * batch->len * rows_each);
     }
     world.report->seconds = schedule.spent;

@@ -36,9 +36,9 @@ static void run_batch(Bench *bench, const Probe *probe, Search *search) {
 
 Search *simulate_search(const MadeUpHistory *history, GRand *random, Expense *expense) {
     g_autoptr(Plan) plan = plan_new();
-    Terms terms = {plan->threshold, .better = BETTER_LOWER, .exact = history->is_exact, .gated = true};
+    RowRules rules = {plan->threshold, .better = BETTER_LOWER, .exact = history->is_exact, .gated = true};
     Search *search = search_new(
-        history->last, (SearchTerms){terms, plan->false_alarm_rate, 1, plan->budget, history->max_rounds});
+        history->last, (SearchOptions){rules, plan->false_alarm_rate, 1, plan->budget, history->max_rounds});
     Bench bench = {history, random, g_rand_int(random)};
     g_autoptr(GHashTable) built = g_hash_table_new(NULL, NULL);
     *expense = (Expense){0};
@@ -60,7 +60,7 @@ Search *simulate_search(const MadeUpHistory *history, GRand *random, Expense *ex
 char *describe_steps(const Search *search) {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < search->steps->len; i++) {
-        const Stretch *step = &g_array_index(search->steps, Stretch, i);
+        const CommitRange *step = &g_array_index(search->steps, CommitRange, i);
         g_string_append_printf(text, "%s%s ", i ? ", " : "", step_kind_words[step->kind]);
         if (step->high - step->low > 1)
             g_string_append_printf(text, "%zu..", step->low);

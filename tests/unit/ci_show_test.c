@@ -19,7 +19,7 @@ Test(ci_show, the_functions_that_gained_time_are_marked_in_the_diff) {
     gainer->file = g_strdup("src/lex.c");
     gainer->line = 120;
     steady->file = g_strdup("src/emit.c");
-    show_report(&(Job){&(CiOptions){CI_MEASURE, .print = print}, .context = "benchgate"}, report);
+    show_report(&(CiJob){&(CiOptions){CI_MEASURE, .print = print}, .context = "benchgate"}, report);
     assert_contains(
         log->str,
         "\n::warning file=src/lex.c,line=120,title=benchgate::lex adds +30%25 to the time of parse\n");

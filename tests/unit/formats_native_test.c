@@ -44,7 +44,7 @@ Test(format_google_benchmark, reads_flags_skips_and_bare_nan) {
     expect_stopped(results, "c", STATUS_FAILED, "");
 }
 
-Test(format_google_benchmark, repetition_numbers_part_namesakes_when_families_have_none) {
+Test(format_google_benchmark, repetition_numbers_part_duplicates_when_families_have_none) {
     g_autoptr(Results) results =
         read_google_rows("{'name': 'a', 'run_type': 'iteration', 'repetition_index': 0, 'real_time': 1},"
                          "{'name': 'a', 'run_type': 'iteration', 'repetition_index': 1, 'real_time': 3},"

@@ -210,11 +210,11 @@ Test(judge, merging_needs_every_shard_once) {
     }
 }
 
-Test(judge, a_namesake_in_another_suite_is_a_benchmark_of_its_own) {
+Test(judge, a_duplicate_in_another_suite_is_a_benchmark_of_its_own) {
     g_autoptr(Report) report = report_new();
     add_rounds(report, time_row, 1, 1, 20);
-    Comparison *namesake = add_rounds(report, (Result){"parse", "score", ""}, 5, 5, 20);
-    replace_string(&namesake->series.suite, g_strdup("macro"));
+    Comparison *duplicate = add_rounds(report, (Result){"parse", "score", ""}, 5, 5, 20);
+    replace_string(&duplicate->series.suite, g_strdup("macro"));
     judge_with(report, "");
     g_autofree char *text = render_terminal(report, false);
     assert_contains(text, "Rows with no known direction are not gated");

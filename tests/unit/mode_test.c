@@ -32,7 +32,7 @@ Test(mode, what_lockstep_cannot_see_stays_in_turns) {
     cr_expect_eq(mode_after((RoundFacts){{threaded, busy}, 1}, 1), MODE_TURNS);
     Usage syncing = {.wall = 0.101, .cpu = 0.1, .waits = 60, .activity = {101, 1, 100, 0.001}};
     cr_expect_eq(mode_after((RoundFacts){{busy, syncing}, 1}, 3), MODE_TURNS);
-    cr_expect_eq(mode_after((RoundFacts){{busy, busy}, 1, .worst_shift = 0.6}, 3), MODE_TURNS);
+    cr_expect_eq(mode_after((RoundFacts){{busy, busy}, 1, .worst_log_ratio = 0.6}, 3), MODE_TURNS);
     cr_expect_eq(mode_after((RoundFacts){{{.wall = 0.001}, {.wall = 0.001}}, 1}, 3), MODE_TURNS);
 }
 

@@ -25,7 +25,8 @@ Test(record, version_one_opens) {
     const RecordRow *row = record_row(record, 0);
     cr_assert(same(row->metric, "time") && same(row->was, "micro/parse") && row->better == BETTER_LOWER);
     cr_assert(row->value_count == 3 && record_values(record, row)[1] == 1.19e-6);
-    cr_assert(row->links[ANCHOR_PIN].shift == 0.1989F && row->links[ANCHOR_PREVIOUS].rounds == 30);
+    cr_assert(row->changes[REFERENCE_PIN].log_ratio == 0.1989F &&
+              row->changes[REFERENCE_PREVIOUS].rounds == 30);
     cr_assert(record_row(record, 1)->better == BETTER_HIGHER && record_row(record, 2)->role == ROLE_COUNT);
     g_autofree char *again = record_to_json(record);
     cr_assert_str_eq(again, text);

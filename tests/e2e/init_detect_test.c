@@ -24,7 +24,7 @@ static const char google_source[] =
     "/* <benchmark/benchmark.h>\nBENCHMARK(BM_a);\n*/\nint puts(const char *);\n"
     "int main(void) { puts(\"BenchmarkA 10 25.0 ns/op\"); }\n";
 
-Test(init_survey, asks_cmake_which_targets_hold_benchmarks) {
+Test(init_detect, asks_cmake_which_targets_hold_benchmarks) {
     g_autoptr(Sandbox) sandbox = project((const char *const[][2]){
         {"CMakeLists.txt",
          "cmake_minimum_required(VERSION 3.22)\nproject(p C)\noption(P_BUILD_BENCHMARKS \"\" OFF)\n"
@@ -51,7 +51,7 @@ Test(init_survey, asks_cmake_which_targets_hold_benchmarks) {
     assert_exits(0, sandbox, "test -z \"$(git status --porcelain --ignored | grep -v ' [.]')\"");
 }
 
-Test(init_survey, says_why_a_cmake_project_gives_nothing) {
+Test(init_detect, says_why_a_cmake_project_gives_nothing) {
     g_autoptr(Sandbox) sandbox = project((const char *const[][2]){
         {"CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p NONE)\n"},
         {"a.cc", google_source},
@@ -63,7 +63,7 @@ Test(init_survey, says_why_a_cmake_project_gives_nothing) {
     assert_contains(sandbox->err, "Absent");
 }
 
-Test(init_survey, knows_catch2_and_nvbench) {
+Test(init_detect, knows_catch2_and_nvbench) {
     g_autoptr(Sandbox) sandbox = project((const char *const[][2]){
         {"CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p C)\n"
                            "set_source_files_properties(a.cpp b.cu PROPERTIES LANGUAGE C)\n"
@@ -77,7 +77,7 @@ Test(init_survey, knows_catch2_and_nvbench) {
                                              "gpu --json stdout", "needs-gpu: true", NULL});
 }
 
-Test(init_survey, keeps_the_kinds_that_work) {
+Test(init_detect, keeps_the_kinds_that_work) {
     g_autoptr(Sandbox) sandbox = project((const char *const[][2]){
         {"Cargo.toml", "[workspace]\n"},
         {"core/benches/a.rs", "criterion_main!(all);\n"},
@@ -97,7 +97,7 @@ Test(init_survey, keeps_the_kinds_that_work) {
     assert_lacks(sandbox->out, "npm");
 }
 
-Test(init_survey, finds_a_project_in_a_folder) {
+Test(init_detect, finds_a_project_in_a_folder) {
     g_autoptr(Sandbox) sandbox = project((const char *const[][2]){
         {"web/package.json", "{\"scripts\": {\"build\": \"tsc\"}, \"devDependencies\": {\"vitest\": \"3\"}}"},
         {"web/pnpm-lock.yaml", "\n"},
@@ -109,7 +109,7 @@ Test(init_survey, finds_a_project_in_a_folder) {
                                              "cwd: web\n", "corepack enable\n", NULL});
 }
 
-Test(init_survey, marks_benchmark_files_only_when_there_is_other_code) {
+Test(init_detect, marks_benchmark_files_only_when_there_is_other_code) {
     const char *test = "def test_a(benchmark):\n";
     g_autoptr(Sandbox) sandbox = project((const char *const[][2]){{"pkg/test_a.py", test},
                                                                   {"pkg/test_b.py", test},
@@ -123,7 +123,7 @@ Test(init_survey, marks_benchmark_files_only_when_there_is_other_code) {
     assert_contains(sandbox->out, "harness: [bench_d.py, pkg/test_*.py]\n");
 }
 
-Test(init_survey, gives_python_an_environment_or_falls_back_to_the_users) {
+Test(init_detect, gives_python_an_environment_or_falls_back_to_the_users) {
     g_autoptr(Sandbox) sandbox = project((const char *const[][2]){
         {"pyproject.toml",
          "[project]\n[project.optional-dependencies]\ndocs = []\nperf = [\n  \"pytest-benchmark\",\n]\n"},
@@ -147,7 +147,7 @@ Test(init_survey, gives_python_an_environment_or_falls_back_to_the_users) {
     assert_contains(sandbox->err, "no module named pytest");
 }
 
-Test(init_survey, stays_at_the_root_of_a_uv_workspace_and_above_a_helper_named_setup) {
+Test(init_detect, stays_at_the_root_of_a_uv_workspace_and_above_a_helper_named_setup) {
     g_autoptr(Sandbox) workspace =
         project((const char *const[][2]){{"uv.lock", ""},
                                          {"libs/a/pyproject.toml", "[project]\n"},
@@ -164,7 +164,7 @@ Test(init_survey, stays_at_the_root_of_a_uv_workspace_and_above_a_helper_named_s
     assert_written(application, (const char *[]){"-r requirements.txt", NULL});
 }
 
-Test(init_survey, roots_python_at_its_package) {
+Test(init_detect, roots_python_at_its_package) {
     g_autoptr(Sandbox) sandbox =
         project((const char *const[][2]){{"bindings/python/setup.py", "import setuptools\n"},
                                          {"bindings/python/tests/test_speed.py", "def test_a(benchmark):\n"},

@@ -21,7 +21,7 @@ static void expect_both_verbs(Sandbox *sandbox, int status, const char *headline
     assert_contains(sandbox->out, headline);
 }
 
-Test(namesakes, a_size_put_first_hides_no_slowdown) {
+Test(duplicates, a_size_put_first_hides_no_slowdown) {
     const char *const cases[][2] = {
         {"name,size,time\na,10,1\na,100,10\n", "name,size,time\na,1,0.1\na,10,1\na,100,30\n"},
         {"[{'n': 8, 'time': 1}, {'n': 16, 'time': 10}]",
@@ -37,7 +37,7 @@ Test(namesakes, a_size_put_first_hides_no_slowdown) {
     }
 }
 
-Test(namesakes, harmless_changes_of_parameters_pass) {
+Test(duplicates, harmless_changes_of_parameters_pass) {
     const char *const heads[] = {
         "name,size,time\na,1,0.1\na,10,1\na,50,5\na,100,10\n",
         "name,size,time\na,100,10\na,10,1\n",
@@ -50,14 +50,14 @@ Test(namesakes, harmless_changes_of_parameters_pass) {
     }
 }
 
-Test(namesakes, a_dropped_size_is_the_one_that_goes_missing) {
+Test(duplicates, a_dropped_size_is_the_one_that_goes_missing) {
     g_autoptr(Sandbox) sandbox =
         changed_results("", "name,size,time\na,10,1\na,100,10\n", "name,size,time\na,100,10\n");
     expect_both_verbs(sandbox, 1, "FAIL: 1 of 2 benchmarks went missing");
     assert_contains(sandbox->out, "a (on the base)");
 }
 
-Test(namesakes, pairs_that_rest_on_a_changed_order_are_never_a_pass) {
+Test(duplicates, pairs_that_rest_on_a_changed_order_are_never_a_pass) {
     const char *const cases[][2] = {
         {"name,time\na,1\n", "name,time\na,0.1\na,3\n"},
         {"[{'k': 8, 'time': 1}]", "[{'k': 1, 'time': 0.1}, {'k': 8, 'time': 3}]"},
@@ -68,7 +68,7 @@ Test(namesakes, pairs_that_rest_on_a_changed_order_are_never_a_pass) {
     }
 }
 
-Test(namesakes, the_doubt_spares_ignored_rows_and_excuses_no_failure) {
+Test(duplicates, the_doubt_spares_ignored_rows_and_excuses_no_failure) {
     g_autoptr(Sandbox) sandbox =
         changed_results("on-inconclusive: fail\nrules: [{match: '*noise*', ignore: true}]",
                         "name,time\na,1\nnoise,1\n", "name,time\na,1\nnoise,1\nnoise,2\na #123,1\n");
@@ -77,7 +77,7 @@ Test(namesakes, the_doubt_spares_ignored_rows_and_excuses_no_failure) {
     assert_contains(sandbox->out, "broke");
 }
 
-Test(namesakes, a_line_with_no_value_hides_no_other) {
+Test(duplicates, a_line_with_no_value_hides_no_other) {
     const char *const lines[] = {"a,100,time,,,skipped", "a,100,,,,timeout", "a,10,memory,,,skipped"};
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         const char *header = "name,size,metric,value,unit,status\n";
@@ -88,7 +88,7 @@ Test(namesakes, a_line_with_no_value_hides_no_other) {
     }
 }
 
-Test(namesakes, a_reordering_passes_however_the_parameters_are_written) {
+Test(duplicates, a_reordering_passes_however_the_parameters_are_written) {
     const char *const cases[][2] = {
         {"name,size,metric,value\na,10,time,1\na,100,time,10\na,10,memory,5\na,100,memory,50\n",
          "name,size,metric,value\na,100,time,10\na,10,time,1\na,100,memory,50\na,10,memory,5\n"},
@@ -102,7 +102,7 @@ Test(namesakes, a_reordering_passes_however_the_parameters_are_written) {
     }
 }
 
-Test(namesakes, a_rename_keeps_the_sizes_together) {
+Test(duplicates, a_rename_keeps_the_sizes_together) {
     const char *const rules[] = {"rules: [{match: 'new*', was: 'old*'}]", "rules: [{match: new, was: old}]"};
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         g_autoptr(Sandbox) sandbox = changed_results(rules[i], "name,size,time\nold,10,1\nold,100,10\n",
@@ -113,7 +113,7 @@ Test(namesakes, a_rename_keeps_the_sizes_together) {
     }
 }
 
-Test(namesakes, the_doubt_outlives_a_filter_and_an_ignored_metric) {
+Test(duplicates, the_doubt_outlives_a_filter_and_an_ignored_metric) {
     g_autoptr(Sandbox) sandbox = changed_results(
         "rules: [{metric: setup_ms, ignore: true}]", "[{'name': 'a', 'setup_ms': 5, 'time': 1}]",
         "[{'name': 'a', 'setup_ms': 5, 'time': 0.1}, {'name': 'a', 'setup_ms': 5, 'time': 3}]");
@@ -134,7 +134,7 @@ static Sandbox *rotating_project(void) {
     return sandbox;
 }
 
-Test(namesakes, each_process_may_have_its_own_order) {
+Test(duplicates, each_process_may_have_its_own_order) {
     g_autoptr(Sandbox) sandbox = rotating_project();
     assert_exits(0, sandbox, "benchgate run --mode turns");
     assert_contains(sandbox->out, "PASS: no regression in 5 benchmarks");
@@ -148,7 +148,7 @@ Test(namesakes, each_process_may_have_its_own_order) {
     assert_contains(sandbox->out, "FAIL: 1 of 5 benchmarks got slower");
 }
 
-Test(namesakes, one_shard_takes_them_all) {
+Test(duplicates, one_shard_takes_them_all) {
     g_autoptr(Sandbox) sandbox = rotating_project();
     assert_exits(0, sandbox,
                  "for i in 1 2 3; do benchgate run --mode turns --shard $i/3 >>../shards || exit; done; cat "
@@ -156,7 +156,7 @@ Test(namesakes, one_shard_takes_them_all) {
     assert_contains(sandbox->out, "no regression in 5 benchmarks");
 }
 
-Test(namesakes, the_head_s_harness_cannot_drop_a_size_from_the_base_unseen) {
+Test(duplicates, the_head_s_harness_cannot_drop_a_size_from_the_base_unseen) {
     g_autoptr(Sandbox) sandbox =
         scripted_project("harness: [sizes]\non-inconclusive: fail\n"
                          "suites: [{run: 'echo name,size,time; grep -f sizes lines'}]");
