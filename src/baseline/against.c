@@ -76,14 +76,15 @@ static bool is_in_shard(const GateRequest *request, const Series *series) {
 static char *gap_in_coverage(const GateRequest *request, const BaselineContext *context,
                              const Report *report) {
     Stored stored = context_stored(context);
+    g_autofree RecordedSeries **matches = baseline_match(&stored, report);
     g_autoptr(GHashTable) suites = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Series *series = &report_at(report, i)->series;
-        const RecordedSeries *recorded = baseline_recorded(&stored, report, series);
-        if (!g_hash_table_contains(suites, series->suite))
-            g_hash_table_insert(suites, series->suite, g_new0(Coverage, 1));
-        Coverage *coverage = g_hash_table_lookup(suites, series->suite);
+        const RecordedSeries *recorded = matches[i];
+        if (!g_hash_table_contains(suites, series->id.suite))
+            g_hash_table_insert(suites, (char *)series->id.suite, g_new0(Coverage, 1));
+        Coverage *coverage = g_hash_table_lookup(suites, series->id.suite);
         coverage->is_whole |= !is_in_shard(request, series);
         coverage->is_recorded |= recorded || series->status[SIDE_HEAD] != STATUS_OK;
         if (recorded) {
@@ -91,27 +92,27 @@ static char *gap_in_coverage(const GateRequest *request, const BaselineContext *
             coverage->newest_whole =
                 MAX(coverage->newest_whole, end_of_whole_records(context->timeline, recorded));
         } else if (series->status[SIDE_HEAD] == STATUS_FAILED) {
-            g_autofree char *path = series_path(series);
+            g_autofree char *path = row_id_path(&series->id);
             return g_strdup_printf("`%s` fails, and has no record", path);
         }
         g_hash_table_add(seen, (gpointer)recorded);
     }
     for (size_t i = 0; i < report->comparisons->len; i++) {
-        const char *suite = report_at(report, i)->series.suite;
+        const char *suite = report_at(report, i)->series.id.suite;
         if (!((Coverage *)g_hash_table_lookup(suites, suite))->is_recorded)
             return *suite ? g_strdup_printf("suite `%s` has no records", suite)
                           : g_strdup("this command has no records");
     }
     for (size_t i = 0; i < context->timeline->series->len; i++) {
         const RecordedSeries *recorded = context->timeline->series->pdata[i];
-        const Coverage *coverage = g_hash_table_lookup(suites, recorded->series.suite);
-        g_autofree char *path = series_path(&recorded->series);
+        const Coverage *coverage = g_hash_table_lookup(suites, recorded->series.id.suite);
+        g_autofree char *path = row_id_path(&recorded->series.id);
         if (coverage && !g_hash_table_contains(seen, recorded) && request_wants(request, &recorded->series) &&
             end_of_records(context->timeline, recorded) >=
                 (coverage->newest_whole ? coverage->newest_whole : coverage->newest) &&
             (coverage->is_whole || is_in_shard(request, &recorded->series)))
             return g_strdup_printf("the head gives no %s for `%s`, which the records have",
-                                   recorded->series.metric, path);
+                                   recorded->series.id.metric, path);
     }
     return NULL;
 }
@@ -163,11 +164,12 @@ static char *doubt_about_base(const BaselineContext *context, Report *report) {
     Stored stored = context_stored(context);
     g_autofree char *class = machine_class(&report->machine);
     unsigned machine = timeline_machine_index(context->timeline, class);
+    g_autofree RecordedSeries **matches = baseline_match(&stored, report);
     g_autoptr(GHashTable) stakes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     bool has_new_row = false;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
-        const RecordedSeries *recorded = baseline_recorded(&stored, report, &row->series);
+        const RecordedSeries *recorded = matches[i];
         const char *commit =
             recorded && (row->gated || row->blocking) ? last_commit_of(context, recorded, machine) : NULL;
         has_new_row |= !recorded && row->gated && row->verdict == VERDICT_ADDED;

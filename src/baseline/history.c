@@ -82,8 +82,8 @@ History *history_load(const HistoryRequest *request, GError **error) {
     g_ptr_array_extend_and_steal(history->notes, g_steal_pointer(&notes));
     bool had_series = history->series->len > 0;
     for (size_t i = history->series->len; request->filter && i-- > 0;)
-        if (!benchmark_matches(request->filter, history_series(history, i)->suite,
-                               history_series(history, i)->name))
+        if (!benchmark_matches(request->filter, history_series(history, i)->id.suite,
+                               history_series(history, i)->id.name))
             g_ptr_array_remove_index(history->series, i);
     return !had_series || history->series->len > 0 || refuse_filter(request, error)
                ? g_steal_pointer(&history)
@@ -100,7 +100,7 @@ GArray *history_load_baselines(const HistoryRequest *request, GPtrArray *notes, 
     bool had_rows = baselines->len > 0;
     for (size_t i = baselines->len; request->filter && i-- > 0;) {
         const Baseline *baseline = &g_array_index(baselines, Baseline, i);
-        if (!benchmark_matches(request->filter, baseline->suite, baseline->name))
+        if (!benchmark_matches(request->filter, baseline->id.suite, baseline->id.name))
             g_array_remove_index(baselines, i);
     }
     return !had_rows || baselines->len > 0 || refuse_filter(request, error) ? g_steal_pointer(&baselines)

@@ -38,9 +38,8 @@ static bool is_going(const Pruning *pruning, unsigned commit) {
     return position != NO_INDEX && !pruning->is_kept[position];
 }
 
-static void relink_row(const Timeline *timeline, Record *record, RecordRow *row, unsigned from,
-                       unsigned reference) {
-    const RecordedSeries *recorded = timeline_find(timeline, record->variant, row, timeline->plan);
+static void relink_row(const Timeline *timeline, const RecordedSeries *recorded, RecordRow *row,
+                       unsigned from, unsigned reference) {
     unsigned point = recorded && reference != NO_INDEX
                          ? recorded_point_of(timeline, recorded, recorded->points->len, from)
                          : NO_INDEX;
@@ -58,8 +57,10 @@ static bool relink(const Pruning *pruning, Record *record) {
         return false;
     for (size_t hops = 0; is_going(pruning, reference); hops++)
         reference = hops < timeline->commits->len ? timeline_commit(timeline, reference)->previous : NO_INDEX;
+    g_autofree RecordedSeries **matches =
+        timeline_match(timeline, record->variant, record_row(record, 0), record->rows->len, timeline->plan);
     for (size_t i = 0; i < record->rows->len; i++)
-        relink_row(timeline, record, record_row(record, i), from, reference);
+        relink_row(timeline, matches[i], record_row(record, i), from, reference);
     replace_string(&record->references[REFERENCE_PREVIOUS],
                    reference == NO_INDEX ? NULL : g_strdup(timeline_commit(timeline, reference)->id));
     return true;

@@ -27,8 +27,7 @@ static void add_row(Record *record, const Series *series, const Series *paired) 
         return;
     g_autofree char *was =
         paired && paired->former_name ? benchmark_path(paired->former_suite, paired->former_name) : NULL;
-    record_add_row(record, &(RecordRow){series->suite, series->name, series->metric, series->unit, was,
-                                        series->better, series->role,
+    record_add_row(record, &(RecordRow){series->id, was, series->better, series->role,
                                         .rounding = series_sample(series, SIDE_HEAD, 0).rounding});
     for (size_t i = 0; i < count; i++)
         record_add_value(record, series_sample(series, SIDE_HEAD, i).value);
@@ -37,7 +36,7 @@ static void add_row(Record *record, const Series *series, const Series *paired) 
 static void add_rows(const Recording *recording, const Report *alone, const Report *paired) {
     for (size_t i = 0; i < alone->comparisons->len; i++) {
         const Series *series = &report_at(alone, i)->series;
-        g_autofree char *path = series_path(series);
+        g_autofree char *path = row_id_path(&series->id);
         if (series->status[SIDE_HEAD] == STATUS_OK)
             add_row(recording->record, series, paired ? &report_at(paired, i)->series : NULL);
         else if (series->status[SIDE_HEAD] == STATUS_FAILED)
@@ -47,22 +46,18 @@ static void add_rows(const Recording *recording, const Report *alone, const Repo
     machine_copy(&recording->record->machine, &(paired ? paired : alone)->machine);
 }
 
-static char *row_key(const char *suite, const char *name, const char *metric) {
-    return g_strjoin("\n", suite, name, metric, NULL);
-}
-
 static size_t add_changes(Record *record, ReferenceCommit reference, const Report *report) {
-    g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) rows = g_hash_table_new(row_id_hash, row_id_equal);
     size_t linked = 0;
     for (size_t i = 0; i < record->rows->len; i++) {
         RecordRow *row = record_row(record, i);
         if (row->role != ROLE_DERIVED && row->role != ROLE_CHECK)
-            g_hash_table_insert(rows, row_key(row->suite, row->name, row->metric), row);
+            g_hash_table_insert(rows, &row->id, row);
     }
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Series *series = &report_at(report, i)->series;
-        g_autofree char *key = row_key(series->suite, series->name, series->metric);
-        RecordRow *row = g_hash_table_lookup(rows, key);
+
+        RecordRow *row = g_hash_table_lookup(rows, &series->id);
         if (row)
             row->changes[reference] = paired_change_of(series);
         linked += row && row->changes[reference].rounds;

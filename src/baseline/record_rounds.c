@@ -7,10 +7,7 @@ static Report *copy_rows(const Report *report) {
     Report *copy = report_new();
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Series *row = &report_at(report, i)->series;
-        Result description = {row->name, row->metric, row->unit, row->better, .role = row->role};
-        Series *series = &report_add(copy, row->suite, &description)->series;
-        series->former_suite = g_strdup(row->former_suite);
-        series->former_name = g_strdup(row->former_name);
+        Series *series = &report_add_like(copy, row)->series;
         series->paired = row->paired;
         memcpy(series->status, row->status, sizeof row->status);
         memcpy(series->warm_up, row->warm_up, sizeof row->warm_up);

@@ -107,11 +107,13 @@ static void note_survey(Job *job, const Report *report) {
 }
 
 /* A process that takes longer mostly takes more CPU time too, and that is one finding. */
-static bool repeats_its_time(const Report *report, const Comparison *row) {
-    Series time = row->series;
-    time.metric = "time";
-    const Comparison *headline = row->series.role == ROLE_PROCESS_CPU ? find_twin(report, &time) : NULL;
-    return headline && headline->verdict == VERDICT_REGRESSED;
+static bool repeats_its_time(const Report *report, size_t index) {
+    if (report_at(report, index)->series.role != ROLE_PROCESS_CPU)
+        return false;
+    while (!report_is_headline(report, index))
+        index--;
+    const Comparison *headline = report_at(report, index);
+    return headline->series.role != ROLE_PROCESS_CPU && headline->verdict == VERDICT_REGRESSED;
 }
 
 /* The rows that are worse at the bad commit. Those that only looked it are measured further first. */
@@ -121,7 +123,7 @@ static GPtrArray *confirm_rows(Job *job, const Report *report, GError **error) {
     for (size_t i = 0; i < report->comparisons->len; i++) {
         Comparison *row = report_at(report, i);
         compared += row->gated && row->rounds > 0;
-        if (!row->gated || repeats_its_time(report, row))
+        if (!row->gated || repeats_its_time(report, i))
             continue;
         if (row->verdict == VERDICT_REGRESSED)
             g_ptr_array_add(rows, row);
@@ -162,10 +164,7 @@ static void add_step(Job *job, char *const *line, CommitRange range, const Serie
         range.high - range.low,
         subject ? subject : g_strdup(""),
         merged != NULL,
-        g_strdup(series->suite),
-        g_strdup(series->name),
-        g_strdup(series->metric),
-        g_strdup(series->unit),
+        row_id_copy(&series->id),
         figures->base,
         figures->head,
         figures->change,
@@ -181,8 +180,7 @@ static void add_step(Job *job, char *const *line, CommitRange range, const Serie
 static bool has_worse_since(const Bisection *result, size_t first, const Series *series) {
     for (size_t i = first; i < result->steps->len; i++) {
         const Step *step = result->steps->pdata[i];
-        if (step->kind != STEP_FIX && same(step->name, series->name) && same(step->metric, series->metric) &&
-            same(step->suite, series->suite))
+        if (step->kind != STEP_FIX && row_id_equal(&step->id, &series->id))
             return true;
     }
     return false;
@@ -246,7 +244,7 @@ static void note_doubts(Job *job, char *const *line, const Search *search, const
         if (i + 1 == search->doubts->len || doubt[1].low != doubt->high)
             g_string_append_printf(places, "%.7s`", line[doubt->high]);
     }
-    g_autofree char *name = text_printable(series->name, 80);
+    g_autofree char *name = text_printable(series->id.name, 80);
     bisection_note(job->result,
                    "Noise could hide a further step of `%s` in %s. A larger `--budget` may show it.",
                    g_strdelimit(name, "`", '\''), places->str);
@@ -266,7 +264,7 @@ static bool search_line(Job *job, char *const *line, const GPtrArray *rows, GErr
 static bool search_rows(Job *job, char *const *line, const GPtrArray *rows, GError **error) {
     g_autoptr(GHashTable) suites = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < rows->len; i++)
-        g_hash_table_add(suites, ((Comparison *)rows->pdata[i])->series.suite);
+        g_hash_table_add(suites, (char *)((Comparison *)rows->pdata[i])->series.id.suite);
     progress_say(job->gate.progress, true, "%u row%s got worse; searching %u commit%s", rows->len,
                  plural(rows->len), job->result->commits, plural(job->result->commits));
     if (!same(line[0], job->ends.commits[SIDE_BASE]))

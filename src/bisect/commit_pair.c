@@ -12,8 +12,7 @@ static const double small_margin = 1.15, small_evidence = 100;
 
 CommitPair *pair_new(const Series *model) {
     CommitPair *pair = g_new0(CommitPair, 1);
-    series_init(&pair->series, model->suite,
-                &(Result){model->name, model->metric, model->unit, model->better, .role = model->role});
+    series_init(&pair->series, &model->id, model->better, model->role);
     pair->series.paired = true;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         pair->series.status[side] = STATUS_OK;

@@ -10,12 +10,13 @@ typedef struct {
     GPtrArray *searches;
 } Hunt;
 
-const Comparison *find_twin(const Report *report, const Series *series) {
-    for (size_t i = 0; i < report->comparisons->len; i++) {
-        const Series *other = &report_at(report, i)->series;
-        if (series_same_benchmark(other, series) && same(other->metric, series->metric))
-            return report_at(report, i);
-    }
+/* The row of `report` that is the same as `row` of the journal's first report, or NULL. */
+static const Comparison *same_row(const Hunt *hunt, const Report *report, const Series *series) {
+    const Report *first = hunt->lab->journal->pdata[0];
+    g_autofree Comparison **matches = report_match(first, report);
+    for (size_t i = 0; i < first->comparisons->len; i++)
+        if (&report_at(first, i)->series == series)
+            return matches[i];
     return NULL;
 }
 
@@ -34,7 +35,7 @@ static void feed(const Hunt *hunt, const Report *report) {
         places[side] = word_index((const char *const *)hunt->line, report->revisions[side].commit);
     for (size_t i = 0; i < hunt->rows->len; i++) {
         Search *search = hunt->searches->pdata[i];
-        const Comparison *row = find_twin(report, row_series(hunt, i));
+        const Comparison *row = same_row(hunt, report, row_series(hunt, i));
         if (report->outcome == OUTCOME_ERROR)
             skip(hunt, search, places[SIDE_HEAD]);
         if (!row || places[SIDE_BASE] < 0 || places[SIDE_HEAD] < 0)
@@ -78,23 +79,25 @@ static bool check_answer(const Hunt *hunt, const Probe *probe, const GPtrArray *
                        report->failure.message);
     for (size_t i = 0; !faulty && i < askers->len; i++) {
         const Series *series = askers->pdata[i];
-        const Comparison *row = find_twin(report, series);
+        const Comparison *row = same_row(hunt, report, series);
         if (!row)
-            row = report_add(report, series->suite, &(Result){series->name, series->metric, series->unit});
+            row = report_add_like(report, series);
         bool lacks_first = probe->low == 0 && row->series.status[SIDE_BASE] != STATUS_OK;
         bool lacks_last = probe->high == hunt->last &&
                           (row->series.status[SIDE_HEAD] != STATUS_OK || row->verdict == VERDICT_FAILED);
         if (lacks_first || lacks_last)
             return fail_as(error, ERROR_SIDE, "%.7s, where the search ends, gave no result for '%s'",
-                           hunt->line[lacks_first ? 0 : hunt->last], series->name);
+                           hunt->line[lacks_first ? 0 : hunt->last], series->id.name);
     }
     return true;
 }
 
 static bool answer(const Hunt *hunt, const Probe *probe, const GPtrArray *askers, GError **error) {
     g_autoptr(GHashTable) benchmarks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < askers->len; i++)
-        g_hash_table_add(benchmarks, series_path(askers->pdata[i]));
+    for (size_t i = 0; i < askers->len; i++) {
+        const RowId *id = &((const Series *)askers->pdata[i])->id;
+        g_hash_table_add(benchmarks, benchmark_path(id->suite, row_id_stem(id)));
+    }
     const char *commits[] = {hunt->line[probe->low], hunt->line[probe->high]};
     g_autoptr(Report) report = lab_compare(hunt->lab, commits, benchmarks, probe->rounds, error);
     if (!report || !check_answer(hunt, probe, askers, report, error))

@@ -7,6 +7,3 @@
 /* `rows` holds Comparison, of the journal's first report; `rate` is the false-alarm rate of each. Gives a
  * finished Search for each row, or NULL. */
 GPtrArray *hunt(Lab *lab, char *const *line, const GPtrArray *rows, double rate, GError **error);
-
-/* The row of `report` that is the same benchmark and metric, or NULL. */
-const Comparison *find_twin(const Report *report, const Series *series);

@@ -12,9 +12,9 @@ void pull_state_clear(PullState *saved) {
 
 /* An entry is KEY=SIZE and a space, and this is its "KEY=". */
 static char *key_of(const char *variant, const Series *series) {
-    variant = series->variant ? series->variant : variant;
+    variant = series->id.variant ? series->id.variant : variant;
     g_autofree char *identity =
-        g_strjoin("\n", variant ? variant : "", series->suite, series->name, series->metric, NULL);
+        g_strjoin("\n", variant ? variant : "", series->id.suite, series->id.name, series->id.metric, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     return g_strdup_printf("%.*s=", KEY_CHARACTERS, hash);
 }

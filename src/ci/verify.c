@@ -87,7 +87,7 @@ static void relabel(const Target *target, Report *part) {
     if (part->reproduce && !is_plain_run(part->reproduce))
         replace_string(&part->reproduce, NULL);
     for (size_t i = 0; i < part->comparisons->len; i++)
-        replace_string(&report_at(part, i)->series.variant, NULL);
+        g_free((char *)g_steal_pointer(&report_at(part, i)->series.id.variant));
 }
 
 GPtrArray *verified_reports(const CiJob *job, const Target *target, GError **error) {

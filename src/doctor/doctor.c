@@ -99,7 +99,7 @@ static void check_rows(Diagnosis *diagnosis) {
         }
         if (!first)
             continue;
-        g_autofree char *path = series_path(&first->series), *name = text_printable(path, 120);
+        g_autofree char *path = row_id_path(&first->series.id), *name = text_printable(path, 120);
         g_autofree char *others = g_strdup_printf(" and %zu more", count - 1);
         notes_add(symptoms[s].is_problem ? diagnosis->problems : diagnosis->remarks, "%s: %s%s. %s",
                   symptoms[s].meaning, name, count > 1 ? others : "", symptoms[s].cure);

@@ -42,7 +42,7 @@ static void draw_round(const Forecast *forecast, GRand *random, double noise_sca
  * cleared counts as unchanged. */
 static Verdict rehearse(const Forecast *forecast, GRand *random, double log_ratio, unsigned rounds) {
     Series series;
-    series_init(&series, "", &(Result){"", "", ""});
+    series_init(&series, &(RowId){"", "", "", ""}, BETTER_UNKNOWN, ROLE_MEASURE);
     double noise_scale = draw_noise_scale(random, series_count(forecast->series, SIDE_HEAD));
     Sample samples[SIDE_COUNT];
     draw_round(forecast, random, noise_scale, log_ratio, samples);

@@ -2,16 +2,16 @@
 
 static void add_step(cJSON *object, const Step *step) {
     json_add_string(object, "commit", step->commit);
-    json_add_string(object, "name", step->name);
+    json_add_string(object, "name", step->id.name);
     json_add_number(object, "change", step->change);
     json_add_string(object, "kind", step_kind_words[step->kind]);
     json_add_string(object, "before", step->before);
     json_add_number(object, "commits", step->commits);
     json_add_string(object, "subject", step->subject);
     json_add_flag(object, "merge", step->is_merge);
-    json_add_string(object, "suite", step->suite);
-    json_add_string(object, "metric", step->metric);
-    json_add_string(object, "unit", step->unit);
+    json_add_string(object, "suite", step->id.suite);
+    json_add_string(object, "metric", step->id.metric);
+    json_add_string(object, "unit", step->id.unit);
     json_add_number(object, "base", step->base);
     json_add_number(object, "head", step->head);
     json_add_number(object, "low", step->low);

@@ -2,13 +2,12 @@
 
 enum { HISTORY_VERSION = 1 };
 
-static void add_identity(cJSON *object, const char *variant, const char *suite, const char *name,
-                         const char *metric, const char *unit) {
-    json_add_string(object, "suite", suite);
-    json_add_string(object, "name", name);
-    json_add_string(object, "metric", metric);
-    json_add_string(object, "unit", unit);
-    json_add_string(object, "variant", variant);
+static void add_identity(cJSON *object, const RowId *id) {
+    json_add_string(object, "suite", id->suite);
+    json_add_string(object, "name", id->name);
+    json_add_string(object, "metric", id->metric);
+    json_add_string(object, "unit", id->unit);
+    json_add_string(object, "variant", id->variant);
 }
 
 static void add_step(cJSON *object, const History *history, const HistoryStep *step) {
@@ -49,7 +48,7 @@ static void append_unclosed(GString *out, const cJSON *object, const char *next_
 
 static void append_series(GString *out, const History *history, const HistorySeries *series) {
     g_autoptr(cJSON) object = cJSON_CreateObject();
-    add_identity(object, series->variant, series->suite, series->name, series->metric, series->unit);
+    add_identity(object, &series->id);
     json_add_string(object, "better", better_words[series->better]);
     json_add_number(object, "drift", series->drift);
     json_add_number(object, "drift_low", series->drift_low);
@@ -94,7 +93,7 @@ char *baselines_to_json(const GArray *baselines) {
     for (size_t i = 0; i < baselines->len; i++) {
         const Baseline *row = &g_array_index(baselines, Baseline, i);
         cJSON *object = json_add_object(list, NULL);
-        add_identity(object, row->variant, row->suite, row->name, row->metric, row->unit);
+        add_identity(object, &row->id);
         json_add_string(object, "machine", row->machine);
         json_add_number(object, "value", row->value);
         json_add_number(object, "spread", row->spread);

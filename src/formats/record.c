@@ -68,11 +68,11 @@ static bool read_word(const cJSON *field, const char *const *words, unsigned *in
 static bool read_field(const cJSON *field, RecordRow *row, const cJSON **values) {
     const char *key = field->string;
     if (!strcmp(key, "name"))
-        return read_name(field, &row->name);
+        return read_name(field, &row->id.name);
     if (!strcmp(key, "metric"))
-        return read_name(field, &row->metric);
+        return read_name(field, &row->id.metric);
     if (!strcmp(key, "unit"))
-        return read_name(field, &row->unit);
+        return read_name(field, &row->id.unit);
     if (!strcmp(key, "values"))
         return cJSON_IsArray(*values = field);
     for (ReferenceCommit reference = 0; reference < REFERENCE_COUNT; reference++)
@@ -82,19 +82,23 @@ static bool read_field(const cJSON *field, RecordRow *row, const cJSON **values)
         return read_word(field, better_words, &row->better);
     if (!strcmp(key, "role"))
         return read_word(field, role_words, &row->role);
+    if (!strcmp(key, "stem"))
+        return read_name(field, &row->id.stem);
+    if (!strcmp(key, "parameters"))
+        return (row->id.parameters = parameters_from_json(field)) != 0;
     if (!strcmp(key, "rounding"))
         return (row->rounding = json_as_number(field)) >= 0;
     return strcmp(key, "was") != 0 || read_name(field, &row->was);
 }
 
 static bool read_row(const cJSON *object, const char *suite, Record *record, GError **error) {
-    RecordRow row = {.suite = suite, .metric = "time", .unit = "s", .better = BETTER_LOWER};
+    RecordRow row = {{.suite = suite, .metric = "time", .unit = "s"}, .better = BETTER_LOWER};
     const cJSON *values = NULL;
     unsigned number = record->rows->len + 1;
     for (const cJSON *field = cJSON_IsObject(object) ? object->child : NULL; field; field = field->next)
         if (!read_field(field, &row, &values))
             return fail(error, "the '%s' of row %u is not valid", field->string, number);
-    if (!row.name || !values || !values->child)
+    if (!row.id.name || !values || !values->child)
         return fail(error, "row %u lacks a name or values", number);
     if (number > LIMIT_ROWS)
         return fail(error, "it has more than the limit of %d rows", LIMIT_ROWS);

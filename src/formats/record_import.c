@@ -32,10 +32,9 @@ static void add_results(Record *record, const Results *results, const char *suit
         const Result *result = results_at(results, i);
         if (result->status != STATUS_OK)
             continue;
-        record_add_row(record,
-                       &(RecordRow){suite, result->name, result->metric, result->unit ? result->unit : "",
-                                    .better = stated == BETTER_UNKNOWN ? result->better : stated,
-                                    .role = result->role});
+        record_add_row(record, &(RecordRow){result_id(suite, result),
+                                            .better = stated == BETTER_UNKNOWN ? result->better : stated,
+                                            .role = result->role});
         record_add_value(record, result->value);
     }
 }

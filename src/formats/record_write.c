@@ -8,10 +8,11 @@ static double to_digits(double value, const char *format) {
 
 static void add_row(cJSON *suite, const Record *record, const RecordRow *row) {
     g_autoptr(cJSON) object = cJSON_CreateObject();
-    json_add_string(object, "name", row->name);
-    if (!same(row->metric, "time"))
-        json_add_string(object, "metric", row->metric);
-    json_add_string(object, "unit", row->unit);
+    json_add_string(object, "name", row->id.name);
+    if (!same(row->id.metric, "time"))
+        json_add_string(object, "metric", row->id.metric);
+    json_add_string(object, "unit", row->id.unit);
+    row_id_add_duplicate_fields(object, &row->id);
     if (row->better != BETTER_LOWER)
         json_add_string(object, "better", better_words[row->better]);
     if (row->role != ROLE_MEASURE)
@@ -21,7 +22,7 @@ static void add_row(cJSON *suite, const Record *record, const RecordRow *row) {
     if (row->rounding > 0)
         json_add_number(object, "rounding", to_digits(row->rounding, "%.3g"));
     g_autofree double *values = g_memdup2(record_values(record, row), row->value_count * sizeof(double));
-    bool is_noisy = row->role == ROLE_DERIVED || (row->role != ROLE_COUNT && same(row->unit, "s"));
+    bool is_noisy = row->role == ROLE_DERIVED || (row->role != ROLE_COUNT && same(row->id.unit, "s"));
     for (size_t i = 0; is_noisy && i < row->value_count; i++)
         values[i] = to_digits(values[i], "%.6g");
     json_add_numbers(object, "values", values, row->value_count);
@@ -67,8 +68,8 @@ char *record_to_json(const Record *record) {
     cJSON *suites = json_add_object(root, "suites");
     for (size_t i = 0; i < record->rows->len; i++) {
         const RecordRow *row = record_row(record, i);
-        cJSON *suite = cJSON_GetObjectItemCaseSensitive(suites, row->suite);
-        add_row(suite ? suite : json_add_array(suites, row->suite), record, row);
+        cJSON *suite = cJSON_GetObjectItemCaseSensitive(suites, row->id.suite);
+        add_row(suite ? suite : json_add_array(suites, row->id.suite), record, row);
     }
     g_autofree char *printed = json_print(root);
     GString *text = g_string_new(printed);

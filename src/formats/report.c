@@ -78,7 +78,7 @@ static void read_remarks(const cJSON *object, Comparison *row) {
     row->noise = json_number(object, "noise");
     row->settle_seconds = json_number(object, "settle_seconds");
     row->series.message = g_strdup(json_string(object, "message"));
-    row->series.variant = g_strdup(json_string(object, "variant"));
+    row->series.id.variant = g_strdup(json_string(object, "variant"));
     if (json_string(object, "former_suite") && json_string(object, "former_name")) {
         row->series.former_suite = g_strdup(json_string(object, "former_suite"));
         row->series.former_name = g_strdup(json_string(object, "former_name"));
@@ -94,6 +94,8 @@ static bool read_comparison(const cJSON *object, Report *report, GError **error)
         return fail(error, "its suite, name, metric or unit is missing");
     if (MAX(strlen(model.name), strlen(model.metric)) > LIMIT_NAME_BYTES)
         return fail(error, "its name is longer than the limit of %d bytes", LIMIT_NAME_BYTES);
+    model.stem = json_string(object, "stem");
+    model.parameters = parameters_from_json(json_get(object, "parameters"));
     Comparison *row = report_add(report, suite, &model);
     row->base = json_number(object, "base");
     row->head = json_number(object, "head");

@@ -64,7 +64,7 @@ static void add_remarks(cJSON *object, const Comparison *row) {
     add_if_known(object, "noise", row->noise);
     add_if_known(object, "settle_seconds", row->settle_seconds);
     add_if_set(object, "message", row->series.message);
-    add_if_set(object, "variant", row->series.variant);
+    add_if_set(object, "variant", row->series.id.variant);
     add_if_set(object, "former_suite", row->series.former_suite);
     add_if_set(object, "former_name", row->series.former_name);
     if (!isnan(row->accepted_change))
@@ -74,10 +74,11 @@ static void add_remarks(cJSON *object, const Comparison *row) {
 static void add_comparison(cJSON *list, const Comparison *row) {
     const Series *series = &row->series;
     g_autoptr(cJSON) object = cJSON_CreateObject();
-    json_add_string(object, "suite", series->suite);
-    json_add_string(object, "name", series->name);
-    json_add_string(object, "metric", series->metric);
-    json_add_string(object, "unit", series->unit);
+    json_add_string(object, "suite", series->id.suite);
+    json_add_string(object, "name", series->id.name);
+    json_add_string(object, "metric", series->id.metric);
+    json_add_string(object, "unit", series->id.unit);
+    row_id_add_duplicate_fields(object, &series->id);
     json_add_string(object, "better", better_words[row->better]);
     json_add_number(object, "base", row->base);
     json_add_number(object, "head", row->head);

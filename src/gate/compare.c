@@ -67,7 +67,7 @@ static void add_samples(Series *series, Side side, const GPtrArray *processes) {
     for (size_t i = 0; series->status[side] == STATUS_OK && i < processes->len; i++) {
         const Result *row = series_result(series, side, processes->pdata[i]);
         bool lost_its_flag = !row && series->role == ROLE_CHECK && side == SIDE_HEAD &&
-                             results_of(processes->pdata[i], series->name);
+                             results_of(processes->pdata[i], series->id.name);
         if (lost_its_flag)
             series_add(series, side, (Sample){0});
         if (row && row->status == STATUS_OK)

@@ -41,27 +41,27 @@ static bool add_lost_rows(const Filling *filling, const Entry *entry, Report *ro
     size_t kept = rows->comparisons->len;
     for (size_t i = 0; i < kept; i++)
         if (report_at(rows, i)->series.status[SIDE_BASE] != STATUS_ABSENT)
-            g_hash_table_add(on_base, report_at(rows, i)->series.name);
+            g_hash_table_add(on_base, (char *)report_at(rows, i)->series.id.name);
     for (size_t i = 0; i < own->comparisons->len; i++) {
         const Series *series = &report_at(own, i)->series;
-        const GPtrArray *now = results_of(entry->runners[SIDE_HEAD]->first, series->name);
+        const GPtrArray *now = results_of(entry->runners[SIDE_HEAD]->first, series->id.name);
         bool benchmark_lives = now && ((const Result *)now->pdata[0])->status == STATUS_OK;
         if (series_is_live(series) && entry->runners[SIDE_BASE] &&
-            !g_hash_table_contains(on_base, series->name)) {
+            !g_hash_table_contains(on_base, series->id.name)) {
             filling->report->incomplete = true;
             report_note(
                 filling->report,
                 "With the head's `harness` files the base no longer runs `%s`, so it was not compared.",
-                series->name);
+                series->id.name);
         }
         if (series->status[SIDE_BASE] != STATUS_OK || series->status[SIDE_HEAD] == STATUS_OK)
             continue;
         if (!benchmark_lives)
-            g_hash_table_add(lost, series->name);
+            g_hash_table_add(lost, (char *)series->id.name);
         g_ptr_array_add(rows->comparisons, g_steal_pointer(&own->comparisons->pdata[i]));
     }
     while (kept-- > 0)
-        if (g_hash_table_contains(lost, report_at(rows, kept)->series.name))
+        if (g_hash_table_contains(lost, report_at(rows, kept)->series.id.name))
             g_ptr_array_remove_index(rows->comparisons, kept);
     return true;
 }
@@ -69,7 +69,8 @@ static bool add_lost_rows(const Filling *filling, const Entry *entry, Report *ro
 static void remember_selector(GHashTable *selectors, const Series *series, const Results *results) {
     const Result *result = series_result(series, SIDE_HEAD, results);
     if (selectors && result)
-        g_hash_table_insert(selectors, series_path(series), g_strdup(result_selector(result)));
+        g_hash_table_insert(selectors, benchmark_path(series->id.suite, row_id_stem(&series->id)),
+                            g_strdup(result_selector(result)));
 }
 
 static bool add_contest(Filling *filling, const Entry *entry, Runner *const *runners, GArray *contests,

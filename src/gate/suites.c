@@ -19,18 +19,18 @@ static void entry_clear(gpointer data) {
 }
 
 bool request_wants(const GateRequest *request, const Series *series) {
-    g_autofree char *path = request->benchmarks ? series_path(series) : NULL;
+    g_autofree char *path =
+        request->benchmarks ? benchmark_path(series->id.suite, row_id_stem(&series->id)) : NULL;
     return (!path || g_hash_table_contains(request->benchmarks, path)) &&
-           (!request->filter || benchmark_matches(request->filter, series->suite, series->name));
+           (!request->filter || benchmark_matches(request->filter, series->id.suite, series->id.name));
 }
 
 bool shard_owns(const GateRequest *request, const Entry *entry, const Series *series) {
     if (!entry->is_split)
         return true;
-    /* Namesakes stay together, since another shard's process may number them differently. */
-    g_auto(GStrv) parts = g_regex_split_simple(" #\\d+| \\(on the base\\)$", series->name, 0, 0);
-    g_autofree char *stem = g_strjoinv("", parts),
-                    *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, stem, -1);
+    /* Benchmarks that share a name stay together, since another shard's process may number them differently.
+     */
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, row_id_stem(&series->id), -1);
     return g_ascii_strtoull(hash + 24, NULL, 16) % request->shards + 1 == request->shard;
 }
 

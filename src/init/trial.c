@@ -26,7 +26,7 @@ static void count_rows(const Report *report, Tally *tally) {
         tally->skipped += series->status[SIDE_HEAD] == STATUS_SKIPPED;
         if (series->status[SIDE_HEAD] != STATUS_OK)
             continue;
-        tally->working += !previous || !series_same_benchmark(previous, series);
+        tally->working += !previous || !same_benchmark(&previous->id, &series->id);
         tally->gated += report_at(report, i)->gated;
         previous = series;
     }
@@ -48,7 +48,7 @@ static bool try_once(const InitRequest *request, const char *config, const PlanF
     count_rows(report, tally);
     if (tally->working == 0)
         return fail(error, "every benchmark failed or was skipped");
-    g_autofree char *broken = tally->broken ? text_printable(tally->broken->name, 120) : NULL;
+    g_autofree char *broken = tally->broken ? text_printable(tally->broken->id.name, 120) : NULL;
     if (broken)
         g_ptr_array_add(outcome->notes,
                         g_strdup_printf("Benchmark '%s' fails, and is not gated until it works.", broken));

@@ -25,12 +25,6 @@ bool duplicates_exist(const Matching *matching) {
     return false;
 }
 
-static char *group_of(const Matching *matching, Side side, const Result *row, guint64 parameters) {
-    const char *stem = result_stem(row),
-               *former = side == SIDE_HEAD ? g_hash_table_lookup(matching->former_stems, stem) : NULL;
-    return g_strdup_printf("%" G_GUINT64_FORMAT " %s", parameters, former ? former : stem);
-}
-
 /* The first row of each benchmark of `side` that has no partner, in order. */
 static GPtrArray *list_unpaired(const Matching *matching, Side side) {
     const Results *results = matching->sides[side];
@@ -44,68 +38,66 @@ static GPtrArray *list_unpaired(const Matching *matching, Side side) {
     return unpaired;
 }
 
-static void match_in_order(Matching *matching, bool by_parameters) {
-    g_autoptr(GHashTable) waiting =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
-    g_autoptr(GPtrArray) base = list_unpaired(matching, SIDE_BASE), head = list_unpaired(matching, SIDE_HEAD);
-    for (size_t i = 0; i < base->len; i++) {
-        const Result *row = base->pdata[i];
-        if (by_parameters && !row->parameters)
-            continue;
-        g_autofree char *group = group_of(matching, SIDE_BASE, row, by_parameters ? row->parameters : 0);
-        GQueue *names = g_hash_table_lookup(waiting, group);
-        if (!names)
-            g_hash_table_insert(waiting, g_steal_pointer(&group), names = g_queue_new());
-        g_queue_push_tail(names, (char *)row->name);
-    }
-    for (size_t i = 0; i < head->len; i++) {
-        const Result *row = head->pdata[i];
-        g_autofree char *group = group_of(matching, SIDE_HEAD, row, by_parameters ? row->parameters : 0);
-        GQueue *names = g_hash_table_lookup(waiting, group);
-        if (names && !g_queue_is_empty(names))
-            matching_add(matching, g_queue_pop_head(names), row->name);
-    }
+/* The benchmark of `row`, under the name that the base has for it. */
+static RowId benchmark_id(const Matching *matching, Side side, const Result *row) {
+    const char *stem = result_stem(row);
+    const char *former = side == SIDE_HEAD ? g_hash_table_lookup(matching->former_stems, stem) : NULL;
+    return (RowId){.name = former ? former : stem, .parameters = row->parameters};
 }
 
 void duplicates_match(Matching *matching) {
-    match_in_order(matching, true);
-    match_in_order(matching, false);
+    g_autoptr(GPtrArray) base = list_unpaired(matching, SIDE_BASE);
+    g_autoptr(GPtrArray) head = list_unpaired(matching, SIDE_HEAD);
+    g_autoptr(RowIndex) index = row_index_new(MATCH_REST_BY_ORDER);
+    for (size_t i = 0; i < base->len; i++) {
+        RowId id = benchmark_id(matching, SIDE_BASE, base->pdata[i]);
+        row_index_add(index, &id, base->pdata[i]);
+    }
+    g_autofree RowId *ids = g_new(RowId, head->len);
+    for (size_t i = 0; i < head->len; i++)
+        ids[i] = benchmark_id(matching, SIDE_HEAD, head->pdata[i]);
+    g_autofree Result **partners = (Result **)row_index_match(index, ids, head->len);
+    for (size_t i = 0; i < head->len; i++)
+        if (partners[i])
+            matching_add(matching, partners[i]->name, ((const Result *)head->pdata[i])->name);
+}
+
+static void add_to_group(GHashTable *groups, const RowId *group, Result *row) {
+    if (!g_hash_table_contains(groups, group))
+        g_hash_table_insert(groups, g_memdup2(group, sizeof *group), g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(groups, group), row);
 }
 
 /* From each group to the benchmarks with no partner that may have shifted its pairs. */
-static GHashTable *group_strays(const Matching *matching) {
-    GHashTable *strays =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+static GHashTable *group_unpaired(const Matching *matching) {
+    GHashTable *groups =
+        g_hash_table_new_full(row_id_hash, row_id_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         g_autoptr(GPtrArray) unpaired = list_unpaired(matching, side);
         for (size_t i = 0; i < unpaired->len; i++) {
-            Result *row = unpaired->pdata[i];
-            const guint64 kinds[] = {0, row->parameters};
-            for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
-                g_autofree char *group = group_of(matching, side, row, kinds[kind]);
-                GPtrArray *rows = g_hash_table_lookup(strays, group);
-                if (!rows)
-                    g_hash_table_insert(strays, g_steal_pointer(&group), rows = g_ptr_array_new());
-                g_ptr_array_add(rows, row);
-            }
+            RowId group = benchmark_id(matching, side, unpaired->pdata[i]);
+            add_to_group(groups, &group, unpaired->pdata[i]);
+            group.parameters = 0;
+            add_to_group(groups, &group, unpaired->pdata[i]);
         }
     }
-    return strays;
+    return groups;
 }
 
 GHashTable *duplicates_in_doubt(const Matching *matching) {
     GHashTable *doubted = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) strays = duplicates_exist(matching) ? group_strays(matching) : NULL;
-    if (!strays || g_hash_table_size(strays) == 0)
+    g_autoptr(GHashTable) unpaired = duplicates_exist(matching) ? group_unpaired(matching) : NULL;
+    if (!unpaired || g_hash_table_size(unpaired) == 0)
         return doubted;
     GHashTableIter next;
     g_hash_table_iter_init(&next, matching->partners[SIDE_HEAD]);
     for (void *head_name, *base_name; g_hash_table_iter_next(&next, &head_name, &base_name);) {
         const Result *head = results_headline(matching->sides[SIDE_HEAD], head_name),
                      *base = results_headline(matching->sides[SIDE_BASE], base_name);
-        g_autofree char *group =
-            group_of(matching, SIDE_HEAD, head, head->parameters == base->parameters ? head->parameters : 0);
-        GPtrArray *rows = g_hash_table_lookup(strays, group);
+        RowId group = benchmark_id(matching, SIDE_HEAD, head);
+        if (head->parameters != base->parameters)
+            group.parameters = 0;
+        GPtrArray *rows = g_hash_table_lookup(unpaired, &group);
         if (rows)
             g_hash_table_add(doubted, (Result *)head);
         while (rows && rows->len > 0)

@@ -63,7 +63,7 @@ static Verdict check_verdict(const Series *series) {
 }
 
 static bool time_fell_to_zero(const Series *series) {
-    if (series->role != ROLE_MEASURE || !same(series->unit, "s") || !is_tested(series))
+    if (series->role != ROLE_MEASURE || !same(series->id.unit, "s") || !is_tested(series))
         return false;
     return tally(series, SIDE_HEAD).others == 0 && tally(series, SIDE_BASE).zeros == 0;
 }

@@ -59,8 +59,8 @@ static void fill(char **to, char **from) {
 static void absorb(Report *whole, Report *part, bool names_variants) {
     for (size_t i = 0; i < part->comparisons->len; i++) {
         Comparison *row = g_steal_pointer(&part->comparisons->pdata[i]);
-        if (names_variants && !row->series.variant)
-            row->series.variant = g_strdup(part->variant);
+        if (names_variants && !row->series.id.variant)
+            row->series.id.variant = g_strdup(part->variant);
         g_ptr_array_add(whole->comparisons, row);
     }
     g_ptr_array_set_size(part->comparisons, 0);

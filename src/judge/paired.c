@@ -21,7 +21,7 @@ void pool_add(Pool *pool, const Series *series, double variance) {
     if (isnan(variance))
         return;
     pool->variance += (variance - pool->variance) / ++pool->rows;
-    pool->benchmarks += !pool->last_row || !series_same_benchmark(pool->last_row, series);
+    pool->benchmarks += !pool->last_row || !same_benchmark(&pool->last_row->id, &series->id);
     pool->last_row = series;
 }
 

@@ -16,8 +16,8 @@ static const Result *find_or_excuse(const Results *results, const char *name, co
 }
 
 const Result *series_result(const Series *series, Side side, const Results *results) {
-    const char *name = side == SIDE_BASE && series->former_name ? series->former_name : series->name;
-    return find_or_excuse(results, name, series->metric);
+    const char *name = side == SIDE_BASE && series->former_name ? series->former_name : series->id.name;
+    return find_or_excuse(results, name, series->id.metric);
 }
 
 static const GPtrArray *metrics_of(const Pairing *pairing, Side side, const char *name) {
@@ -63,7 +63,15 @@ static bool add_row(const Pairing *pairing, const char *const names[SIDE_COUNT],
     /* The head may have given a dropped benchmark's name to the next of its duplicates. */
     bool is_name_taken = !names[SIDE_HEAD] && metrics_of(pairing, SIDE_HEAD, names[SIDE_BASE]);
     g_autofree char *dropped = is_name_taken ? g_strconcat(names[SIDE_BASE], " (on the base)", NULL) : NULL;
-    model.name = dropped ? dropped : names[SIDE_HEAD] ? names[SIDE_HEAD] : names[SIDE_BASE];
+    Side namer = names[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE;
+    const Result *named = results_headline(pairing->sides[namer], names[namer]);
+    model.name = named->name;
+    model.stem = named->stem;
+    model.parameters = named->parameters;
+    if (dropped) {
+        model.name = dropped;
+        model.stem = result_stem(named);
+    }
     model.metric = metric;
     Series *series = &report_add(report, pairing->suite, &model)->series;
     series_set_status(series, SIDE_BASE, base);

@@ -10,13 +10,14 @@ bool benchmark_matches(const char *glob, const char *suite, const char *name) {
 }
 
 static bool rule_applies(const Rule *rule, const Series *series) {
-    if (rule->metric && !glob_matches_name(rule->metric, series->metric))
+    if (rule->metric && !glob_matches_name(rule->metric, series->id.metric))
         return false;
     if (!rule->match)
         return true;
     if (series->former_name && benchmark_matches(rule->match, series->former_suite, series->former_name))
         return true;
-    return (!series->former_name || rule->was) && benchmark_matches(rule->match, series->suite, series->name);
+    return (!series->former_name || rule->was) &&
+           benchmark_matches(rule->match, series->id.suite, series->id.name);
 }
 
 static bool switched(Switch setting, bool otherwise) {
@@ -25,7 +26,8 @@ static bool switched(Switch setting, bool otherwise) {
 
 RowRules rules_for_row(const Plan *plan, const Series *series) {
     RowRules rules = {.threshold = plan->threshold,
-                      .floor = series->role == ROLE_PEAK_MEMORY && same(series->unit, "B") ? memory_floor : 0,
+                      .floor =
+                          series->role == ROLE_PEAK_MEMORY && same(series->id.unit, "B") ? memory_floor : 0,
                       .better = series->better,
                       .exact = series->role == ROLE_COUNT};
     for (size_t i = 0; i < plan->rules->len; i++) {
@@ -33,7 +35,7 @@ RowRules rules_for_row(const Plan *plan, const Series *series) {
         if (!rule_applies(rule, series))
             continue;
         rules.threshold = isnan(rule->threshold) ? rules.threshold : rule->threshold;
-        if (!isnan(rule->floor) && (!*rule->floor_unit || same(rule->floor_unit, series->unit)))
+        if (!isnan(rule->floor) && (!*rule->floor_unit || same(rule->floor_unit, series->id.unit)))
             rules.floor = rule->floor;
         /* A rule for a whole benchmark does not turn its throughput or its flags upside down. */
         bool follows_another = series->role == ROLE_DERIVED && !rule->metric;

@@ -22,9 +22,9 @@ GArray *groups_new(void) {
 static GArray *list_entrants(const RunnerPair *contest, const Report *report) {
     GArray *entrants = g_array_new(false, false, sizeof(WorkItem));
     for (size_t next = contest->first_row, end = next + contest->row_count; next < end;) {
-        const char *name = report_at(report, next)->series.name;
+        const char *name = report_at(report, next)->series.id.name;
         WorkItem entrant = {.first_row = next, .benchmarks = 1};
-        for (; next < end && same(report_at(report, next)->series.name, name); next++) {
+        for (; next < end && same(report_at(report, next)->series.id.name, name); next++) {
             const Series *series = &report_at(report, next)->series;
             for (Side side = 0; series_is_live(series) && !entrant.selectors[SIDE_HEAD] && side < SIDE_COUNT;
                  side++) {
@@ -91,7 +91,7 @@ static size_t try_filter(const RunnerPair *contest, const GArray *entrants, cons
     if (error_is(problem, ERROR_CANCELLED))
         g_propagate_error(error, g_steal_pointer(&problem));
     size_t all = g_hash_table_size(head->first->benchmarks);
-    if (!results || !results_of(results, report_at(report, entrant->first_row)->series.name) ||
+    if (!results || !results_of(results, report_at(report, entrant->first_row)->series.id.name) ||
         (all > 1 && g_hash_table_size(results->benchmarks) >= all))
         return 0;
     return group_size(all, fmin(head->first_seconds, contest->runners[SIDE_BASE]->first_seconds), usage.wall);

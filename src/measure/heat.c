@@ -90,7 +90,7 @@ static bool advance(const Heat *heat, const Report *report, Cursor *cursor) {
                 const Result *result = series_result(cursor->series, side, heat->results[side]);
                 bool is_other_kind = result && result->status == STATUS_OK &&
                                      ((cursor->series->role == ROLE_CHECK) != (result->role == ROLE_CHECK) ||
-                                      !same(result->unit, cursor->series->unit));
+                                      !same(result->unit, cursor->series->id.unit));
                 cursor->results[side] = is_other_kind ? NULL : result;
             }
             return true;
@@ -118,9 +118,9 @@ bool heat_could_blame_filter(const Heat *heat, bool has_run, const Report *repor
     if (!has_run)
         return heat->facts.sides[heat->failed_side].ending == ENDED_ITSELF && fails_again(heat);
     for (Cursor at = {0}; advance(heat, report, &at);) {
-        const char *base_name = at.series->former_name ? at.series->former_name : at.series->name;
+        const char *base_name = at.series->former_name ? at.series->former_name : at.series->id.name;
         if (!results_of(heat->results[SIDE_BASE], base_name) ||
-            !results_of(heat->results[SIDE_HEAD], at.series->name))
+            !results_of(heat->results[SIDE_HEAD], at.series->id.name))
             return true;
     }
     return false;

@@ -6,10 +6,10 @@ const char *const step_kind_words[] = {"culprit", "broken", "noisy", "gradual", 
 
 static void step_free(gpointer data) {
     Step *step = data;
-    char *strings[] = {step->before, step->commit, step->subject, step->suite,
-                       step->name,   step->metric, step->unit};
-    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
-        g_free(strings[i]);
+    row_id_clear(&step->id);
+    g_free(step->before);
+    g_free(step->commit);
+    g_free(step->subject);
     g_free(step);
 }
 

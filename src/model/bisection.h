@@ -21,7 +21,7 @@ typedef struct {
     unsigned commits;      /* after `before`, up to and with `commit` */
     char *subject;         /* of `commit` */
     bool is_merge;
-    char *suite, *name, *metric, *unit;
+    RowId id;
     double base, head, change, low, high; /* as in a Comparison */
     unsigned rounds;
 } Step;

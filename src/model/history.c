@@ -8,11 +8,7 @@ static void commit_clear(gpointer data) {
 
 static void series_free(gpointer data) {
     HistorySeries *series = data;
-    g_free(series->suite);
-    g_free(series->name);
-    g_free(series->metric);
-    g_free(series->unit);
-    g_free(series->variant);
+    row_id_clear(&series->id);
     g_array_unref(series->points);
     g_array_unref(series->steps);
     g_free(series);
@@ -53,14 +49,10 @@ unsigned history_add_machine(History *history, const char *machine_class) {
     return index;
 }
 
-HistorySeries *history_add_series(History *history, const char *suite, const char *name, const char *metric,
-                                  const char *unit, Better better) {
+HistorySeries *history_add_series(History *history, const RowId *id, Better better) {
     HistorySeries *series = g_new(HistorySeries, 1);
     *series = (HistorySeries){
-        .suite = g_strdup(suite),
-        .name = g_strdup(name),
-        .metric = g_strdup(metric),
-        .unit = g_strdup(unit),
+        .id = row_id_copy(id),
         .better = better,
         .points = g_array_new(false, false, sizeof(HistoryPoint)),
         .steps = g_array_new(false, false, sizeof(HistoryStep)),

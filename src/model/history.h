@@ -2,6 +2,7 @@
  * fractions (after / before - 1), and a history owns all that it points to. Its text is anyone's. */
 #pragma once
 
+#include "model/row_id.h"
 #include "model/words.h"
 
 typedef struct {
@@ -25,8 +26,7 @@ typedef struct {
 } HistoryStep;
 
 typedef struct {
-    char *suite, *name, *metric, *unit;
-    char *variant; /* or NULL */
+    RowId id;
     Better better;
     GArray *points;                      /* HistoryPoint, oldest first, at most one for a commit */
     GArray *steps;                       /* HistoryStep, oldest first */
@@ -52,9 +52,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 unsigned history_add_commit(History *history, const char *id, const char *subject, gint64 time);
 unsigned history_add_machine(History *history, const char *machine_class);
 
-/* Appends a series with no points, steps, variant or drift. */
-HistorySeries *history_add_series(History *history, const char *suite, const char *name, const char *metric,
-                                  const char *unit, Better better);
+/* Appends a series with no points, steps or drift. */
+HistorySeries *history_add_series(History *history, const RowId *id, Better better);
 
 static inline HistoryCommit *history_commit(const History *history, size_t index) {
     return &g_array_index(history->commits, HistoryCommit, index);

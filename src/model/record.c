@@ -29,7 +29,8 @@ void record_free(Record *record) {
 
 RecordRow *record_add_row(Record *record, const RecordRow *row) {
     RecordRow copy = *row;
-    const char **texts[] = {&copy.suite, &copy.name, &copy.metric, &copy.unit, &copy.was};
+    const char **texts[] = {&copy.id.suite, &copy.id.name, &copy.id.metric,
+                            &copy.id.unit,  &copy.id.stem, &copy.was};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         if (*texts[i])
             *texts[i] = g_string_chunk_insert(record->strings, *texts[i]);
@@ -57,10 +58,9 @@ char *time_format(gint64 seconds, const char *format) {
 
 static void baseline_clear(gpointer data) {
     Baseline *baseline = data;
-    char *texts[] = {baseline->variant, baseline->machine, baseline->suite, baseline->name,
-                     baseline->metric,  baseline->unit,    baseline->commit};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
+    row_id_clear(&baseline->id);
+    g_free(baseline->machine);
+    g_free(baseline->commit);
 }
 
 GArray *baselines_new(void) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/machine.h"
+#include "model/row_id.h"
 #include "model/words.h"
 
 enum { RECORD_VERSION = 1 };
@@ -17,7 +18,7 @@ typedef struct {
 } PairedChange;
 
 typedef struct {
-    const char *suite, *name, *metric, *unit;
+    RowId id;        /* its variant is left to the record */
     const char *was; /* its path at the previous commit, if that was another; or NULL */
     Better better;
     Role role;
@@ -68,7 +69,8 @@ char *time_format(gint64 seconds, const char *format);
 
 /* What the recent records of one machine class say that a row should measure. */
 typedef struct {
-    char *variant, *machine, *suite, *name, *metric, *unit;
+    RowId id;
+    char *machine;
     char *commit; /* of the newest record */
     unsigned records;
     double value, spread; /* the spread from job to job is a fraction, or NAN */

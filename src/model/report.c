@@ -78,9 +78,9 @@ void comparison_reset(Comparison *comparison) {
     };
 }
 
-Comparison *report_add(Report *report, const char *suite, const Result *row) {
+static Comparison *add_row(Report *report, const RowId *id, Better better, Role role) {
     Comparison *comparison = g_new0(Comparison, 1);
-    series_init(&comparison->series, suite, row);
+    series_init(&comparison->series, id, better, role);
     comparison->accepted_change = NAN;
     comparison->baseline = (BaselineDelta){.value = NAN,
                                            .change = NAN,
@@ -92,6 +92,28 @@ Comparison *report_add(Report *report, const char *suite, const Result *row) {
     comparison_reset(comparison);
     g_ptr_array_add(report->comparisons, comparison);
     return comparison;
+}
+
+Comparison *report_add(Report *report, const char *suite, const Result *row) {
+    RowId id = result_id(suite, row);
+    return add_row(report, &id, row->better, row->role);
+}
+
+Comparison *report_add_like(Report *report, const Series *model) {
+    Comparison *row = add_row(report, &model->id, model->better, model->role);
+    row->series.former_suite = g_strdup(model->former_suite);
+    row->series.former_name = g_strdup(model->former_name);
+    return row;
+}
+
+Comparison **report_match(const Report *report, const Report *other) {
+    g_autoptr(RowIndex) index = row_index_new(MATCH_REST_BY_NAME);
+    for (size_t i = 0; i < other->comparisons->len; i++)
+        row_index_add(index, &report_at(other, i)->series.id, report_at(other, i));
+    g_autofree RowId *ids = g_new(RowId, report->comparisons->len);
+    for (size_t i = 0; i < report->comparisons->len; i++)
+        ids[i] = report_at(report, i)->series.id;
+    return (Comparison **)row_index_match(index, ids, report->comparisons->len);
 }
 
 void report_note(Report *report, const char *format, ...) {

@@ -95,6 +95,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 
 /* Appends an unjudged row whose series describes `row`. */
 Comparison *report_add(Report *report, const char *suite, const Result *row);
+Comparison *report_add_like(Report *report, const Series *model);
+
+/* For each row of `report`, the same row of `other`, or NULL. Free the array with g_free. */
+Comparison **report_match(const Report *report, const Report *other);
 
 /* Forgets what the judge found, and keeps the series, the baseline and the accepted size. */
 void comparison_reset(Comparison *comparison);
@@ -106,7 +110,7 @@ static inline Comparison *report_at(const Report *report, size_t index) {
 /* Whether row `index` is the first metric of its benchmark. */
 static inline bool report_is_headline(const Report *report, size_t index) {
     return index == 0 ||
-           !series_same_benchmark(&report_at(report, index - 1)->series, &report_at(report, index)->series);
+           !same_benchmark(&report_at(report, index - 1)->series.id, &report_at(report, index)->series.id);
 }
 
 /* Adds a sentence, unless it is there already. */

@@ -1,13 +1,18 @@
 #include "model/result.h"
 
-static guint hash_row(gconstpointer key) {
-    const Result *row = key;
-    return g_str_hash(row->name) * 31 + g_str_hash(row->metric);
+/* Within one process, the name and metric tell every row apart. */
+static RowId key_of(const Result *row) {
+    return (RowId){.name = row->name, .metric = row->metric};
+}
+
+static guint hash_row(gconstpointer row) {
+    RowId key = key_of(row);
+    return row_id_hash(&key);
 }
 
 static gboolean rows_equal(gconstpointer a, gconstpointer b) {
-    const Result *first = a, *second = b;
-    return same(first->name, second->name) && same(first->metric, second->metric);
+    RowId first = key_of(a), second = key_of(b);
+    return row_id_equal(&first, &second);
 }
 
 Results *results_new(const char *format) {

@@ -1,6 +1,7 @@
 /* What one process measured. */
 #pragma once
 
+#include "model/row_id.h"
 #include "model/words.h"
 
 /* One metric of one benchmark. Zero is a sane default for every field after `metric`. */
@@ -16,12 +17,18 @@ typedef struct {
     double cpu_time;      /* if positive, what `value` would be by the CPU clock; this permits lockstep */
     const char *selector; /* what the harness's filter calls the benchmark, when that is not `name` */
     const char *message;  /* why it failed or was skipped */
-    const char *stem;     /* `name` without the number or place that tells it from others, if it has one */
-    guint64 parameters;   /* a digest of the size, thread count and so on that the name leaves out; or 0 */
+    const char *stem;     /* this and the next as in RowId */
+    guint64 parameters;
 } Result;
 
 static inline const char *result_selector(const Result *result) {
     return result->selector ? result->selector : result->name;
+}
+
+/* It borrows the strings. */
+static inline RowId result_id(const char *suite, const Result *result) {
+    return (RowId){suite, result->name, result->metric,    result->unit ? result->unit : "",
+                   NULL,  result->stem, result->parameters};
 }
 
 static inline const char *result_stem(const Result *result) {

@@ -1,13 +1,10 @@
 #include "model/series.h"
 
-void series_init(Series *series, const char *suite, const Result *row) {
+void series_init(Series *series, const RowId *id, Better better, Role role) {
     *series = (Series){
-        .suite = g_strdup(suite),
-        .name = g_strdup(row->name),
-        .metric = g_strdup(row->metric),
-        .unit = g_strdup(row->unit ? row->unit : ""),
-        .better = row->better,
-        .role = row->role,
+        .id = row_id_copy(id),
+        .better = better,
+        .role = role,
         .mode = MODE_TURNS,
         .status = {STATUS_ABSENT, STATUS_ABSENT},
         .samples = {g_array_new(false, false, sizeof(Sample)), g_array_new(false, false, sizeof(Sample))},
@@ -16,13 +13,10 @@ void series_init(Series *series, const char *suite, const Result *row) {
 }
 
 void series_clear(Series *series) {
-    g_free(series->suite);
-    g_free(series->name);
-    g_free(series->metric);
-    g_free(series->unit);
+    row_id_clear(&series->id);
     g_free(series->former_suite);
     g_free(series->former_name);
-    g_free(series->variant);
+
     g_free(series->message);
     g_array_unref(series->samples[SIDE_BASE]);
     g_array_unref(series->samples[SIDE_HEAD]);
@@ -38,18 +32,6 @@ void series_add(Series *series, Side side, Sample sample) {
     g_array_append_val(series->samples[side], sample);
 }
 
-bool series_same_benchmark(const Series *a, const Series *b) {
-    return same(a->name, b->name) && same(a->suite, b->suite) && same(a->variant, b->variant);
-}
-
 bool series_is_speed(const Series *series) {
-    return same(series->unit, "s") || g_str_has_suffix(series->unit, "/s");
-}
-
-char *benchmark_path(const char *suite, const char *name) {
-    return !*suite || same(suite, name) ? g_strdup(name) : g_strconcat(suite, "/", name, NULL);
-}
-
-char *series_path(const Series *series) {
-    return benchmark_path(series->suite, series->name);
+    return same(series->id.unit, "s") || g_str_has_suffix(series->id.unit, "/s");
 }

@@ -10,10 +10,10 @@ typedef struct {
 } Sample;
 
 typedef struct {
-    char *suite, *name, *metric, *unit;
+    RowId id; /* as on the head; it has a variant only in a report that merges several */
     char *former_suite, *former_name; /* what the base calls it, after a rename */
-    char *variant;                    /* set only in a report that merges several */
-    Better better;                    /* as read; a rule may say otherwise */
+
+    Better better; /* as read; a rule may say otherwise */
     Role role;
     Mode mode; /* turns or lockstep */
     Status status[SIDE_COUNT];
@@ -26,8 +26,8 @@ typedef struct {
     unsigned base_misses;        /* rounds in which the base did not give it; not stored */
 } Series;
 
-/* Describes `row` of `suite`, with no samples and absent on both sides. */
-void series_init(Series *series, const char *suite, const Result *row);
+/* Copies `id`. The series has no samples, and is absent on both sides. */
+void series_init(Series *series, const RowId *id, Better better, Role role);
 void series_clear(Series *series);
 
 /* Takes the status and message of `row`, which is NULL where the side lacks it. */
@@ -53,13 +53,5 @@ static inline Sample series_sample(const Series *series, Side side, size_t index
     return g_array_index(series->samples[side], Sample, index);
 }
 
-/* Whether the two are metrics of one benchmark. */
-bool series_same_benchmark(const Series *a, const Series *b);
-
 /* Whether it is a time or a rate. */
 bool series_is_speed(const Series *series);
-
-/* "suite/name", which is what rules and filters match; just the name when the suite has none, and just the
- * suite when the two are the same. */
-char *series_path(const Series *series);
-char *benchmark_path(const char *suite, const char *name);

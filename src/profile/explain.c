@@ -107,7 +107,7 @@ static double work_ratio(Case *subject, Report *report) {
                             "parallel, and `perf` shows neither.");
     if (runner->is_timed)
         return cpu ? cpu->head / cpu->base : measured;
-    if (rank_focus(subject->sides, row->series.name))
+    if (rank_focus(subject->sides, row->series.id.name))
         return measured;
     bool calibrates = runner->harness && runner->harness->calibrates;
     if (!is_alone(subject)) {
@@ -115,7 +115,7 @@ static double work_ratio(Case *subject, Report *report) {
         return subject->sides[SIDE_HEAD]->total / subject->sides[SIDE_BASE]->total;
     }
     /* A time that is a good part of the process's own is of work done once, beside work that did not grow. */
-    double part = same(row->series.unit, "s") ? row->base / runner->first_seconds : 0;
+    double part = same(row->series.id.unit, "s") ? row->base / runner->first_seconds : 0;
     double sampled = subject->sides[SIDE_HEAD]->total / subject->sides[SIDE_BASE]->total;
     if (calibrates || part < 0.05 || sampled < pow(measured, part / 2))
         return measured;
@@ -146,7 +146,7 @@ static bool profile_on_cpu(Case *subject, const Plan *policy, Report *report, GE
         return false;
     double ratio = work_ratio(subject, report);
     rank_functions(subject->sides, ratio,
-                   report_add_profile(report, subject->row->series.suite, subject->row->series.name));
+                   report_add_profile(report, subject->row->series.id.suite, subject->row->series.id.name));
     if (!subject->profile)
         advise_on_perf(subject, report);
     return true;
@@ -164,15 +164,15 @@ static bool has_profile(const Report *report, const char *suite, const char *nam
 /* False if the GPU's work does not account for the row, which is then for a profile of the CPU. */
 static bool profile_on_gpu(const Case *subject, Report *report) {
     const Runner *runner = base_runner(subject);
-    const Comparison *total = gpu_time_row(report, subject->row->series.suite);
+    const Comparison *total = gpu_time_row(report, subject->row->series.id.suite);
     bool calibrates = total && total->series.role == ROLE_DETAIL;
     if (!total || (!runner->is_traced && !calibrates && log_ratio_of(total) <= log1p(total->threshold) / 2))
         return runner->is_traced;
     bool is_whole = g_hash_table_size(runner->first->benchmarks) == 1;
-    if (!has_profile(report, total->series.suite, total->series.name))
-        rank_kernels(report, total->series.suite,
+    if (!has_profile(report, total->series.id.suite, total->series.id.name))
+        rank_kernels(report, total->series.id.suite,
                      calibrates && is_whole ? exp(log_ratio_of(subject->row)) : NAN,
-                     report_add_profile(report, total->series.suite, total->series.name));
+                     report_add_profile(report, total->series.id.suite, total->series.id.name));
     return true;
 }
 
@@ -217,9 +217,9 @@ void explain_regressions(const GArray *contests, const Plan *policy, Report *rep
         const Series *series = &subject.row->series;
         if (i > 0 && subject.row->verdict != VERDICT_REGRESSED)
             return;
-        if (has_profile(report, series->suite, series->name) || profile_on_gpu(&subject, report))
+        if (has_profile(report, series->id.suite, series->id.name) || profile_on_gpu(&subject, report))
             continue;
-        g_autofree char *name = text_printable(series->name, 100);
+        g_autofree char *name = text_printable(series->id.name, 100);
         progress_say(options->progress, true, "Profiling %s", name);
         g_autoptr(GError) problem = NULL;
         if (!profile_on_cpu(&subject, policy, report, &problem)) {

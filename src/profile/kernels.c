@@ -3,13 +3,14 @@
 #include "profile/rank.h"
 
 static bool is_gpu_work(const Series *series, const char *suite) {
-    return same(series->suite, suite) && same(series->name, GPU_WORK_NAME) && same(series->unit, "s");
+    return same(series->id.suite, suite) && same(series->id.name, GPU_WORK_NAME) &&
+           same(series->id.unit, "s");
 }
 
 const Comparison *gpu_time_row(const Report *report, const char *suite) {
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
-        if (is_gpu_work(&row->series, suite) && same(row->series.metric, "time"))
+        if (is_gpu_work(&row->series, suite) && same(row->series.id.metric, "time"))
             return row->base > 0 && row->head > 0 ? row : NULL;
     }
     return NULL;
@@ -28,11 +29,11 @@ void rank_kernels(const Report *report, const char *suite, double ratio, Profile
            head_left = head_total;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
-        if (!is_gpu_work(&row->series, suite) || !g_str_has_prefix(row->series.metric, GPU_KERNEL_PREFIX))
+        if (!is_gpu_work(&row->series, suite) || !g_str_has_prefix(row->series.id.metric, GPU_KERNEL_PREFIX))
             continue;
         /* A kernel that a side never ran has no figure there, which fmax reads as zero. */
         double base = fmax(row->base, 0) / total->base, head = fmax(row->head, 0) / total->head * head_total;
-        add_share(profile, row->series.metric + strlen(GPU_KERNEL_PREFIX), base, head);
+        add_share(profile, row->series.id.metric + strlen(GPU_KERNEL_PREFIX), base, head);
         base_left -= base;
         head_left -= head;
     }

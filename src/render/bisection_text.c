@@ -13,8 +13,8 @@ static const char *const range_remarks[] = {
 };
 
 StepText step_text(const Step *step) {
-    g_autofree char *path = benchmark_path(step->suite, step->name), *name = text_printable(path, 120);
-    g_autofree char *metric = text_printable(step->metric, 60), *unit = text_printable(step->unit, 20);
+    g_autofree char *path = benchmark_path(step->id.suite, step->id.name), *name = text_printable(path, 120);
+    g_autofree char *metric = text_printable(step->id.metric, 60), *unit = text_printable(step->id.unit, 20);
     g_autofree char *low = percent_change_format(step->low), *high = percent_change_format(step->high);
     bool is_one = step->kind == STEP_CULPRIT || (step->kind == STEP_FIX && step->commits == 1);
     double reference = fmin(step->base, step->head) > 0 ? fmin(step->base, step->head) : step->head;

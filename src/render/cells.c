@@ -18,7 +18,7 @@ static char *value_cell(const Comparison *row, Side side) {
     double value = side == SIDE_BASE ? row->base : row->head;
     if (row->series.role == ROLE_CHECK && !isnan(value))
         return g_strdup(value == 1 ? "true" : value == 0 ? "false" : "varies");
-    g_autofree char *unit = text_printable(row->series.unit, UNIT_CHARACTERS);
+    g_autofree char *unit = text_printable(row->series.id.unit, UNIT_CHARACTERS);
     /* One scale for both sides, unless they are too far apart for it. */
     bool shares_scale = row->change > -0.99 && row->change < 99;
     return quantity_format_like(value, unit, shares_scale ? fmin(row->base, row->head) : value);
@@ -82,11 +82,11 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
         remark(note, "%s", series->message);
     if (row->verdict == VERDICT_FAILED && row->head <= 0 && series->role != ROLE_CHECK)
         remark(note, "its time fell to zero");
-    if (series->former_name && is_first && !same(series->former_name, series->name))
+    if (series->former_name && is_first && !same(series->former_name, series->id.name))
         remark(note, "was %s", series->former_name);
     if (row->caveats & CAVEAT_TWO_SPEEDS) {
-        g_autofree char *fast = quantity_format(row->speeds[0], series->unit),
-                        *slow = quantity_format(row->speeds[1], series->unit);
+        g_autofree char *fast = quantity_format(row->speeds[0], series->id.unit),
+                        *slow = quantity_format(row->speeds[1], series->id.unit);
         remark(note, "unstable: flips between %s and %s", fast, slow);
     }
     if (row->caveats & CAVEAT_DUPLICATE_NAME && series_is_live(series))
@@ -107,15 +107,15 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
         g_autofree char *threshold = percent_format(row->threshold);
         remark(note, "threshold %s", threshold);
     }
-    if (row->gated && row->better == BETTER_HIGHER && !g_str_has_suffix(series->unit, "/s"))
+    if (row->gated && row->better == BETTER_HIGHER && !g_str_has_suffix(series->id.unit, "/s"))
         remark(note, "higher is better");
     return text_printable(note->str, MESSAGE_CHARACTERS);
 }
 
 static char *name_cell(const Findings *findings, const Series *series) {
-    g_autofree char *path = findings->names_suites ? series_path(series) : g_strdup(series->name);
+    g_autofree char *path = findings->names_suites ? row_id_path(&series->id) : g_strdup(series->id.name);
     g_autofree char *name =
-        series->variant ? g_strdup_printf("[%s] %s", series->variant, path) : g_strdup(path);
+        series->id.variant ? g_strdup_printf("[%s] %s", series->id.variant, path) : g_strdup(path);
     g_autofree char *whole = text_printable(name, G_MAXSIZE);
     long length = g_utf8_strlen(whole, -1);
     if (length <= NAME_CHARACTERS)
@@ -128,10 +128,10 @@ static char *name_cell(const Findings *findings, const Series *series) {
 void cells_init(Cells *cells, const Findings *findings, const Comparison *row, bool is_first) {
     const BaselineDelta *baseline = &row->baseline;
     bool is_own = row->series.role != ROLE_DERIVED && row->series.role != ROLE_CHECK;
-    bool names_metric = !is_first || !same(row->series.metric, "time");
+    bool names_metric = !is_first || !same(row->series.id.metric, "time");
     *cells = (Cells){
         .name = is_first ? name_cell(findings, &row->series) : g_strdup(""),
-        .metric = text_printable(names_metric ? row->series.metric : "", METRIC_CHARACTERS),
+        .metric = text_printable(names_metric ? row->series.id.metric : "", METRIC_CHARACTERS),
         .columns =
             {
                 [COLUMN_BASE] = value_cell(row, SIDE_BASE),

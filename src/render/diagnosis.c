@@ -7,9 +7,9 @@
 enum { NAME_CHARACTERS = 80, SHOWN_RULES = 12 };
 
 static char *row_name(const Series *series) {
-    g_autofree char *path = series_path(series);
+    g_autofree char *path = row_id_path(&series->id);
     g_autofree char *name =
-        g_strconcat(path, same(series->metric, "time") ? NULL : " ", series->metric, NULL);
+        g_strconcat(path, same(series->id.metric, "time") ? NULL : " ", series->id.metric, NULL);
     return text_printable(name, NAME_CHARACTERS);
 }
 
@@ -35,7 +35,7 @@ static void append_table(GString *out, const GArray *sensitivities) {
         const Sensitivity *sensitivity = &g_array_index(sensitivities, Sensitivity, i);
         const Series *series = &sensitivity->row->series;
         g_autofree char *name = row_name(series),
-                        *value = quantity_format(sensitivity->row->base, series->unit);
+                        *value = quantity_format(sensitivity->row->base, series->id.unit);
         g_autofree char *noise = tenths_of_percent(sensitivity->row->noise),
                         *least = tenths_of_percent(ceil(1000 * sensitivity->least_caught) / 1000);
         append_cells(out, name, width, (const char *[]){value, noise, least, mode_words[series->mode]});
@@ -59,12 +59,12 @@ static size_t append_rules(GString *out, const Diagnosis *diagnosis) {
                 (is_ruled ? sensitivity->row->threshold : diagnosis->advised_threshold) ||
             ++count > SHOWN_RULES)
             continue;
-        g_autofree char *path = series_path(&sensitivity->row->series),
+        g_autofree char *path = row_id_path(&sensitivity->row->series.id),
                         *threshold = percent_format(sensitivity->threshold);
         g_string_append_printf(out, "%s    - {match: ", count == 1 ? "    rules:\n" : "");
         append_quoted(out, path);
         g_string_append(out, ", metric: ");
-        append_quoted(out, sensitivity->row->series.metric);
+        append_quoted(out, sensitivity->row->series.id.metric);
         g_string_append_printf(
             out, isinf(sensitivity->threshold) ? ", ignore: true}\n" : ", threshold: %s}\n", threshold);
     }

@@ -45,7 +45,7 @@ void findings_init(Findings *findings, const Report *report) {
         const Series *series = &report_at(report, next)->series;
         Finding finding = {.first = next, .section = SECTION_COUNT};
         for (; next < report->comparisons->len &&
-               series_same_benchmark(series, &report_at(report, next)->series);
+               same_benchmark(&series->id, &report_at(report, next)->series.id);
              next++)
             if (section_of(report_at(report, next)) < finding.section) {
                 finding.lead = report_at(report, next);
@@ -54,7 +54,7 @@ void findings_init(Findings *findings, const Report *report) {
         finding.count = next - finding.first;
         g_array_append_val(findings->sections[finding.section], finding);
         findings->benchmarks++;
-        findings->names_suites |= !same(series->suite, report_at(report, 0)->series.suite);
+        findings->names_suites |= !same(series->id.suite, report_at(report, 0)->series.id.suite);
     }
     for (Section section = 0; section < SECTION_LISTED; section++)
         g_array_sort(findings->sections[section], compare_findings);
@@ -85,7 +85,7 @@ static bool is_echo(const Comparison *row, const Comparison *headline) {
         return true;
     if (row->verdict >= VERDICT_REMOVED && row->verdict <= VERDICT_SKIPPED)
         return true;
-    return same(row->series.metric, "cpu") &&
+    return same(row->series.id.metric, "cpu") &&
            (row->series.role == ROLE_DERIVED || fabs(row->head / headline->head - 1) < 0.1);
 }
 

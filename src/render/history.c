@@ -48,7 +48,7 @@ char *series_label(const char *variant, const char *suite, const char *name, con
 }
 
 char *history_series_label(const HistorySeries *series) {
-    return series_label(series->variant, series->suite, series->name, series->metric);
+    return series_label(series->id.variant, series->id.suite, series->id.name, series->id.metric);
 }
 
 char *change_interval(double low, double high) {

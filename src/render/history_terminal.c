@@ -63,7 +63,7 @@ static void append_series(GString *out, const History *history) {
                            *last = history_point(series, series->points->len - 1);
         g_autofree char *drift = percent_change_format(series->drift);
         g_ptr_array_add(cells, history_series_label(series));
-        g_ptr_array_add(cells, value_text(last->measured, series->unit));
+        g_ptr_array_add(cells, value_text(last->measured, series->id.unit));
         g_ptr_array_add(cells, g_strdup_printf("%u", series->points->len));
         g_ptr_array_add(cells, trend_of(series));
         g_ptr_array_add(cells, percent_change_format(first == last ? NAN : last->value / first->value - 1));
@@ -125,8 +125,9 @@ char *render_baselines_terminal(const GArray *baselines) {
         add_titles(cells, (const char *[]){"Benchmark", "Baseline", "Spread", "Records", "Newest", NULL});
         for (; i < baselines->len && same(g_array_index(baselines, Baseline, i).machine, machine); i++) {
             const Baseline *row = &g_array_index(baselines, Baseline, i);
-            g_ptr_array_add(cells, series_label(row->variant, row->suite, row->name, row->metric));
-            g_ptr_array_add(cells, value_text(row->value, row->unit));
+            g_ptr_array_add(cells,
+                            series_label(row->id.variant, row->id.suite, row->id.name, row->id.metric));
+            g_ptr_array_add(cells, value_text(row->value, row->id.unit));
             g_ptr_array_add(cells, isnan(row->spread) ? g_strdup("")
                                                       : g_strdup_printf("±%.1f%%", 100 * row->spread));
             g_ptr_array_add(cells, g_strdup_printf("%u", row->records));

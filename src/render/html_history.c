@@ -71,12 +71,12 @@ static void add_step(cJSON *object, const HistoryStep *step) {
 }
 
 static void add_series(cJSON *object, const HistorySeries *series) {
-    g_autofree char *path = benchmark_path(series->suite, series->name);
+    g_autofree char *path = benchmark_path(series->id.suite, series->id.name);
     g_autofree char *name =
-        series->variant ? g_strdup_printf("[%s] %s", series->variant, path) : g_strdup(path);
+        series->id.variant ? g_strdup_printf("[%s] %s", series->id.variant, path) : g_strdup(path);
     html_add_text(object, "name", name);
-    html_add_text(object, "metric", series->metric);
-    html_add_text(object, "unit", series->unit);
+    html_add_text(object, "metric", series->id.metric);
+    html_add_text(object, "unit", series->id.unit);
     json_add_string(object, "better", better_words[series->better]);
     html_add_change(object, "drift", series->drift);
     html_add_change(object, "driftLow", series->drift_low);

@@ -64,7 +64,7 @@ static cJSON *add_row(cJSON *benchmark, cJSON *rows, const Findings *findings, c
     for (Column column = 0; column < COLUMN_COUNT; column++)
         html_add_text(texts, column_keys[column], cells.columns[column]);
     html_add_text(object, "metric", cells.metric);
-    html_add_text(object, "unit", row->series.unit);
+    html_add_text(object, "unit", row->series.id.unit);
     html_add_text(object, "message", row->series.message);
     json_add_string(object, "section", section_keys[section_of(row)]);
     if (row->series.role != ROLE_DERIVED)
@@ -79,7 +79,7 @@ static cJSON *add_row(cJSON *benchmark, cJSON *rows, const Findings *findings, c
 static void add_benchmark(cJSON *list, const Findings *findings, const Finding *finding) {
     g_autoptr(cJSON) benchmark = cJSON_CreateObject();
     g_autoptr(GPtrArray) shown = finding_rows(findings, finding);
-    g_autofree char *path = series_path(&finding->lead->series);
+    g_autofree char *path = row_id_path(&finding->lead->series.id);
     html_add_text(benchmark, "path", path);
     json_add_string(benchmark, "section", section_keys[finding->section]);
     cJSON *rows = json_add_array(benchmark, "rows");

@@ -10,12 +10,17 @@
 
 enum { SPARKLINE_POINTS = 15 };
 
-const RecordedSeries *baseline_recorded(const Stored *stored, const Report *report, const Series *series) {
-    g_autofree char *was =
-        series->former_name ? benchmark_path(series->former_suite, series->former_name) : NULL;
-    return timeline_find(stored->timeline, report->variant,
-                         &(RecordRow){series->suite, series->name, series->metric, series->unit, was},
-                         stored->renames);
+RecordedSeries **baseline_match(const Stored *stored, const Report *report) {
+    size_t count = report->comparisons->len;
+    g_autofree RecordRow *rows = g_new0(RecordRow, count);
+    g_autoptr(GPtrArray) former_paths = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < count; i++) {
+        const Series *series = &report_at(report, i)->series;
+        char *was = series->former_name ? benchmark_path(series->former_suite, series->former_name) : NULL;
+        g_ptr_array_add(former_paths, was);
+        rows[i] = (RecordRow){series->id, was};
+    }
+    return timeline_match(stored->timeline, report->variant, rows, count, stored->renames);
 }
 
 /* Adds a base sample for each recent job on `machine` since the series' last step, and gives the last one's
@@ -61,9 +66,11 @@ static void set_against_records(const Stored *stored, Report *report) {
     unsigned machine = timeline_machine_index(stored->timeline, class);
     double rate = steps_point_rate(stored->timeline, 0);
     report->against = AGAINST_BASELINE;
+    g_autofree RecordedSeries **matches = baseline_match(stored, report);
+
     for (size_t i = 0; i < report->comparisons->len; i++) {
         Series *series = &report_at(report, i)->series;
-        const RecordedSeries *recorded = baseline_recorded(stored, report, series);
+        const RecordedSeries *recorded = matches[i];
         Sample head = fold_head(series);
         series->paired = false;
         g_array_set_size(series->samples[SIDE_HEAD], 0);
@@ -75,9 +82,10 @@ static void set_against_records(const Stored *stored, Report *report) {
         series->status[SIDE_BASE] = STATUS_OK;
         series->better = recorded->series.better;
         series->role = recorded->series.role;
-        if (!same(recorded->series.name, series->name) || !same(recorded->series.suite, series->suite)) {
-            replace_string(&series->former_suite, g_strdup(recorded->series.suite));
-            replace_string(&series->former_name, g_strdup(recorded->series.name));
+        if (!same(recorded->series.id.name, series->id.name) ||
+            !same(recorded->series.id.suite, series->id.suite)) {
+            replace_string(&series->former_suite, g_strdup(recorded->series.id.suite));
+            replace_string(&series->former_name, g_strdup(recorded->series.id.name));
         }
     }
     judge_report(report, stored->timeline->plan);
@@ -102,10 +110,9 @@ static Drift change_of_row(const Comparison *row, const RecordedSeries *recorded
 /* The rows of `gap`, by their series. */
 static GHashTable *index_by_recorded(const Stored *stored, const Report *gap) {
     GHashTable *index = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; gap && i < gap->comparisons->len; i++) {
-        Series *series = &report_at(gap, i)->series;
-        g_hash_table_insert(index, (gpointer)baseline_recorded(stored, gap, series), series);
-    }
+    g_autofree RecordedSeries **matches = gap ? baseline_match(stored, gap) : NULL;
+    for (size_t i = 0; gap && i < gap->comparisons->len; i++)
+        g_hash_table_insert(index, matches[i], &report_at(gap, i)->series);
     return index;
 }
 
@@ -121,10 +128,12 @@ void baseline_fill_trends(const Stored *stored, Report *report, const Report *ga
     const Timeline *timeline = stored->timeline;
     g_autofree char *class = machine_class(&report->machine);
     double rate = judge_row_rate(report, timeline->plan);
+    g_autofree RecordedSeries **matches = baseline_match(stored, report);
+
     for (size_t i = 0; i < report->comparisons->len; i++) {
         Comparison *row = report_at(report, i);
         BaselineDelta *delta = &row->baseline;
-        const RecordedSeries *recorded = baseline_recorded(stored, report, &row->series);
+        const RecordedSeries *recorded = matches[i];
         if (!recorded || !recorded_is_own(recorded))
             continue;
         const Series *since = gap ? g_hash_table_lookup(merged, recorded) : NULL;
@@ -159,12 +168,7 @@ void baseline_fill(const Stored *stored, Report *report, const Report *alone) {
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Series *row = &report_at(report, i)->series,
                      *source = &report_at(alone ? alone : report, i)->series;
-        Series *copy =
-            &report_add(jobs, row->suite,
-                        &(Result){row->name, row->metric, row->unit, row->better, .role = row->role})
-                 ->series;
-        copy->former_suite = g_strdup(row->former_suite);
-        copy->former_name = g_strdup(row->former_name);
+        Series *copy = &report_add_like(jobs, row)->series;
         copy->status[SIDE_HEAD] = source->status[SIDE_HEAD];
         series_add(copy, SIDE_HEAD, fold_head(source));
     }
@@ -195,8 +199,8 @@ static bool could_be_the_machine(const Report *report, const Comparison *row, co
         return false;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *other = report_at(report, i);
-        if (other->series.role != ROLE_MEASURE || !same(other->series.unit, row->series.unit) ||
-            isnan(other->change) || same(other->series.name, row->series.name))
+        if (other->series.role != ROLE_MEASURE || !same(other->series.id.unit, row->series.id.unit) ||
+            isnan(other->change) || same(other->series.id.name, row->series.id.name))
             continue;
         others++;
         unmoved += log_ratio_of_change(other->change, row->better) < log1p(row->threshold);
@@ -211,12 +215,15 @@ static bool could_be_the_machine(const Report *report, const Comparison *row, co
 }
 
 /* Why the records cannot decide this row, or NULL. */
-static char *doubt_about(const Stored *stored, const Report *report, size_t index) {
+static char *doubt_about(const Stored *stored, const Report *report, size_t index, bool is_recorded) {
     const Comparison *row = report_at(report, index);
     const Series *series = &row->series;
     size_t jobs = series_count(series, SIDE_BASE);
-    g_autofree char *path = series_path(series);
-    if (!row->gated || (jobs == 0 && !baseline_recorded(stored, report, series)))
+    g_autofree char *path = row_id_path(&series->id);
+    /* Its number may have shifted those of the others, whose records may not tell them apart. */
+    if (row->gated && !is_recorded && series->id.stem)
+        return g_strdup_printf("`%s` has no record, and shares its name with other benchmarks", path);
+    if (!row->gated || !is_recorded)
         return NULL;
     if (jobs < BASELINE_FEWEST)
         return g_strdup_printf(
@@ -246,9 +253,11 @@ static char *doubt_about(const Stored *stored, const Report *report, size_t inde
 
 char *baseline_judge(const Stored *stored, Report *report) {
     set_against_records(stored, report);
+    g_autofree RecordedSeries **matches = baseline_match(stored, report);
+
     for (size_t i = 0; i < report->comparisons->len; i++) {
         Comparison *row = report_at(report, i);
-        char *doubt = doubt_about(stored, report, i);
+        char *doubt = doubt_about(stored, report, i, matches[i] != NULL);
         if (doubt)
             return doubt;
         row->baseline.records = series_count(&row->series, SIDE_BASE);
@@ -263,7 +272,7 @@ static void add_baseline(GArray *baselines, const Timeline *timeline, const Reco
                          unsigned machine, double rate) {
     const Series *row = &recorded->series;
     Series jobs;
-    series_init(&jobs, row->suite, &(Result){row->name, row->metric, row->unit});
+    series_init(&jobs, &row->id, row->better, row->role);
     const RecordedValue *last = add_recent_jobs(timeline, recorded, machine, rate, &jobs);
     size_t count = series_count(&jobs, SIDE_BASE);
     g_autofree double *values = g_new0(double, count + 1);
@@ -271,12 +280,8 @@ static void add_baseline(GArray *baselines, const Timeline *timeline, const Reco
         values[i] = series_sample(&jobs, SIDE_BASE, i).value;
     if (last) {
         double value = typical_value(&jobs, SIDE_BASE);
-        Baseline baseline = {g_strdup(row->variant),
+        Baseline baseline = {row_id_copy(&row->id),
                              g_strdup(timeline->machines->pdata[machine]),
-                             g_strdup(row->suite),
-                             g_strdup(row->name),
-                             g_strdup(row->metric),
-                             g_strdup(row->unit),
                              g_strdup(timeline_commit(timeline, last->commit)->id),
                              count,
                              value,

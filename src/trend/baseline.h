@@ -30,5 +30,5 @@ char *baseline_judge(const Stored *stored, Report *report);
 /* A list of Baseline: every series on every machine class. */
 GArray *baselines_of_timeline(const Timeline *timeline);
 
-/* The series of a report's row, or NULL. */
-const RecordedSeries *baseline_recorded(const Stored *stored, const Report *report, const Series *series);
+/* For each row of the report, its recorded series or NULL. Free the array with g_free. */
+RecordedSeries **baseline_match(const Stored *stored, const Report *report);

@@ -38,9 +38,8 @@ History *history_of_timeline(const Timeline *timeline, const char *pin) {
         if (!recorded_is_own(recorded))
             continue;
         RowRules rules = rules_for_row(plan, row);
-        HistorySeries *series =
-            history_add_series(history, row->suite, row->name, row->metric, row->unit, rules.better);
-        series->variant = g_strdup(row->variant);
+        HistorySeries *series = history_add_series(history, &row->id, rules.better);
+
         add_points(timeline, recorded, series);
         steps_find(timeline, recorded, rate, series->steps);
         Drift drift = drift_of_recorded(timeline, recorded, timeline_commit_index(timeline, pin));

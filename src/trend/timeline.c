@@ -24,8 +24,8 @@ Timeline *timeline_new(const Plan *plan) {
         .machines = g_ptr_array_new_with_free_func(g_free),
         .series = g_ptr_array_new_with_free_func(recorded_free),
         .commit_index = g_hash_table_new(g_str_hash, g_str_equal),
-        .series_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .former_index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_name = row_index_new(MATCH_REST_BY_NAME),
+        .by_former_name = row_index_new(MATCH_REST_BY_NAME),
     };
     g_array_set_clear_func(timeline->commits, commit_clear);
     return timeline;
@@ -35,8 +35,8 @@ void timeline_free(Timeline *timeline) {
     if (!timeline)
         return;
     g_hash_table_unref(timeline->commit_index);
-    g_hash_table_unref(timeline->series_index);
-    g_hash_table_unref(timeline->former_index);
+    row_index_free(timeline->by_name);
+    row_index_free(timeline->by_former_name);
     g_array_unref(timeline->commits);
     g_array_unref(timeline->positions);
     g_ptr_array_unref(timeline->machines);
@@ -67,50 +67,88 @@ static unsigned intern_commit(Timeline *timeline, const char *id) {
     return timeline->commits->len - 1;
 }
 
-/* A row whose unit changes starts a new series. */
-static char *key_of(const char *variant, const char *suite, const char *name, const RecordRow *row) {
-    bool has_suite = *suite && strcmp(suite, name) != 0;
-    return g_strconcat(variant ? variant : "", "\n", has_suite ? suite : "", has_suite ? "/" : "", name, "\n",
-                       row->metric, "\n", row->unit, NULL);
+static RowId id_in_variant(const RecordRow *row, const char *variant) {
+    RowId id = row->id;
+    id.variant = variant;
+    return id;
 }
 
-static RecordedSeries *look_up(GHashTable *index, const char *variant, const char *suite, const char *name,
-                               const RecordRow *row) {
-    g_autofree char *key = key_of(variant, suite, name, row);
-    return g_hash_table_lookup(index, key);
+static RecordedSeries **match_rows(RowIndex *index, const char *variant, const RecordRow *rows,
+                                   size_t count) {
+    g_autofree RowId *ids = g_new(RowId, count);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = id_in_variant(&rows[i], variant);
+    return (RecordedSeries **)row_index_match(index, ids, count);
 }
 
-static RecordedSeries *former_recorded(const Timeline *timeline, const char *variant, const RecordRow *row,
-                                       const Plan *renames) {
+static RecordedSeries *match_row(RowIndex *index, const char *variant, const RecordRow *row) {
+    g_autofree RecordedSeries **matches = match_rows(index, variant, row, 1);
+    return matches[0];
+}
+
+static RecordedSeries *renamed_from(const Timeline *timeline, const char *variant, const RecordRow *row,
+                                    const Plan *renames) {
     g_autofree char *former =
-        row->was ? g_strdup(row->was) : rules_former_name(renames, row->suite, row->name);
-    RecordedSeries *recorded = former ? look_up(timeline->series_index, variant, "", former, row) : NULL;
-    return former && !recorded ? look_up(timeline->series_index, variant, row->suite, former, row) : recorded;
+        row->was ? g_strdup(row->was) : rules_former_name(renames, row->id.suite, row->id.name);
+    if (!former)
+        return NULL;
+    /* The former name is a whole path, or a bare name in the same suite. */
+    RecordRow before = {{"", former, row->id.metric, row->id.unit, .parameters = row->id.parameters}};
+    RecordedSeries *recorded = match_row(timeline->by_name, variant, &before);
+    before.id.suite = row->id.suite;
+    return recorded ? recorded : match_row(timeline->by_name, variant, &before);
 }
 
-RecordedSeries *timeline_find(const Timeline *timeline, const char *variant, const RecordRow *row,
-                              const Plan *renames) {
-    RecordedSeries *recorded = look_up(timeline->series_index, variant, row->suite, row->name, row);
-    recorded = recorded ? recorded : look_up(timeline->former_index, variant, row->suite, row->name, row);
-    return recorded ? recorded : former_recorded(timeline, variant, row, renames);
-}
-
-static RecordedSeries *start_recorded(Timeline *timeline, const char *variant, const RecordRow *row) {
-    RecordedSeries *recorded = former_recorded(timeline, variant, row, timeline->plan);
-    if (recorded && recorded->last_record != timeline->records) {
-        char *old_key = key_of(variant, recorded->series.suite, recorded->series.name, row);
-        g_hash_table_remove(timeline->series_index, old_key);
-        g_hash_table_insert(timeline->former_index, old_key, recorded);
-        series_clear(&recorded->series);
-    } else {
-        recorded = g_new0(RecordedSeries, 1);
-        recorded->points = g_array_new(false, false, sizeof(RecordedValue));
-        g_ptr_array_add(timeline->series, recorded);
+RecordedSeries **timeline_match(const Timeline *timeline, const char *variant, const RecordRow *rows,
+                                size_t count, const Plan *renames) {
+    RecordedSeries **matches = match_rows(timeline->by_name, variant, rows, count);
+    for (size_t i = 0; i < count; i++) {
+        if (!matches[i])
+            matches[i] = match_row(timeline->by_former_name, variant, &rows[i]);
+        if (!matches[i])
+            matches[i] = renamed_from(timeline, variant, &rows[i], renames);
     }
-    series_init(&recorded->series, row->suite, &(Result){row->name, row->metric, row->unit});
-    recorded->series.variant = g_strdup(variant);
-    g_hash_table_insert(timeline->series_index, key_of(variant, row->suite, row->name, row), recorded);
+    return matches;
+}
+
+/* The series that a row with no match continues after a rename, or a new one. */
+static RecordedSeries *series_of_new_name(Timeline *timeline, const char *variant, const RecordRow *row) {
+    RowId id = id_in_variant(row, variant);
+    RecordedSeries *recorded = match_row(timeline->by_name, variant, row);
+    bool is_listed_twice = recorded && row_id_equal(&recorded->series.id, &id);
+    if (is_listed_twice)
+        return recorded;
+    recorded = renamed_from(timeline, variant, row, timeline->plan);
+    if (recorded && recorded->last_record != timeline->records) {
+        row_index_add(timeline->by_former_name, &recorded->series.id, recorded);
+        return recorded;
+    }
+    recorded = g_new0(RecordedSeries, 1);
+    recorded->points = g_array_new(false, false, sizeof(RecordedValue));
+    series_init(&recorded->series, &id, row->better, row->role);
+    g_ptr_array_add(timeline->series, recorded);
+    row_index_add(timeline->by_name, &id, recorded);
     return recorded;
+}
+
+/* Gives the series the row's identity, and returns whether it had another. */
+static bool take_identity(RecordedSeries *recorded, const char *variant, const RecordRow *row) {
+    RowId id = id_in_variant(row, variant);
+    RowId *own = &recorded->series.id;
+    if (row_id_equal(own, &id) && same(row_id_stem(own), row_id_stem(&id)))
+        return false;
+    row_id_clear(own);
+    *own = row_id_copy(&id);
+    return true;
+}
+
+static void index_again(Timeline *timeline) {
+    row_index_free(timeline->by_name);
+    timeline->by_name = row_index_new(MATCH_REST_BY_NAME);
+    for (size_t i = 0; i < timeline->series->len; i++) {
+        RecordedSeries *recorded = timeline->series->pdata[i];
+        row_index_add(timeline->by_name, &recorded->series.id, recorded);
+    }
 }
 
 static void add_point(const Timeline *timeline, RecordedSeries *recorded, RecordedValue point,
@@ -152,20 +190,23 @@ static RecordedValue place_record(Timeline *timeline, const Record *record) {
 void timeline_add(Timeline *timeline, const Record *record) {
     RecordedValue point = place_record(timeline, record);
     timeline->records++;
+    size_t count = record->rows->len;
+    g_autofree RecordedSeries **matches =
+        match_rows(timeline->by_name, record->variant, record_row(record, 0), count);
+    for (size_t i = 0; i < count; i++)
+        if (matches[i])
+            add_point(timeline, matches[i], point, record, record_row(record, i));
+
     /* New names come last, so that none takes over the series of a name that is still in use. */
-    g_autoptr(GPtrArray) newcomers = g_ptr_array_new();
-    for (size_t i = 0; i < record->rows->len; i++) {
-        RecordRow *row = record_row(record, i);
-        RecordedSeries *recorded =
-            look_up(timeline->series_index, record->variant, row->suite, row->name, row);
-        if (recorded)
-            add_point(timeline, recorded, point, record, row);
-        else
-            g_ptr_array_add(newcomers, row);
+    bool has_new_names = false;
+    for (size_t i = 0; i < count; i++) {
+        const RecordRow *row = record_row(record, i);
+        if (!matches[i]) {
+            matches[i] = series_of_new_name(timeline, record->variant, row);
+            add_point(timeline, matches[i], point, record, row);
+        }
+        has_new_names |= take_identity(matches[i], record->variant, row);
     }
-    for (size_t i = 0; i < newcomers->len; i++) {
-        const RecordRow *row = newcomers->pdata[i];
-        if (!look_up(timeline->series_index, record->variant, row->suite, row->name, row))
-            add_point(timeline, start_recorded(timeline, record->variant, row), point, record, row);
-    }
+    if (has_new_names)
+        index_again(timeline);
 }

@@ -38,7 +38,8 @@ typedef struct {
     GPtrArray *machines; /* machine classes */
     GPtrArray *series;   /* RecordedSeries */
     unsigned records;
-    GHashTable *commit_index, *series_index, *former_index;
+    GHashTable *commit_index;
+    RowIndex *by_name, *by_former_name; /* of the series */
 } Timeline;
 
 Timeline *timeline_new(const Plan *plan);
@@ -48,10 +49,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 /* Records come oldest first. A row that the record or a rule says was renamed continues its former series. */
 void timeline_add(Timeline *timeline, const Record *record);
 
-/* The series that a row has now or had under this name, or else the one that it was renamed from according to
- * `row->was` or the rules of `renames`; or NULL. */
-RecordedSeries *timeline_find(const Timeline *timeline, const char *variant, const RecordRow *row,
-                              const Plan *renames);
+/* For each row, the series that has or had its identity, or else the one that it was renamed from according
+ * to its `was` or the rules of `renames`, or else NULL. Free the array with g_free. */
+RecordedSeries **timeline_match(const Timeline *timeline, const char *variant, const RecordRow *rows,
+                                size_t count, const Plan *renames);
 
 /* These give NO_INDEX for what the timeline lacks. `id` may be NULL. */
 unsigned timeline_commit_index(const Timeline *timeline, const char *id);

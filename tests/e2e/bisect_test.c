@@ -21,7 +21,7 @@ static char *summarise(Sandbox *sandbox) {
     for (size_t i = 0; i < result->steps->len; i++) {
         const Step *step = result->steps->pdata[i];
         g_string_append_printf(summary, "%s%s %s %c %+.0f%%", i ? ", " : "", step_kind_words[step->kind],
-                               step->subject, step->name[strlen(step->name) - 1], 100 * step->change);
+                               step->subject, step->id.name[strlen(step->id.name) - 1], 100 * step->change);
     }
     return g_string_free(summary, false);
 }

@@ -21,7 +21,7 @@ static void expect_both_verbs(Sandbox *sandbox, int status, const char *headline
     assert_contains(sandbox->out, headline);
 }
 
-Test(duplicates, a_size_put_first_hides_no_slowdown) {
+Test(duplicate_names, a_size_put_first_hides_no_slowdown) {
     const char *const cases[][2] = {
         {"name,size,time\na,10,1\na,100,10\n", "name,size,time\na,1,0.1\na,10,1\na,100,30\n"},
         {"[{'n': 8, 'time': 1}, {'n': 16, 'time': 10}]",
@@ -37,7 +37,7 @@ Test(duplicates, a_size_put_first_hides_no_slowdown) {
     }
 }
 
-Test(duplicates, harmless_changes_of_parameters_pass) {
+Test(duplicate_names, harmless_changes_of_parameters_pass) {
     const char *const heads[] = {
         "name,size,time\na,1,0.1\na,10,1\na,50,5\na,100,10\n",
         "name,size,time\na,100,10\na,10,1\n",
@@ -50,14 +50,14 @@ Test(duplicates, harmless_changes_of_parameters_pass) {
     }
 }
 
-Test(duplicates, a_dropped_size_is_the_one_that_goes_missing) {
+Test(duplicate_names, a_dropped_size_is_the_one_that_goes_missing) {
     g_autoptr(Sandbox) sandbox =
         changed_results("", "name,size,time\na,10,1\na,100,10\n", "name,size,time\na,100,10\n");
     expect_both_verbs(sandbox, 1, "FAIL: 1 of 2 benchmarks went missing");
     assert_contains(sandbox->out, "a (on the base)");
 }
 
-Test(duplicates, pairs_that_rest_on_a_changed_order_are_never_a_pass) {
+Test(duplicate_names, pairs_that_rest_on_a_changed_order_are_never_a_pass) {
     const char *const cases[][2] = {
         {"name,time\na,1\n", "name,time\na,0.1\na,3\n"},
         {"[{'k': 8, 'time': 1}]", "[{'k': 1, 'time': 0.1}, {'k': 8, 'time': 3}]"},
@@ -68,7 +68,7 @@ Test(duplicates, pairs_that_rest_on_a_changed_order_are_never_a_pass) {
     }
 }
 
-Test(duplicates, the_doubt_spares_ignored_rows_and_excuses_no_failure) {
+Test(duplicate_names, the_doubt_spares_ignored_rows_and_excuses_no_failure) {
     g_autoptr(Sandbox) sandbox =
         changed_results("on-inconclusive: fail\nrules: [{match: '*noise*', ignore: true}]",
                         "name,time\na,1\nnoise,1\n", "name,time\na,1\nnoise,1\nnoise,2\na #123,1\n");
@@ -77,7 +77,7 @@ Test(duplicates, the_doubt_spares_ignored_rows_and_excuses_no_failure) {
     assert_contains(sandbox->out, "broke");
 }
 
-Test(duplicates, a_line_with_no_value_hides_no_other) {
+Test(duplicate_names, a_line_with_no_value_hides_no_other) {
     const char *const lines[] = {"a,100,time,,,skipped", "a,100,,,,timeout", "a,10,memory,,,skipped"};
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         const char *header = "name,size,metric,value,unit,status\n";
@@ -88,7 +88,7 @@ Test(duplicates, a_line_with_no_value_hides_no_other) {
     }
 }
 
-Test(duplicates, a_reordering_passes_however_the_parameters_are_written) {
+Test(duplicate_names, a_reordering_passes_however_the_parameters_are_written) {
     const char *const cases[][2] = {
         {"name,size,metric,value\na,10,time,1\na,100,time,10\na,10,memory,5\na,100,memory,50\n",
          "name,size,metric,value\na,100,time,10\na,10,time,1\na,100,memory,50\na,10,memory,5\n"},
@@ -102,7 +102,7 @@ Test(duplicates, a_reordering_passes_however_the_parameters_are_written) {
     }
 }
 
-Test(duplicates, a_rename_keeps_the_sizes_together) {
+Test(duplicate_names, a_rename_keeps_the_sizes_together) {
     const char *const rules[] = {"rules: [{match: 'new*', was: 'old*'}]", "rules: [{match: new, was: old}]"};
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         g_autoptr(Sandbox) sandbox = changed_results(rules[i], "name,size,time\nold,10,1\nold,100,10\n",
@@ -113,7 +113,7 @@ Test(duplicates, a_rename_keeps_the_sizes_together) {
     }
 }
 
-Test(duplicates, the_doubt_outlives_a_filter_and_an_ignored_metric) {
+Test(duplicate_names, the_doubt_outlives_a_filter_and_an_ignored_metric) {
     g_autoptr(Sandbox) sandbox = changed_results(
         "rules: [{metric: setup_ms, ignore: true}]", "[{'name': 'a', 'setup_ms': 5, 'time': 1}]",
         "[{'name': 'a', 'setup_ms': 5, 'time': 0.1}, {'name': 'a', 'setup_ms': 5, 'time': 3}]");
@@ -134,7 +134,7 @@ static Sandbox *rotating_project(void) {
     return sandbox;
 }
 
-Test(duplicates, each_process_may_have_its_own_order) {
+Test(duplicate_names, each_process_may_have_its_own_order) {
     g_autoptr(Sandbox) sandbox = rotating_project();
     assert_exits(0, sandbox, "benchgate run --mode turns");
     assert_contains(sandbox->out, "PASS: no regression in 5 benchmarks");
@@ -148,7 +148,7 @@ Test(duplicates, each_process_may_have_its_own_order) {
     assert_contains(sandbox->out, "FAIL: 1 of 5 benchmarks got slower");
 }
 
-Test(duplicates, one_shard_takes_them_all) {
+Test(duplicate_names, one_shard_takes_them_all) {
     g_autoptr(Sandbox) sandbox = rotating_project();
     assert_exits(0, sandbox,
                  "for i in 1 2 3; do benchgate run --mode turns --shard $i/3 >>../shards || exit; done; cat "
@@ -156,7 +156,7 @@ Test(duplicates, one_shard_takes_them_all) {
     assert_contains(sandbox->out, "no regression in 5 benchmarks");
 }
 
-Test(duplicates, the_head_s_harness_cannot_drop_a_size_from_the_base_unseen) {
+Test(duplicate_names, the_head_s_harness_cannot_drop_a_size_from_the_base_unseen) {
     g_autoptr(Sandbox) sandbox =
         scripted_project("harness: [sizes]\non-inconclusive: fail\n"
                          "suites: [{run: 'echo name,size,time; grep -f sizes lines'}]");
@@ -169,4 +169,60 @@ Test(duplicates, the_head_s_harness_cannot_drop_a_size_from_the_base_unseen) {
     sandbox_write(sandbox, "lines", "a,10,1\na,100,30\na,1000,100\n");
     assert_exits(1, sandbox, "benchgate run");
     assert_contains(sandbox->out, "no longer runs");
+}
+
+static Sandbox *sweep_project(const char *config) {
+    Sandbox *sandbox = scripted_project(config);
+    sandbox_write(sandbox, "sweep.sh",
+                  "#!/bin/sh\necho name,size,time_ms\n"
+                  "for size in $(cat sizes); do echo sort,$size,$((size * $(cat cost))).000; done\n");
+    sandbox_write(sandbox, "sizes", "100 1000");
+    sandbox_write(sandbox, "cost", "1");
+    sandbox_commit(sandbox, "sweep");
+    return sandbox;
+}
+
+Test(duplicate_names, a_size_added_to_a_sweep_keeps_the_records_of_the_others) {
+    g_autoptr(Sandbox) sandbox = sweep_project("against: baseline\nsuites: [{run: ./sweep.sh}]");
+    assert_exits(0, sandbox, "for i in 1 2 3 4 5; do benchgate baseline record --store ../store; done");
+    sandbox_write(sandbox, "sizes", "10 100 1000");
+    g_autoptr(cJSON) added = run_gate(sandbox, 0, "--store ../store");
+    cr_expect_str_eq(json_string(added, "against"), "baseline");
+    assert_verdict(find_row(added, "sort", NULL), "added");
+    cr_expect_float_eq(json_number(find_row(added, "sort #3", NULL), "base"), 1, 1e-9);
+    sandbox_write(sandbox, "cost", "3");
+    cJSON_Delete(run_gate(sandbox, 1, "--store ../store"));
+
+    assert_exits(0, sandbox,
+                 "git checkout -q cost; git commit -qam size; benchgate baseline record --store ../store;"
+                 "benchgate history --store ../store --json ../history.json");
+    g_autoptr(cJSON) history = sandbox_read_json(sandbox, "../history.json");
+    const cJSON *series = NULL;
+    cr_expect_eq(cJSON_GetArraySize(json_array(history, "series")), 3);
+    cJSON_ArrayForEach(series, json_array(history, "series"))
+        cr_expect_eq(cJSON_GetArraySize(json_array(series, "steps")), 0);
+}
+
+Test(duplicate_names, bisect_does_not_blame_the_commit_that_adds_a_size) {
+    g_autoptr(Sandbox) sandbox = sweep_project("suites: [{run: ./sweep.sh}]");
+    assert_exits(1, sandbox,
+                 "git tag good; echo 2 >cost; git commit -qam guilty; git commit -q --allow-empty -m idle;"
+                 "echo 5000 100 1000 >sizes; git commit -qam innocent; benchgate bisect --good good");
+    assert_contains(sandbox->out, "guilty");
+    assert_lacks(sandbox->out, "innocent");
+}
+
+Test(duplicate_names, one_shard_measures_a_whole_list_whatever_its_order) {
+    g_autoptr(Sandbox) sandbox = scripted_project("suites: [{run: ./list.sh}]");
+    sandbox_write(sandbox, "list.sh",
+                  "#!/bin/sh\nfor size in $ORDER; do\n"
+                  "  list=\"$list{\\\"size\\\": $size, \\\"time_ms\\\": $(cat cost$size)},\"\n"
+                  "done\necho \"{\\\"sort\\\": [${list%,}]}\"\n");
+    assert_exits(0, sandbox, "echo 1 >cost10; echo 1 >cost100; git add .; git commit -qm list");
+    const char *const orders[] = {"10 100", "100 10"};
+    for (int first = 0; first < 2; first++)
+        assert_exits(1, sandbox,
+                     "echo 3 >cost100; ORDER='%s' benchgate run --shard 1/2 --json ../parts/1.json;"
+                     "ORDER='%s' benchgate run --shard 2/2 --json ../parts/2.json; benchgate report ../parts",
+                     orders[first], orders[!first]);
 }

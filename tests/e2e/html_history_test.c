@@ -43,12 +43,13 @@ Test(html_history, marks_steps_and_links_them_to_commits) {
 Test(html_history, shows_gaps_machines_and_exact_counts) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     g_autoptr(History) history = sample_history(0, 10);
-    HistorySeries *series = history_add_series(history, "", "parse", "allocations", "", BETTER_LOWER);
+    HistorySeries *series =
+        history_add_series(history, &(RowId){"", "parse", "allocations", ""}, BETTER_LOWER);
     const HistoryPoint points[] = {
         {2, history_add_machine(history, "Old CPU"), 0, 7}, {3, 0, NAN, NAN}, {8, 0, 123457, 123457}};
     g_array_append_vals(series->points, points, G_N_ELEMENTS(points));
     g_array_append_vals(series->steps, &(HistoryStep){2, 8, INFINITY, NAN, NAN, .worse = true}, 1);
-    history_add_series(history, "", "never measured", "time", "s", BETTER_LOWER);
+    history_add_series(history, &(RowId){"", "never measured", "time", "s"}, BETTER_LOWER);
     g_autoptr(Browser) browser = page_open(sandbox, render_history_html(history));
     assert_page(browser, "texts('.steps .toned, .steps code')", "▲ +∞ worse|0000002…0000008");
     browser_click(browser, "#raw");
@@ -69,9 +70,9 @@ Test(html_history, keeps_odd_text_as_text_and_fits_a_phone) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     g_autoptr(History) history = sample_history(2, 4);
     HistorySeries *series = history_series(history, 1);
-    char **const fields[] = {&series->name,
-                             &series->metric,
-                             &series->unit,
+    char **const fields[] = {(char **)&series->id.name,
+                             (char **)&series->id.metric,
+                             (char **)&series->id.unit,
                              &history->pin,
                              &history_commit(history, 2)->subject,
                              (char **)&history->machines->pdata[0]};

@@ -90,7 +90,7 @@ Test(html_report, keeps_odd_text_as_text_and_fits_a_phone) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     g_autoptr(Report) report = sample_report(0);
     Comparison *row = sample_row(report, ODD_TEXT, ODD_TEXT, 1, 9, VERDICT_REGRESSED);
-    replace_string(&row->series.unit, g_strdup(ODD_TEXT));
+    replace_string((char **)&row->series.id.unit, g_strdup(ODD_TEXT));
     g_autofree char *long_name = g_strnfill(1000, 'w');
     sample_row(report, long_name, "bad \xff\x01 bytes", 0, 0, VERDICT_UNCHANGED);
     report_note(report, "%s", ODD_TEXT);

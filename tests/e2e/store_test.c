@@ -171,9 +171,9 @@ static char *part_of(const char *commit, const char *previous, unsigned shard, d
     record->job = g_strdup_printf("job%u", shard);
     record->shard = shard;
     record->shards = 3;
-    record_add_row(record,
-                   &(RecordRow){"micro", shard == 1 ? "a|@all" : "b", "time", "s", .better = BETTER_LOWER,
-                                .changes = {{log1p(change), 0.002, previous ? 30 : 0}}});
+    record_add_row(record, &(RecordRow){{"micro", shard == 1 ? "a|@all" : "b", "time", "s"},
+                                        .better = BETTER_LOWER,
+                                        .changes = {{log1p(change), 0.002, previous ? 30 : 0}}});
     record_add_value(record, 1 + change);
     return record_to_json(record);
 }

@@ -58,7 +58,8 @@ History *sample_history(unsigned series_count, unsigned commits) {
     GRand *random = g_rand_new_with_seed(1);
     for (unsigned i = 0; i < series_count; i++) {
         g_autofree char *name = g_strdup_printf("case/%u", i);
-        HistorySeries *series = history_add_series(history, "micro", name, "time", "s", BETTER_LOWER);
+        HistorySeries *series =
+            history_add_series(history, &(RowId){"micro", name, "time", "s"}, BETTER_LOWER);
         unsigned rise = i % 10 == 1 ? commits / 2 : commits, fall = i % 20 == 1 ? 3 * commits / 4 : commits;
         for (unsigned commit = 0; commit < commits; commit++) {
             double value =

@@ -12,7 +12,7 @@ double draw_normal(GRand *random) {
 
 PairedChange simulate_change(const SimulatedRunner *runner, size_t series, double before, double after) {
     Series rounds;
-    series_init(&rounds, "", &(Result){"", "time", "s"});
+    series_init(&rounds, &(RowId){"", "", "time", "s"}, BETTER_UNKNOWN, ROLE_MEASURE);
     rounds.paired = true;
     rounds.status[SIDE_BASE] = rounds.status[SIDE_HEAD] = STATUS_OK;
     for (unsigned round = 0, total = runner->change_rounds; round < total; round++) {
@@ -43,7 +43,7 @@ Record *simulate_job(const SimulatedRunner *runner, unsigned commit, const doubl
     for (size_t i = 0; i < runner->series; i++) {
         g_autofree char *name = g_strdup_printf("b%zu", i);
         RecordRow *row =
-            record_add_row(record, &(RecordRow){"micro", name, "time", "s", .better = BETTER_LOWER});
+            record_add_row(record, &(RecordRow){{"micro", name, "time", "s"}, .better = BETTER_LOWER});
         if (before)
             row->changes[REFERENCE_PREVIOUS] = simulate_change(runner, i, before[i], costs[i]);
         for (unsigned round = 0; round < RECORD_ROUNDS; round++)

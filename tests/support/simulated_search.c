@@ -18,7 +18,7 @@ static double run_process(Bench *bench, size_t commit) {
 
 static void run_batch(Bench *bench, const Probe *probe, Search *search) {
     Series batch;
-    series_init(&batch, "", &(Result){"case", "time", "s", BETTER_LOWER});
+    series_init(&batch, &(RowId){"", "case", "time", "s"}, BETTER_LOWER, ROLE_MEASURE);
     for (unsigned round = 0; round <= probe->rounds; round++) {
         Side first = g_rand_boolean(bench->random);
         for (int turn = 0; turn < 2; turn++) {

@@ -43,7 +43,7 @@ Test(ci_command, commands_are_read_as_people_type_them) {
 Test(ci_pull_state, a_pull_state_too_large_keeps_its_first_rows_whole) {
     g_autoptr(GString) rows = g_string_new(NULL);
     char name[16];
-    Series series = {"suite", name, "time"};
+    Series series = {{"suite", name, "time"}};
     for (int i = 0; i < 5000; i++) {
         g_snprintf(name, sizeof name, "%d", i);
         rows_append(rows, "gcc", &series, i ? 0.123456 : INFINITY);
@@ -53,9 +53,9 @@ Test(ci_pull_state, a_pull_state_too_large_keeps_its_first_rows_whole) {
     cr_expect_leq(strlen(text), 21000);
     g_auto(PullState) saved = pull_state_decode(text);
     cr_expect(isnan(rows_find(saved.accepted, "gcc", &series)));
-    series.name = "0";
+    series.id.name = "0";
     cr_expect(isinf(rows_find(saved.accepted, "gcc", &series)));
-    series.name = "700";
+    series.id.name = "700";
     cr_expect_float_eq(rows_find(saved.accepted, "gcc", &series), 0.12346, 1e-9);
     cr_expect(isnan(rows_find(saved.accepted, "clang", &series)));
     cr_expect_null(pull_state_decode("not a ledger").description);

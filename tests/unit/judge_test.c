@@ -214,7 +214,7 @@ Test(judge, a_duplicate_in_another_suite_is_a_benchmark_of_its_own) {
     g_autoptr(Report) report = report_new();
     add_rounds(report, time_row, 1, 1, 20);
     Comparison *duplicate = add_rounds(report, (Result){"parse", "score", ""}, 5, 5, 20);
-    replace_string(&duplicate->series.suite, g_strdup("macro"));
+    replace_string((char **)&duplicate->series.id.suite, g_strdup("macro"));
     judge_with(report, "");
     g_autofree char *text = render_terminal(report, false);
     assert_contains(text, "Rows with no known direction are not gated");

@@ -23,7 +23,7 @@ Test(record, version_one_opens) {
     g_autofree char *class = machine_class(&record->machine);
     cr_assert_str_eq(class, "AMD EPYC 7763, 4 cores, NVIDIA H100, driver 580.65");
     const RecordRow *row = record_row(record, 0);
-    cr_assert(same(row->metric, "time") && same(row->was, "micro/parse") && row->better == BETTER_LOWER);
+    cr_assert(same(row->id.metric, "time") && same(row->was, "micro/parse") && row->better == BETTER_LOWER);
     cr_assert(row->value_count == 3 && record_values(record, row)[1] == 1.19e-6);
     cr_assert(row->changes[REFERENCE_PIN].log_ratio == 0.1989F &&
               row->changes[REFERENCE_PREVIOUS].rounds == 30);

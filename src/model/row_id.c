@@ -1,0 +1,186 @@
+#include "model/row_id.h"
+
+RowId row_id_copy(const RowId *id) {
+    return (RowId){g_strdup(id->suite),   g_strdup(id->name), g_strdup(id->metric), g_strdup(id->unit),
+                   g_strdup(id->variant), g_strdup(id->stem), id->parameters};
+}
+
+void row_id_clear(RowId *id) {
+    const char *strings[] = {id->suite, id->name, id->metric, id->unit, id->variant, id->stem};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_free((char *)strings[i]);
+    *id = (RowId){0};
+}
+
+static bool same_text(const char *a, const char *b) {
+    return strcmp(a ? a : "", b ? b : "") == 0;
+}
+
+static bool path_has_suite(const char *suite, const char *name) {
+    return suite && *suite && !same(suite, name);
+}
+
+char *benchmark_path(const char *suite, const char *name) {
+    return path_has_suite(suite, name) ? g_strconcat(suite, "/", name, NULL) : g_strdup(name);
+}
+
+char *row_id_path(const RowId *id) {
+    return benchmark_path(id->suite, id->name);
+}
+
+static guint hash_text(guint hash, const char *text) {
+    for (; text && *text; text++)
+        hash = hash * 33 + (guchar)*text;
+    return hash;
+}
+
+guint row_id_hash(gconstpointer key) {
+    const RowId *id = key;
+    guint hash = g_int64_hash(&id->parameters);
+    if (path_has_suite(id->suite, id->name))
+        hash = hash_text(hash_text(hash, id->suite), "/");
+    hash = hash_text(hash, id->name);
+    hash = hash_text(hash, id->metric);
+    return hash_text(hash, id->variant);
+}
+
+/* A former name is known only as a path, so where the suite ends does not matter. */
+static bool same_path(const RowId *a, const RowId *b) {
+    if (same_text(a->suite, b->suite))
+        return same_text(a->name, b->name);
+    g_autofree char *first = row_id_path(a);
+    g_autofree char *second = row_id_path(b);
+    return same(first, second);
+}
+
+gboolean row_id_equal(gconstpointer a, gconstpointer b) {
+    const RowId *first = a, *second = b;
+    return first->parameters == second->parameters && same_text(first->metric, second->metric) &&
+           same_text(first->unit, second->unit) && same_text(first->variant, second->variant) &&
+           same_path(first, second);
+}
+
+bool same_benchmark(const RowId *a, const RowId *b) {
+    return same_text(a->name, b->name) && same_text(a->suite, b->suite) && same_text(a->variant, b->variant);
+}
+
+void row_id_add_duplicate_fields(cJSON *object, const RowId *id) {
+    if (id->stem && !same(id->stem, id->name))
+        json_add_string(object, "stem", id->stem);
+    if (!id->parameters)
+        return;
+    g_autofree char *digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", id->parameters);
+    json_add_string(object, "parameters", digest);
+}
+
+guint64 parameters_from_json(const cJSON *value) {
+    return cJSON_IsString(value) ? g_ascii_strtoull(value->valuestring, NULL, 16) : 0;
+}
+
+typedef struct {
+    RowId id;
+    void *value;
+    unsigned matched_in; /* the number of the last call that matched it */
+} IndexedRow;
+
+/* The rows that share a key, in the order added. */
+typedef struct {
+    RowId key;
+    GPtrArray *rows;
+    size_t next; /* the first row that the call numbered `used_in` has not passed */
+    unsigned used_in;
+} Candidates;
+
+struct RowIndex {
+    MatchRule rule;
+    GPtrArray *rows;        /* IndexedRow */
+    GHashTable *candidates; /* from a key to its Candidates */
+    unsigned calls;
+};
+
+static void indexed_row_free(gpointer row) {
+    row_id_clear(&((IndexedRow *)row)->id);
+    g_free(row);
+}
+
+static void candidates_free(gpointer candidates) {
+    g_ptr_array_unref(((Candidates *)candidates)->rows);
+    g_free(candidates);
+}
+
+RowIndex *row_index_new(MatchRule rule) {
+    RowIndex *index = g_new(RowIndex, 1);
+    *index = (RowIndex){rule, g_ptr_array_new_with_free_func(indexed_row_free),
+                        g_hash_table_new_full(row_id_hash, row_id_equal, NULL, candidates_free)};
+    return index;
+}
+
+void row_index_free(RowIndex *index) {
+    if (!index)
+        return;
+    g_hash_table_unref(index->candidates);
+    g_ptr_array_unref(index->rows);
+    g_free(index);
+}
+
+static RowId key_with_parameters(const RowId *id) {
+    RowId key = *id;
+    key.name = row_id_stem(id);
+    return key;
+}
+
+static RowId key_of_the_rest(const RowIndex *index, const RowId *id) {
+    RowId key = *id;
+    key.name = index->rule == MATCH_REST_BY_ORDER ? row_id_stem(id) : id->name;
+    key.parameters = 0;
+    return key;
+}
+
+static void add_candidate(RowIndex *index, RowId key, IndexedRow *row) {
+    Candidates *candidates = g_hash_table_lookup(index->candidates, &key);
+    if (!candidates) {
+        candidates = g_new(Candidates, 1);
+        *candidates = (Candidates){key, g_ptr_array_sized_new(1)};
+        g_hash_table_insert(index->candidates, &candidates->key, candidates);
+    }
+    g_ptr_array_add(candidates->rows, row);
+}
+
+void row_index_add(RowIndex *index, const RowId *id, void *value) {
+    IndexedRow *row = g_new(IndexedRow, 1);
+    *row = (IndexedRow){row_id_copy(id), value};
+    g_ptr_array_add(index->rows, row);
+    if (id->parameters)
+        add_candidate(index, key_with_parameters(&row->id), row);
+    add_candidate(index, key_of_the_rest(index, &row->id), row);
+}
+
+static void *take_match(RowIndex *index, RowId key, const RowId *id) {
+    Candidates *candidates = g_hash_table_lookup(index->candidates, &key);
+    if (!candidates)
+        return NULL;
+    if (candidates->used_in != index->calls)
+        candidates->next = 0;
+    candidates->used_in = index->calls;
+    while (candidates->next < candidates->rows->len) {
+        IndexedRow *row = candidates->rows->pdata[candidates->next++];
+        bool differs = id->parameters && row->id.parameters && id->parameters != row->id.parameters;
+        if (row->matched_in == index->calls || (differs && index->rule == MATCH_REST_BY_NAME))
+            continue;
+        row->matched_in = index->calls;
+        return row->value;
+    }
+    return NULL;
+}
+
+void **row_index_match(RowIndex *index, const RowId *ids, size_t count) {
+    void **matches = g_new0(void *, count + 1);
+    index->calls++;
+    for (size_t i = 0; i < count; i++)
+        if (ids[i].parameters)
+            matches[i] = take_match(index, key_with_parameters(&ids[i]), &ids[i]);
+    for (size_t i = 0; i < count; i++)
+        if (!matches[i])
+            matches[i] = take_match(index, key_of_the_rest(index, &ids[i]), &ids[i]);
+    return matches;
+}
