@@ -21,7 +21,7 @@ typedef enum {
     ERROR_GENERAL,
     ERROR_NO_RESULTS, /* the text is in no known format, so timing the process is an option */
     ERROR_NOT_FOUND,
-    ERROR_SIDE, /* a command of the project's failed, which on the base is no fault of the change */
+
     ERROR_CANCELLED,
 } ErrorCode;
 

@@ -155,8 +155,9 @@ static char *doubt_since(const BaselineContext *context, const char *commit, con
         return g_strdup_printf(
             "%s, and the base has changed since the last record from this machine class, `%.7s`", clause,
             commit);
-    report_note(report, "The records end at `%.7s`, so what was merged since counts as part of this change.",
-                commit);
+    issues_printf(report->issues, ISSUE_BASELINES,
+                  "The records end at `%.7s`, so what was merged since counts as part of this change.",
+                  commit);
     return NULL;
 }
 

@@ -48,11 +48,11 @@ static bool bridge_gap(const GateRequest *request, const BaselineContext *contex
     between.judged = NULL;
     progress_say(request->progress, true, "Measuring what was merged after the newest record, %.7s", start);
     g_autoptr(Report) gap = gate_run(&between, NULL);
-    if (gap->outcome == OUTCOME_ERROR || gap->incomplete)
+    if (gap->outcome == OUTCOME_ERROR || report_is_incomplete(gap))
         return false;
     Stored stored = context_stored(context);
     baseline_fill_trends(&stored, report, gap);
-    judge_conclude(report, context->sides.policy);
+
     return true;
 }
 
@@ -62,18 +62,18 @@ void drift_settle(const GateRequest *request, const BaselineContext *context, Re
     /* Against baselines, the head's own change starts from the record. */
     const char *gap = has_figure && report->against == AGAINST_BASE ? start_of_gap(context) : NULL;
     if (gap && !(policy->fail_drift && has_drifted(report) && bridge_gap(request, context, gap, report)))
-        report_note(report, "Drift leaves out what was merged after `%.7s`, the newest record.", gap);
+        issues_printf(report->issues, ISSUE_BASELINES,
+                      "Drift leaves out what was merged after `%.7s`, the newest record.", gap);
     g_autofree char *limit = percent_format(policy->drift_limit);
     if (has_drifted(report))
-        report_note(report,
-                    "Drift is the change since `%s`, this one included, and its limit is %s. To allow "
-                    "it, move `pin` in the config.",
-                    policy->pin, limit);
+        issues_printf(report->issues, ISSUE_BASELINES,
+                      "Drift is the change since `%s`, this one included, and its limit is %s. To allow "
+                      "it, move `pin` in the config.",
+                      policy->pin, limit);
     else if (context->pin && !has_figure && report->comparisons->len > 0)
-        report_note(report, "There is no drift figure yet: no record leads back to `%s`.", policy->pin);
+        issues_printf(report->issues, ISSUE_BASELINES,
+                      "There is no drift figure yet: no record leads back to `%s`.", policy->pin);
     /* Drift that was to be gated and could not be read is not a pass. */
-    if (context->is_lacking && policy->fail_drift && policy->pin) {
-        report->incomplete = true;
-        judge_conclude(report, policy);
-    }
+    if (context->is_lacking && policy->fail_drift && policy->pin)
+        issues_add(report->issues, &(Issue){ISSUE_DRIFT_UNREAD});
 }

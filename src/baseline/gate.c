@@ -6,6 +6,7 @@
 #include "baseline/record.h"
 #include "baseline/record_rounds.h"
 #include "judge/judge.h"
+#include "judge/outcome.h"
 #include "sys/cancel.h"
 
 enum { ALONE_ROUNDS = 3 };
@@ -79,8 +80,9 @@ typedef struct {
 static void note_other_hardware(const Timeline *timeline, Report *report) {
     g_autofree char *class = machine_class(&report->machine);
     if (timeline_machine_index(timeline, class) == NO_INDEX)
-        report_note(report, "The stored values are from other hardware (%s), so they are not comparable.",
-                    (char *)timeline->machines->pdata[timeline->machines->len - 1]);
+        issues_printf(report->issues, ISSUE_BASELINES,
+                      "The stored values are from other hardware (%s), so they are not comparable.",
+                      (char *)timeline->machines->pdata[timeline->machines->len - 1]);
 }
 
 static void fill_baselines(const GArray *contests, const Plan *policy, Report *report, void *data) {
@@ -94,13 +96,14 @@ static void fill_baselines(const GArray *contests, const Plan *policy, Report *r
     MeasureOptions options = {policy, ALONE_ROUNDS, filling->request->progress};
     g_autoptr(GError) problem = NULL;
     g_autoptr(Report) alone =
-        needs_alone ? records_measure_alone(contests, &options, report, NULL, &problem) : NULL;
+        needs_alone ? records_measure_alone(contests, &options, report, &problem) : NULL;
     if (problem)
-        report_note(report, "Stored baselines were not used: %s.", problem->message);
+        issues_printf(report->issues, ISSUE_BASELINES, "Stored baselines were not used: %s.",
+                      problem->message);
     else
         baseline_fill(&stored, report, alone);
     note_other_hardware(stored.timeline, report);
-    judge_conclude(report, policy);
+
     if (filling->request->judged)
         filling->request->judged(contests, policy, report, filling->request->data);
 }
@@ -131,8 +134,8 @@ Report *baselines_gate_run(const GateRequest *request, const StoreChoice *choice
     context.base = (Revision){g_strdup(report->revisions[SIDE_BASE].commit),
                               g_strdup(report->revisions[SIDE_BASE].label)};
     if (!take_context(&context, request, choice, &error)) {
-        report->outcome = OUTCOME_ERROR;
-        failure_set(&report->failure, error->message, NULL, NULL);
+        report_add_error(report, error);
+        report_decide(report);
         if (policy)
             *policy = g_steal_pointer(&context.sides.policy);
         return g_steal_pointer(&report);
@@ -142,8 +145,9 @@ Report *baselines_gate_run(const GateRequest *request, const StoreChoice *choice
                          : NULL;
     result = result ? result : run_beside_base(request, &context, policy);
     for (size_t i = 0; i < context.notes->len; i++)
-        report_note(result, "%s", (char *)context.notes->pdata[i]);
+        issues_printf(result->issues, ISSUE_BASELINES, "%s", (char *)context.notes->pdata[i]);
     drift_settle(request, &context, result);
+    report_decide(result);
     if (choice->store && result->reproduce)
         name_store(result, choice->store);
     return result;

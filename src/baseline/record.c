@@ -15,7 +15,6 @@ typedef struct {
     const Sides *sides;
     Record *record;
     GPtrArray *notes;
-    Failure *failure;
     ReferenceCommit reference; /* what it is being measured beside */
     Report *alone;             /* the head by itself, once it has been measured */
     GError *problem;
@@ -72,8 +71,7 @@ static void finish_measuring(const GArray *contests, const Plan *policy, Report 
     if (!recording->sides->policy->max_rounds)
         records_sharpen_changes(contests, &options, report);
     if (recording->reference == REFERENCE_PREVIOUS)
-        recording->alone =
-            records_measure_alone(contests, &options, report, recording->failure, &recording->problem);
+        recording->alone = records_measure_alone(contests, &options, report, &recording->problem);
 }
 
 static GateRequest request_for(const Recording *recording) {
@@ -86,11 +84,10 @@ static GateRequest request_for(const Recording *recording) {
     return request;
 }
 
-static bool give_up(const Recording *recording, const Report *report, GError **error) {
+static bool give_up(const Report *report, GError **error) {
     const Failure *failure = &report->failure;
-    if (recording->failure)
-        failure_copy(recording->failure, failure);
-    return fail(error, "%s", failure->message);
+    g_autofree char *text = message_with_output(failure->message, failure->command, failure->output);
+    return fail(error, "%s", text);
 }
 
 /* A reference commit that cannot be measured costs only its paired change; a head that cannot is an error. */
@@ -120,7 +117,7 @@ static bool measure_beside(Recording *recording, ReferenceCommit reference, cons
     if (!cancel_check(error))
         return false;
     if (report && report->outcome == OUTCOME_ERROR && report->failure.command)
-        return give_up(recording, report, error);
+        return give_up(report, error);
     if (reference == REFERENCE_PREVIOUS && recording->alone)
         add_rows(recording, recording->alone, report);
     size_t linked = report ? add_changes(record, reference, report) : 0;
@@ -142,10 +139,9 @@ static bool measure_by_itself(const Recording *recording, GError **error) {
     request.min_rounds = RECORD_ROUNDS;
     g_autoptr(Report) report = gate_run(&request, NULL);
     if (report->outcome == OUTCOME_ERROR)
-        return give_up(recording, report, error);
+        return give_up(report, error);
     add_rows(recording, report, NULL);
-    for (size_t i = 0; i < report->notes->len; i++)
-        g_ptr_array_add(recording->notes, g_strdup(report->notes->pdata[i]));
+    g_ptr_array_extend_and_steal(recording->notes, issues_sentences(report->issues));
     return true;
 }
 
@@ -235,12 +231,12 @@ static Record *record_of_commit(const GateRequest *request, const char *repo, GE
 }
 
 Record *record_measure(const GateRequest *request, Store *store, bool changes, GPtrArray *notes,
-                       Failure *failure, GError **error) {
+                       GError **error) {
     g_autoptr(Record) record = record_of_commit(request, store->repo, error);
     if (!record)
         return NULL;
     g_auto(Sides) sides = {0};
-    Recording recording = {request, &sides, record, notes, failure};
+    Recording recording = {request, &sides, record, notes};
     GateRequest own = request_for(&recording);
     own.head_only = true;
     own.folders[SIDE_BASE] = own.folders[SIDE_HEAD];

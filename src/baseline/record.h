@@ -10,10 +10,9 @@ enum {
 };
 
 /* Measures the request's head, or HEAD, as it was committed. If it `changes`, also beside the newest ancestor
- * that `store` has a record of, and beside the pin when that is due. `notes` gets sentences, and `failure`,
- * which may be NULL, the command at fault. */
+ * that `store` has a record of, and beside the pin when that is due. `notes` gets sentences. */
 Record *record_measure(const GateRequest *request, Store *store, bool changes, GPtrArray *notes,
-                       Failure *failure, GError **error);
+                       GError **error);
 
 /* Refuses a working tree, or a built head, whose tracked files differ from its commit outside the store. */
 bool record_check_clean(const GateRequest *request, const Store *store, GPtrArray *notes, GError **error);

@@ -16,13 +16,9 @@ static Report *copy_rows(const Report *report) {
 }
 
 Report *records_measure_alone(const GArray *contests, const MeasureOptions *options, const Report *report,
-                              Failure *failure, GError **error) {
+                              GError **error) {
     g_autoptr(Report) alone = copy_rows(report);
-    if (measure_head(contests, options, alone, error))
-        return g_steal_pointer(&alone);
-    if (failure)
-        failure_copy(failure, &alone->failure);
-    return NULL;
+    return measure_head(contests, options, alone, error) ? g_steal_pointer(&alone) : NULL;
 }
 
 void records_sharpen_changes(const GArray *contests, const MeasureOptions *options, Report *report) {

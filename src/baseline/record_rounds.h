@@ -5,7 +5,7 @@
 
 /* A report with the rows of `report`, whose head is measured again with the machine to itself. */
 Report *records_measure_alone(const GArray *contests, const MeasureOptions *options, const Report *report,
-                              Failure *failure, GError **error);
+                              GError **error);
 
 /* Adds rounds to a measured report, while the budget lasts, until its paired changes are as precise as
  * a chain needs. */

@@ -19,9 +19,9 @@ static Store *open_store(const char *dir, const char *name, GError **error) {
 }
 
 char *refresh_measure(const GateRequest *request, const StoreChoice *choice, GPtrArray *notes,
-                      Failure *failure, GError **error) {
+                      GError **error) {
     g_autoptr(Store) store = open_store(request->dir, choice->store, error);
-    g_autoptr(Record) record = store ? record_measure(request, store, true, notes, failure, error) : NULL;
+    g_autoptr(Record) record = store ? record_measure(request, store, true, notes, error) : NULL;
     return record ? record_to_json(record) : NULL;
 }
 

@@ -7,9 +7,9 @@
  * beside the pin. The request's base is not used, and the policy is the head's own. It only reads the store.
  *
  * Returns this job's record as JSON text, which is its part. `notes` (owned sentences, in which `backticks`
- * point code) gets what a log should say. On an error `failure`, if given, gets the command at fault. */
+ * point code) gets what a log should say.  */
 char *refresh_measure(const GateRequest *request, const StoreChoice *choice, GPtrArray *notes,
-                      Failure *failure, GError **error);
+                      GError **error);
 
 typedef struct {
     const char *dir;            /* in a checkout, which may be shallow; NULL is the current folder */

@@ -59,9 +59,6 @@ static bool blames(const Report *report, const char *commit) {
     return report && report->outcome == OUTCOME_ERROR && same(report->revisions[SIDE_HEAD].commit, commit);
 }
 
-static const char own_harness_note[] =
-    "The good commit does not work with the bad commit's `harness` files, so every commit ran its own.";
-
 /* The journal's first report: every benchmark, on the good and the bad commit. */
 static bool survey(Job *job, GError **error) {
     Lab *lab = &job->lab;
@@ -71,7 +68,7 @@ static bool survey(Job *job, GError **error) {
         lab->builds.lays_harness = false;
         report_free(report);
         if ((report = lab_compare(lab, commits, NULL, 0, error)))
-            report_note(report, "%s", own_harness_note);
+            issues_add(report->issues, &(Issue){ISSUE_HARNESS_NOT_SHARED});
     }
     if (!report || report->outcome != OUTCOME_ERROR)
         return report && lab_record(lab, g_steal_pointer(&report), error);
@@ -98,11 +95,16 @@ static void note_survey(Job *job, const Report *report) {
         bisection_note(job->result,
                        "%zu row%s failed or went missing at the bad commit. Only slowdowns are searched for.",
                        broken, plural(broken));
-    for (size_t i = 0; i < report->notes->len; i++) {
-        const char *note = report->notes->pdata[i];
-        job->lab.builds.lays_harness &= !same(note, own_harness_note);
-        if (same(note, own_harness_note) || report->incomplete)
-            bisection_note(job->result, "%s", note);
+    if (issues_find(report->issues, ISSUE_HARNESS_NOT_SHARED, NULL)) {
+        job->lab.builds.lays_harness = false;
+        bisection_note(job->result, "The good commit does not work with the bad commit's `harness` files, so "
+                                    "every commit ran its own.");
+    }
+    for (size_t i = 0; i < report->issues->len; i++) {
+        const Issue *issue = issue_at(report->issues, i);
+        g_autofree char *sentence = issue_sentence(issue);
+        if (sentence && issue_types[issue->kind].effect != EFFECT_NONE)
+            bisection_note(job->result, "%s", sentence);
     }
 }
 
@@ -147,7 +149,7 @@ static GPtrArray *confirm_rows(Job *job, const Report *report, GError **error) {
         bisection_note(job->result,
                        "Noise hid whether %zu row%s got worse at all. A larger `--budget` may show it.",
                        unsettled, plural(unsettled));
-    bool is_unsure = unsettled || !compared || report->incomplete;
+    bool is_unsure = unsettled || !compared || report_is_incomplete(report);
     job->result->outcome = rows->len ? OUTCOME_FAIL : is_unsure ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
     return g_steal_pointer(&rows);
 }
@@ -194,7 +196,7 @@ static bool enter_merge(Job *job, const char *before, const char *merge, const G
     g_autoptr(GError) problem = NULL;
     if (!line || g_strv_length(line) < 2 || search_line(job, line, rows, &problem))
         return true;
-    if (!error_is(problem, ERROR_SIDE)) {
+    if (!error_is(problem, ERROR_NO_RESULTS)) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }

@@ -120,12 +120,12 @@ static bool lay_config(const Builds *builds, const char *tree, GError **error) {
     return !text || (path_remove(path, error) && file_write(path, text, error));
 }
 
-static bool run_commands(const Builds *builds, Tree *tree, Failure *failure, GError **error) {
+static bool run_commands(const Builds *builds, Tree *tree, GError **error) {
     for (int is_build = 0; is_build < 2; is_build++)
         for (size_t i = 0; i <= tree->plan->suites->len; i++) {
             const Suite *suite = i ? tree->plan->suites->pdata[i - 1] : NULL;
             if ((!suite || is_wanted(builds, suite)) &&
-                !(is_build ? tree_build : tree_setup)(tree, suite, NULL, failure, error))
+                !(is_build ? tree_build : tree_setup)(tree, suite, NULL, error))
                 return false;
         }
     return true;
@@ -161,8 +161,7 @@ static void make_room(Builds *builds) {
         discard(builds, g_queue_peek_tail(&builds->kept));
 }
 
-static bool make(Builds *builds, Build *build, const char *commit, bool borrows, Failure *failure,
-                 GError **error) {
+static bool make(Builds *builds, Build *build, const char *commit, bool borrows, GError **error) {
     const Sides *ends = builds->ends;
     const char *tree = build->tree.path;
     g_autofree char *folder = path_of(builds, build->name, NULL);
@@ -175,7 +174,7 @@ static bool make(Builds *builds, Build *build, const char *commit, bool borrows,
         (builds->lays_harness && !lay_harness(builds, tree, error)) ||
         (borrows && !lay_config(builds, tree, error)) ||
         !overlay_shares(ends->repo, ends->policy->share, tree, error) ||
-        !run_commands(builds, &build->tree, failure, error))
+        !run_commands(builds, &build->tree, error))
         return false;
     builds->largest = fmax(builds->largest, was_free - free_bytes(builds));
     return true;
@@ -207,7 +206,7 @@ static int compare_name(gconstpointer build, gconstpointer name) {
     return strcmp(((const Build *)build)->name, name);
 }
 
-const char *builds_get(Builds *builds, const char *commit, Side side, Failure *failure, GError **error) {
+const char *builds_get(Builds *builds, const char *commit, Side side, GError **error) {
     bool borrows = false, portable = false;
     g_autoptr(Plan) plan = plan_for(builds, commit, &borrows, error);
     if (!plan || !folder_make(builds->folder, error))
@@ -237,7 +236,7 @@ const char *builds_get(Builds *builds, const char *commit, Side side, Failure *f
     build->tree.variant = builds->request->variant;
     g_queue_push_head(&builds->kept, build);
     if ((portable && is_built) ||
-        (make(builds, build, commit, borrows, failure, error) &&
+        (make(builds, build, commit, borrows, error) &&
          (!checks_apart || check_apart(builds, &build->tree, error)) && file_write(stamp, needed, error)))
         return build->tree.path;
     discard(builds, build);

@@ -20,7 +20,7 @@ typedef struct {
 
 /* The tree of `commit`, built now unless it is kept from this or an interrupted run. It stays at least until
  * the second call after this. A commit that does not build is ERROR_SIDE, with `failure` set. */
-const char *builds_get(Builds *builds, const char *commit, Side side, Failure *failure, GError **error);
+const char *builds_get(Builds *builds, const char *commit, Side side, GError **error);
 
 /* Runs the cleanup commands. Unless it `keeps` them, removes the trees and git's records of them. */
 void builds_close(Builds *builds, bool keeps);

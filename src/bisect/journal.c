@@ -13,6 +13,7 @@
 #include "formats/report.h"
 #include "git/git.h"
 #include "git/worktree.h"
+#include "judge/outcome.h"
 #include "judge/sequential.h"
 #include "sys/cancel.h"
 
@@ -118,7 +119,8 @@ static Report *report_of_fault(const char *commit, const Failure *failure) {
     g_string_replace(message, "the base's", "its", 1);
     g_string_replace(message, "the head's", "its", 1);
     Report *report = report_new();
-    report->outcome = OUTCOME_ERROR;
+    issues_add(report->issues, &(Issue){ISSUE_ERROR});
+    report_decide(report);
     report->revisions[SIDE_HEAD].commit = g_strdup(commit);
     failure_set(&report->failure, message->str, failure->command, failure->output);
     return report;
@@ -152,13 +154,14 @@ Report *lab_compare(Lab *lab, const char *const commits[SIDE_COUNT], GHashTable 
                     GError **error) {
     const char *trees[SIDE_COUNT];
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        g_auto(Failure) failure = {0};
         g_autoptr(GError) problem = NULL;
-        trees[side] = builds_get(&lab->builds, commits[side], side, &failure, &problem);
+        trees[side] = builds_get(&lab->builds, commits[side], side, &problem);
         if (!cancel_check(error))
             return NULL;
-        if (error_is(problem, ERROR_SIDE))
-            return report_of_fault(commits[side], &failure);
+        if (run_error_details(problem))
+            return report_of_fault(commits[side],
+                                   &(Failure){problem->message, (char *)run_error_details(problem)->command,
+                                              (char *)run_error_details(problem)->output});
         if (problem) {
             g_propagate_prefixed_error(error, g_steal_pointer(&problem), "at %.7s: ", commits[side]);
             return NULL;

@@ -75,7 +75,7 @@ static bool check_answer(const Hunt *hunt, const Probe *probe, const GPtrArray *
                          GError **error) {
     const char *faulty = report->outcome == OUTCOME_ERROR ? report->revisions[SIDE_HEAD].commit : NULL;
     if (same(faulty, hunt->line[0]) || same(faulty, hunt->line[hunt->last]))
-        return fail_as(error, ERROR_SIDE, "%.7s, where the search ends, cannot be measured: %s", faulty,
+        return fail_as(error, ERROR_NO_RESULTS, "%.7s, where the search ends, cannot be measured: %s", faulty,
                        report->failure.message);
     for (size_t i = 0; !faulty && i < askers->len; i++) {
         const Series *series = askers->pdata[i];
@@ -86,7 +86,7 @@ static bool check_answer(const Hunt *hunt, const Probe *probe, const GPtrArray *
         bool lacks_last = probe->high == hunt->last &&
                           (row->series.status[SIDE_HEAD] != STATUS_OK || row->verdict == VERDICT_FAILED);
         if (lacks_first || lacks_last)
-            return fail_as(error, ERROR_SIDE, "%.7s, where the search ends, gave no result for '%s'",
+            return fail_as(error, ERROR_NO_RESULTS, "%.7s, where the search ends, gave no result for '%s'",
                            hunt->line[lacks_first ? 0 : hunt->last], series->id.name);
     }
     return true;

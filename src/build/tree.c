@@ -11,17 +11,6 @@ char *tree_folder(const Tree *tree, const Suite *suite) {
     return g_canonicalize_filename(suite && suite->cwd ? suite->cwd : ".", tree->path);
 }
 
-bool side_fail(Failure *failure, const char *command, const Completion *completion, GError **error,
-               const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *tail = completion ? completion_tail(completion) : NULL;
-    failure_set(failure, message, command, tail);
-    return fail_as(error, ERROR_SIDE, "%s", message);
-}
-
 static bool run_in(const Tree *tree, const Suite *suite, Command command, Completion *completion,
                    GError **error) {
     g_autofree char *folder = tree_folder(tree, suite);
@@ -34,30 +23,29 @@ static bool run_in(const Tree *tree, const Suite *suite, Command command, Comple
 }
 
 static bool run_step(Tree *tree, const Suite *suite, const char *step, const char *text, Progress progress,
-                     Failure *failure, GError **error) {
+                     GError **error) {
     if (!g_ptr_array_find(tree->prepared, suite, NULL))
         g_ptr_array_add(tree->prepared, (Suite *)suite);
     if (!text)
         return true;
     g_autofree char *subject =
-        suite && *suite->name
-            ? g_strdup_printf("the %s's %s for '%s'", side_words[tree->side], step, suite->name)
-            : g_strdup_printf("the %s's %s", side_words[tree->side], step);
-    progress_say(progress, true, "Running %s", subject);
+        suite && *suite->name ? g_strdup_printf("%s for '%s'", step, suite->name) : g_strdup(step);
+    progress_say(progress, true, "Running the %s's %s", side_words[tree->side], subject);
     g_auto(Completion) completion = {0};
     if (!run_in(tree, suite, (Command){.shell = text, .keeps_daemons = true}, &completion, error))
         return false;
     g_autofree char *ending = completion_describe(&completion);
+    g_autofree char *tail = completion_tail(&completion);
     return completion_succeeded(&completion) ||
-           side_fail(failure, text, &completion, error, "%s %s", subject, ending);
+           fail_run(error, RUN_ERROR_FAILED, (RunDetails){tree->side, text, tail}, "%s %s", subject, ending);
 }
 
-bool tree_setup(Tree *tree, const Suite *suite, Progress progress, Failure *failure, GError **error) {
-    return run_step(tree, suite, "setup", suite ? suite->setup : tree->plan->setup, progress, failure, error);
+bool tree_setup(Tree *tree, const Suite *suite, Progress progress, GError **error) {
+    return run_step(tree, suite, "setup", suite ? suite->setup : tree->plan->setup, progress, error);
 }
 
-bool tree_build(Tree *tree, const Suite *suite, Progress progress, Failure *failure, GError **error) {
-    return run_step(tree, suite, "build", suite ? suite->build : tree->plan->build, progress, failure, error);
+bool tree_build(Tree *tree, const Suite *suite, Progress progress, GError **error) {
+    return run_step(tree, suite, "build", suite ? suite->build : tree->plan->build, progress, error);
 }
 
 void tree_clear(Tree *tree) {

@@ -28,9 +28,5 @@ GStrv tree_environment(const Tree *tree, const Suite *suite);
 bool tree_is_python_project(const Tree *tree, const Suite *suite);
 
 /* Run the setup or the build of `suite`, or with NULL the plan's. */
-bool tree_setup(Tree *tree, const Suite *suite, Progress progress, Failure *failure, GError **error);
-bool tree_build(Tree *tree, const Suite *suite, Progress progress, Failure *failure, GError **error);
-
-/* Always false: sets `failure` and ERROR_SIDE from a message and the command that it is about. */
-bool side_fail(Failure *failure, const char *command, const Completion *completion, GError **error,
-               const char *format, ...) G_GNUC_PRINTF(5, 6);
+bool tree_setup(Tree *tree, const Suite *suite, Progress progress, GError **error);
+bool tree_build(Tree *tree, const Suite *suite, Progress progress, GError **error);

@@ -4,6 +4,7 @@
 #include "ci/siblings.h"
 #include "judge/judge.h"
 #include "judge/log_ratio.h"
+#include "judge/outcome.h"
 #include "render/findings.h"
 #include "render/markup.h"
 
@@ -11,15 +12,6 @@ enum { REASON_CHARACTERS = 300 };
 
 /* A run ends a little short of its budget, since it starts no round that would overrun it. */
 static const double SPENT_SHARE = 0.9;
-
-/* The judge looks at acceptance only for rows that fail. Where doubt fails the gate, doubt
- * is accepted too. */
-static bool is_accepted_doubt(const Comparison *row) {
-    return row->doubtful && isfinite(row->accepted_change) &&
-           log_ratio_of_change(row->change, row->better) -
-                   log_ratio_of_change(row->accepted_change, row->better) <=
-               log1p(row->threshold);
-}
 
 void acceptance_judge(Report *part, const Plan *policy, const PullState *saved) {
     bool has_any = false;
@@ -31,14 +23,7 @@ void acceptance_judge(Report *part, const Plan *policy, const PullState *saved) 
     replace_string(&part->accepted_by, has_any ? g_strdup(saved->accepted_by) : NULL);
     replace_string(&part->accepted_reason, has_any ? g_strdup(saved->accepted_reason) : NULL);
     judge_report(part, policy);
-    for (size_t i = 0; i < part->comparisons->len; i++) {
-        Comparison *row = report_at(part, i);
-        if (policy->fail_inconclusive && is_accepted_doubt(row)) {
-            row->verdict = VERDICT_ACCEPTED;
-            row->doubtful = false;
-        }
-    }
-    judge_conclude(part, policy);
+    report_decide(part);
 }
 
 /* Whether a failure ended the run while the budget had more rounds in it. */
@@ -52,9 +37,8 @@ static bool was_cut_short(const Report *report, const Comparison *row, const Pla
            ended_early(report, policy);
 }
 
-static bool stands_in_the_way(const Comparison *row, const Plan *policy) {
-    return row->blocking || (row->doubtful && policy->fail_inconclusive) ||
-           (row->gated && row->baseline.drifted && policy->fail_drift && isnan(row->accepted_change));
+static bool stands_in_the_way(const Report *report, const Comparison *row) {
+    return row->blocking || (row->doubtful && report->fail_inconclusive) || drift_blocks(report, row);
 }
 
 static void offer_finding(const Report *report, const Finding *finding, const Plan *policy, GString *list,
@@ -66,7 +50,7 @@ static void offer_finding(const Report *report, const Finding *finding, const Pl
         bool has_size = isfinite(row->change) && (!row->blocking || row->verdict == VERDICT_REGRESSED);
         if (was_cut_short(report, row, policy) && !(row->baseline.drifted && policy->fail_drift))
             is_cut_short = true;
-        else if (stands_in_the_way(row, policy))
+        else if (stands_in_the_way(report, row))
             rows_append(list, report->variant, &row->series, has_size ? row->change : INFINITY);
     }
     saved->failing_count += list->len > before;

@@ -99,7 +99,7 @@ static int publish_only(CiJob *job, Target *target, GError **error) {
     g_autoptr(GError) problem = NULL;
     g_autoptr(GPtrArray) parts = verified_reports(job, target, &problem);
     if (!parts)
-        parts = only_part(report_of_error(target, problem->message));
+        parts = only_part(report_of_error(target, problem));
     g_autoptr(Report) report = publish_parts(job, target, parts);
     g_autofree char *place = parts_place(job);
     job_output(job, "report", place);

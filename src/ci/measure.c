@@ -3,17 +3,18 @@
 #include "baseline/gate.h"
 #include "ci/acceptance.h"
 #include "git/remote.h"
+#include "judge/outcome.h"
 #include "profile/explain.h"
 
 /* Enough for the judge's test of ranks; asking for any also keeps a failure from ending the run early. */
 enum { ROUNDS_AFTER_ACCEPTANCE = 30 };
 
-Report *report_of_error(const Target *target, const char *message) {
+Report *report_of_error(const Target *target, const GError *error) {
     Report *report = report_new();
-    report->outcome = OUTCOME_ERROR;
     report->revisions[SIDE_HEAD].commit = g_strdup(target->sha);
     report->partial = target->filter != NULL;
-    failure_set(&report->failure, message, NULL, NULL);
+    report_add_error(report, error);
+    report_decide(report);
     return report;
 }
 
@@ -106,15 +107,13 @@ static Report *honour_acceptance(CiJob *job, Target *target, GateRequest *reques
 /* For a head that was measured without the target branch's later commits, since GitHub has no test merge. */
 static void allow_for_bare_head(Report *report, MergeNeed need) {
     if (need == MERGE_FAILED_BEFORE && !report->blocking && report->outcome != OUTCOME_ERROR) {
-        report->outcome = OUTCOME_ERROR;
-        failure_set(
-            &report->failure,
-            "the test merge of this head failed, and there is no test merge now to try again; merge the "
-            "target branch into the pull request",
-            NULL, NULL);
+        g_autoptr(GError) error = NULL;
+        fail(&error, "the test merge of this head failed, and there is no test merge now to try again; merge "
+                     "the target branch into the pull request");
+        report_add_error(report, error);
+        report_decide(report);
     } else if (need != MERGE_UNWANTED) {
-        report_note(report, "GitHub has no test merge of this head now, so it was measured without the "
-                            "target branch's later commits.");
+        issues_add(report->issues, &(Issue){ISSUE_NO_TEST_MERGE});
     }
 }
 
@@ -129,7 +128,7 @@ Report *measure_gate(CiJob *job, Target *target) {
     request.revisions[SIDE_HEAD] = target->merge ? target->merge : target->sha;
     job_forget_comments(job);
     Report *report = base ? honour_acceptance(job, target, &request, run_gate(&request))
-                          : report_of_error(target, problem->message);
+                          : report_of_error(target, problem);
     if (base && !target->merge && !same(base, target->base))
         allow_for_bare_head(report, need);
     replace_string(&report->variant, g_strdup(request.variant));
@@ -141,6 +140,8 @@ Report *measure_gate(CiJob *job, Target *target) {
     if (report->reproduce && (target->merge || target->is_fork || target->is_queued))
         replace_string(&report->reproduce, g_strdup_printf("git fetch origin %s && %s",
                                                            request.revisions[SIDE_HEAD], report->reproduce));
+    for (size_t i = 0; i < report->issues->len; i++)
+        job_scrub(job, (char **)&issue_at(report->issues, i)->detail);
     job_scrub(job, &report->failure.message);
     job_scrub(job, &report->failure.output);
     return report;

@@ -11,4 +11,4 @@ bool measure_request(const CiJob *job, const Target *target, GateRequest *reques
 Report *measure_gate(CiJob *job, Target *target);
 
 /* A report that holds only the reason why the target could not be judged. */
-Report *report_of_error(const Target *target, const char *message);
+Report *report_of_error(const Target *target, const GError *error);

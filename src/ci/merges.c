@@ -16,14 +16,14 @@ static char *measure_record(const CiJob *job, const Target *target, GError **err
     request.revisions[SIDE_HEAD] = target->sha;
     request.labels[SIDE_BASE] = request.policy_revision = NULL;
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_auto(Failure) failure = {0};
+
     g_autoptr(GError) problem = NULL;
-    char *record = refresh_measure(&request, &(StoreChoice){.asks_origin = true}, notes, &failure, &problem);
+    char *record = refresh_measure(&request, &(StoreChoice){.asks_origin = true}, notes, &problem);
     for (size_t i = 0; i < notes->len; i++)
         job_say(job, "%s", (char *)notes->pdata[i]);
     if (!record) {
-        g_autofree char *text = failure.message ? failure_text(&failure) : NULL;
-        fail(error, "%s", text ? text : problem->message);
+        g_autofree char *text = error_text(problem);
+        fail(error, "%s", text);
     }
     return record;
 }

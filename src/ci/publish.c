@@ -137,16 +137,31 @@ static bool find_comment(CiJob *job, const Target *target, GateComment *gate_com
     return false;
 }
 
+/* A part's own list of suites is not taken on trust. Only `paths` can excuse a suite without a word, and a
+ * job that names no variant answers for all of them. */
+static void expect_policy_suites(const Target *target, Report *part) {
+    const Plan *policy = target->policy;
+    for (size_t i = 0; i < policy->suites->len; i++) {
+        const Suite *suite = policy->suites->pdata[i];
+        if (suite->paths)
+            continue;
+        report_expect_suite(part, NULL, suite->name, part->shards > 0);
+        for (char **variant = policy->variants; !part->variant && variant && *variant; variant++)
+            report_expect_suite(part, *variant, suite->name, false);
+    }
+}
+
 static Report *conclude(const CiJob *job, const Target *target, GPtrArray *parts, const PullState *saved) {
     bool has_failed_part = false;
     for (size_t i = 0; i < parts->len; i++) {
+        expect_policy_suites(target, parts->pdata[i]);
         acceptance_judge(parts->pdata[i], target->policy, saved);
         has_failed_part |= ((Report *)parts->pdata[i])->outcome == OUTCOME_ERROR;
     }
     g_autoptr(GError) problem = NULL;
     bool is_alone = job->options->stage == CI_ALL_STAGES || has_failed_part;
     Report *report = reports_merge(parts, is_alone ? NULL : target->policy->variants, &problem);
-    return report ? report : report_of_error(target, problem->message);
+    return report ? report : report_of_error(target, problem);
 }
 
 static char *describe(const Report *report) {

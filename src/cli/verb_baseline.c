@@ -59,14 +59,14 @@ static int run_record(const Verb *verb, int argc, char **argv, GError **error) {
         !gate_flags_request(verb, &flags, &arguments, &request, error))
         return EXIT_ERROR;
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_auto(Failure) failure = {0};
+
     g_autoptr(Store) store = records_open_to_write(NULL, name, error);
     g_autoptr(Record) record = store && record_check_clean(&request, store, notes, error)
-                                   ? record_measure(&request, store, !is_alone, notes, &failure, error)
+                                   ? record_measure(&request, store, !is_alone, notes, error)
                                    : NULL;
     print_notes(notes);
-    if (!record && failure.command)
-        replace_string(&(*error)->message, failure_text(&failure));
+    if (!record)
+        replace_string(&(*error)->message, error_text(*error));
     return record && store_record(store, record, error) ? EXIT_PASSED : EXIT_ERROR;
 }
 

@@ -108,13 +108,16 @@ static void check_rows(Diagnosis *diagnosis) {
         notes_add(diagnosis->problems, "No benchmark is gated, so no slowdown could fail.");
 }
 
-/* Of the run's notes, those about the sides being alike, or doctor's own few rounds, say nothing here. */
+/* Of the run's issues, those about the sides being alike, or doctor's own few rounds, say nothing here. */
 static void take_notes(Diagnosis *diagnosis) {
     const Report *report = diagnosis->report;
-    for (size_t i = 0; i < report->notes->len; i++) {
-        const char *note = report->notes->pdata[i];
-        if (!strstr(note, "same commit") && !strstr(note, "byte-identical") && !strstr(note, "`max-rounds`"))
-            notes_add(diagnosis->remarks, "%s", note);
+    for (size_t i = 0; i < report->issues->len; i++) {
+        const Issue *issue = issue_at(report->issues, i);
+        g_autofree char *sentence = issue_sentence(issue);
+        bool is_expected = issue->kind == ISSUE_SAME_COMMIT || issue->kind == ISSUE_SAME_PROGRAM ||
+                           issue->kind == ISSUE_ROUND_LIMIT;
+        if (sentence && !is_expected)
+            notes_add(diagnosis->remarks, "%s", sentence);
     }
     g_autofree char *failure = report->failure.message ? failure_text(&report->failure) : NULL;
     if (failure)

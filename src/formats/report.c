@@ -18,6 +18,7 @@ static bool read_side(const cJSON *object, Series *series, Side side, GError **e
     if (!read_word(object, "status", status_words, &series->status[side], error))
         return false;
     series->warm_up[side] = json_number(object, "warm_up");
+    series->misses[side] = json_count(object, "misses");
     const cJSON *values = json_array(object, "values"), *roundings = json_array(object, "rounding"),
                 *value = NULL;
     const cJSON *rounding = roundings ? roundings->child : json_get(object, "rounding");
@@ -128,11 +129,7 @@ static void read_hotspots(const cJSON *list, GPtrArray *hotspots) {
 }
 
 static void read_extras(const cJSON *root, Report *report) {
-    enum { MOST_NOTES = 200 };
-    const cJSON *notes = json_array(root, "notes"), *profiles = json_array(root, "profiles"), *item = NULL;
-    cJSON_ArrayForEach(item, notes)
-        if (cJSON_IsString(item) && report->notes->len < MOST_NOTES)
-            report_note(report, "%s", item->valuestring);
+    const cJSON *profiles = json_array(root, "profiles"), *item = NULL;
     cJSON_ArrayForEach(item, profiles) {
         if (!json_string(item, "suite") || !json_string(item, "name"))
             continue;
@@ -164,7 +161,7 @@ static bool read_header(const cJSON *root, Report *report, GError **error) {
     report->rounds = json_count(root, "rounds");
     report->variant = g_strdup(json_string(root, "variant"));
     report->partial = json_flag(root, "partial");
-    report->incomplete = json_flag(root, "incomplete");
+
     report->seconds = number_or_zero(root, "seconds");
     report->ended_at = number_or_zero(root, "ended_at");
     report->threshold = number_or_zero(root, "threshold");
@@ -192,7 +189,7 @@ Report *report_from_json(const cJSON *root, GError **error) {
             return NULL;
         }
     }
-    return g_steal_pointer(&report);
+    return report_issues_from_json(root, report, error) ? g_steal_pointer(&report) : NULL;
 }
 
 Report *report_read_file(const char *path, GError **error) {

@@ -21,6 +21,8 @@ static void add_side(cJSON *object, const Series *series, Side side) {
     }
     json_add_string(object, "status", status_words[series->status[side]]);
     add_if_known(object, "warm_up", series->warm_up[side]);
+    if (series->misses[side])
+        json_add_number(object, "misses", series->misses[side]);
     json_add_numbers(object, "values", values, count);
     if (roundings_differ)
         json_add_numbers(object, "rounding", roundings, count);
@@ -113,7 +115,7 @@ static void add_hotspots(cJSON *list, const GPtrArray *hotspots) {
 }
 
 static void add_extras(cJSON *root, const Report *report) {
-    json_add_strings(root, "notes", report->notes);
+    report_issues_to_json(report, root);
     if (report->failure.message)
         failure_to_json(&report->failure, json_add_object(root, "failure"));
     add_if_set(root, "reproduce", report->reproduce);
@@ -146,7 +148,7 @@ char *report_to_json(const Report *report) {
     json_add_string(root, "variant", report->variant);
     json_add_string(root, "shard", shard);
     json_add_flag(root, "partial", report->partial);
-    json_add_flag(root, "incomplete", report->incomplete);
+    json_add_flag(root, "incomplete", report_is_incomplete(report));
     machine_to_json(&report->machine, json_add_object(root, "machine"));
     json_add_number(root, "seconds", report->seconds);
     if (report->ended_at > 0)

@@ -63,6 +63,6 @@ bool suite_is_affected(const Suite *policy, Differences *differences, Report *re
     for (char **glob = policy->paths; *glob; glob++)
         if (**glob == '!' ? glob == policy->paths : matches_any_file(*glob, differences->entries))
             return false;
-    report_note(report, "Suite `%s` ran because its `paths` match no file at all; mend them.", policy->name);
+    issues_add(report->issues, &(Issue){ISSUE_PATHS_UNMATCHED, {policy->name}});
     return true;
 }

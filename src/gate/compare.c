@@ -7,6 +7,7 @@
 #include "harness/formats.h"
 #include "judge/duplicates.h"
 #include "judge/judge.h"
+#include "judge/outcome.h"
 #include "judge/pairing.h"
 
 static Plan *read_plan(const char *config, GError **error) {
@@ -29,7 +30,7 @@ static bool read_processes(const char *path, const ReadOptions *options, GPtrArr
         if (**name == '.')
             continue;
         if (g_file_test(child, G_FILE_TEST_IS_DIR))
-            report_note(report, "The folders inside `%s` were not read.", path);
+            issues_add(report->issues, &(Issue){ISSUE_UNREAD_FOLDERS, .detail = path});
         else if (!read_processes(child, options, processes, report, error))
             return false;
     }
@@ -122,5 +123,6 @@ Report *compare_files(const char *const paths[SIDE_COUNT], const char *config, c
         report->revisions[side].label = g_strdup(paths[side]);
     report->policy_hash = policy_hash(plan);
     judge_report(report, plan);
+    report_decide(report);
     return g_steal_pointer(&report);
 }

@@ -5,6 +5,7 @@
 #include "gate/rows.h"
 #include "gate/stage.h"
 #include "judge/judge.h"
+#include "judge/outcome.h"
 #include "sys/clock.h"
 #include "sys/host.h"
 #include "sys/nvml.h"
@@ -24,17 +25,16 @@ static void note_gpu_state(Report *report) {
     if (!report->machine.gpu || !nvml_read(&state, NULL))
         return;
     if (state.processes > 0)
-        report_note(report, "Another process was using the GPU, which adds noise.");
+        issues_add(report->issues, &(Issue){ISSUE_GPU_SHARED});
     if (state.throttling)
-        report_note(report, "The GPU's clocks were held down by %s.", state.throttling);
+        issues_add(report->issues, &(Issue){ISSUE_GPU_THROTTLED, .detail = state.throttling});
 }
 
 /* Only the judge knows: its last look may settle a row that was open when the rounds ended. */
 static void note_round_limit(const Plan *policy, Report *report) {
     for (size_t i = 0; policy->max_rounds && i < report->comparisons->len; i++)
         if (report_at(report, i)->doubtful && report_at(report, i)->rounds >= policy->max_rounds)
-            report_note(report,
-                        "`max-rounds` ended the run; settling the rest takes more rounds as well as time.");
+            issues_add(report->issues, &(Issue){ISSUE_ROUND_LIMIT});
 }
 
 static bool measure_lineup(const GateRequest *request, const Sides *sides, GArray *lineup, Report *report,
@@ -69,7 +69,7 @@ static bool run(const GateRequest *request, Sides *sides, Report *report, GError
     bool is_edited = sides->changes && *sides->changes;
     if (sides->commits[SIDE_BASE] && same(sides->commits[SIDE_BASE], sides->commits[SIDE_HEAD]) &&
         !is_edited && !request->head_only)
-        report_note(report, "The base and the head are the same commit.");
+        issues_add(report->issues, &(Issue){ISSUE_SAME_COMMIT});
     g_autoptr(GArray) lineup = lineup_make(sides, request, report, error);
     if (lineup && lineup->len > 0)
         return measure_lineup(request, sides, lineup, report, error);
@@ -86,12 +86,9 @@ Report *gate_run(const GateRequest *request, Plan **policy) {
     report->partial = request->suite || request->filter || request->benchmarks;
     g_auto(Sides) sides = {0};
     g_autoptr(GError) error = NULL;
-    if (!run(request, &sides, report, &error)) {
-        report->outcome = OUTCOME_ERROR;
-        g_ptr_array_set_size(report->comparisons, 0);
-        if (!same(report->failure.message, error->message))
-            failure_set(&report->failure, error->message, NULL, NULL);
-    }
+    if (!run(request, &sides, report, &error))
+        report_add_error(report, error);
+    report_decide(report);
     if (policy)
         *policy = g_steal_pointer(&sides.policy);
     return report;
@@ -104,8 +101,8 @@ Report *gate_run_with_config(GateRequest request, const char *config) {
     request.config = path;
     Report *report = path && file_write(path, config, &error) ? gate_run(&request, NULL) : report_new();
     if (error) {
-        report->outcome = OUTCOME_ERROR;
-        failure_set(&report->failure, error->message, NULL, NULL);
+        report_add_error(report, error);
+        report_decide(report);
     }
     if (folder)
         path_remove(folder, NULL);

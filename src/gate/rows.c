@@ -47,13 +47,8 @@ static bool add_lost_rows(const Filling *filling, const Entry *entry, Report *ro
         const GPtrArray *now = results_of(entry->runners[SIDE_HEAD]->first, series->id.name);
         bool benchmark_lives = now && ((const Result *)now->pdata[0])->status == STATUS_OK;
         if (series_is_live(series) && entry->runners[SIDE_BASE] &&
-            !g_hash_table_contains(on_base, series->id.name)) {
-            filling->report->incomplete = true;
-            report_note(
-                filling->report,
-                "With the head's `harness` files the base no longer runs `%s`, so it was not compared.",
-                series->id.name);
-        }
+            !g_hash_table_contains(on_base, series->id.name))
+            issues_add(filling->report->issues, &(Issue){ISSUE_HARNESS_LOST_ROW, series->id, .count = 1});
         if (series->status[SIDE_BASE] != STATUS_OK || series->status[SIDE_HEAD] == STATUS_OK)
             continue;
         if (!benchmark_lives)
@@ -99,16 +94,10 @@ static bool add_contest(Filling *filling, const Entry *entry, Runner *const *run
 }
 
 static void note_base_failure(const Entry *entry, Report *report) {
-    const Failure *failure = &entry->base_failure;
-    if (!failure->message)
-        return;
-    if (entry->is_new) {
-        report_note(report, "Suite `%s` is new, and does not run on the base: %s.", entry->name,
-                    failure->message);
-        return;
-    }
-    report->incomplete = true;
-    failure_copy(&report->failure, failure);
+    if (entry->base_error && entry->is_new)
+        issues_add(report->issues, &(Issue){ISSUE_SUITE_ADDED, {entry->name}, entry->base_error->message});
+    else if (entry->base_error)
+        report_add_broken_base(report, entry->name, entry->base_error);
 }
 
 GArray *rows_from_lineup(const GArray *lineup, const Sides *sides, const GateRequest *request, Report *report,

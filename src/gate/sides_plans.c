@@ -77,11 +77,9 @@ static void note_differences(const Sides *sides, Report *report) {
     g_autofree char *policy = plans_differences(sides->policy, sides->plans[SIDE_HEAD], false);
     g_autofree char *commands = plans_differences(sides->plans[SIDE_BASE], sides->plans[SIDE_HEAD], true);
     if (policy)
-        report_note(report, "The head's config changes %s. The base's policy applies until that is merged.",
-                    policy);
+        issues_add(report->issues, &(Issue){ISSUE_POLICY_EDITED, .detail = policy});
     if (commands)
-        report_note(report, "The sides were not built, run or read alike: the head's config changes %s.",
-                    commands);
+        issues_add(report->issues, &(Issue){ISSUE_COMMANDS_EDITED, .detail = commands});
 }
 
 /* The base's or the policy's plan, which is the head's if that place has no valid one. */
@@ -93,9 +91,9 @@ static Plan *trusted_plan(const Source *own, const Source *head, const char *nam
         return plan;
     sides->base_borrows = head->text != NULL;
     if (problem)
-        report_note(report, "The base's config is not valid, so the head's applies: %s", problem->message);
+        issues_add(report->issues, &(Issue){ISSUE_CONFIG_INVALID, .detail = problem->message});
     else if (head->text)
-        report_note(report, "The base has no `%s`, so the head's applies.", name);
+        issues_add(report->issues, &(Issue){ISSUE_CONFIG_MISSING, .detail = name});
     return plan_from(head, name, sides, request, error);
 }
 

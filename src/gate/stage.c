@@ -13,14 +13,10 @@ void stage_clear(Stage *stage) {
     g_clear_pointer(&stage->workspace, workspace_close);
 }
 
-bool stage_absorb(Stage *stage, Side side, Entry *entry, const Failure *failure, GError **problem,
-                  GError **error) {
+bool stage_absorb(Stage *stage, Side side, Entry *entry, GError **problem, GError **error) {
     if (!*problem)
         return true;
-    bool is_side_fault = error_is(*problem, ERROR_SIDE);
-    if (side == SIDE_HEAD || !is_side_fault) {
-        if (is_side_fault)
-            failure_copy(&stage->report->failure, failure);
+    if (side == SIDE_HEAD || !run_error_details(*problem)) {
         g_propagate_error(error, g_steal_pointer(problem));
         return false;
     }
@@ -28,7 +24,8 @@ bool stage_absorb(Stage *stage, Side side, Entry *entry, const Failure *failure,
         Entry *each = lineup_at(stage->lineup, i);
         if (entry && each != entry)
             continue;
-        failure_copy(&each->base_failure, failure);
+        g_clear_error(&each->base_error);
+        each->base_error = g_error_copy(*problem);
         entry_withdraw(each, SIDE_BASE);
     }
     g_clear_error(problem);
@@ -52,15 +49,15 @@ static bool check_out(Stage *stage, Side side, GError **error) {
         !worktree_add(sides->repo, sides->commits[side], path, error))
         return false;
     if (worktree_lacks_lfs(path))
-        report_note(stage->report, "git-lfs is not installed, so the files kept in LFS were only pointers.");
+        issues_add(stage->report->issues, &(Issue){ISSUE_LFS_POINTERS});
     return side == SIDE_BASE || !sides->changes ||
            overlay_changes(sides->repo, sides->changes, sides->policy->share, path, error);
 }
 
-typedef bool (*Step)(Tree *tree, const Suite *suite, Progress progress, Failure *failure, GError **error);
+typedef bool (*Step)(Tree *tree, const Suite *suite, Progress progress, GError **error);
 
 static bool is_in(const Entry *entry, Side side) {
-    return side == SIDE_HEAD || !entry->base_failure.message;
+    return side == SIDE_HEAD || !entry->base_error;
 }
 
 /* The plan's own command, then each suite's. */
@@ -70,12 +67,10 @@ static bool run_steps(Stage *stage, Side side, Step step, GError **error) {
         bool is_needed = entry && is_in(entry, side);
         for (size_t j = 0; !entry && j < stage->lineup->len; j++)
             is_needed |= is_in(lineup_at(stage->lineup, j), side);
-        g_auto(Failure) failure = {0};
         g_autoptr(GError) problem = NULL;
         if (is_needed)
-            step(&stage->trees[side], entry ? entry->suites[side] : NULL, stage->request->progress, &failure,
-                 &problem);
-        if (!stage_absorb(stage, side, entry, &failure, &problem, error))
+            step(&stage->trees[side], entry ? entry->suites[side] : NULL, stage->request->progress, &problem);
+        if (!stage_absorb(stage, side, entry, &problem, error))
             return false;
     }
     return true;
@@ -92,7 +87,7 @@ static bool build_side(Stage *stage, Side side, GError **error) {
 
 static bool ready_base(Stage *stage, GError **error) {
     for (size_t i = 0; i < stage->lineup->len; i++) {
-        failure_clear(&lineup_at(stage->lineup, i)->base_failure);
+        g_clear_error(&lineup_at(stage->lineup, i)->base_error);
         entry_withdraw(lineup_at(stage->lineup, i), SIDE_BASE);
     }
     return build_side(stage, SIDE_BASE, error) && stage_warm_up(stage, SIDE_BASE, error);
@@ -106,7 +101,7 @@ static bool list_own_benchmarks(Stage *stage, GError **error) {
         return false;
     for (size_t i = 0; i < stage->lineup->len; i++) {
         Entry *entry = lineup_at(stage->lineup, i);
-        entry->base_is_broken = entry->base_failure.message != NULL;
+        entry->base_is_broken = entry->base_error != NULL;
         if (entry->runners[SIDE_BASE])
             entry->own_listing = g_steal_pointer(&entry->runners[SIDE_BASE]->first);
     }
@@ -134,14 +129,14 @@ static bool has_stopped_any(const Results *own, const Results *now) {
 }
 
 /* A new suite that fails there is simply added, and so is no reason to give up the head's harness. */
-static const Failure *harness_fault(const Stage *stage) {
+static const char *harness_fault(const Stage *stage) {
     for (size_t i = 0; i < stage->lineup->len; i++) {
         const Entry *entry = lineup_at(stage->lineup, i);
-        if (!entry->is_new && !entry->base_is_broken && entry->base_failure.message)
-            return &entry->base_failure;
+        if (!entry->is_new && !entry->base_is_broken && entry->base_error)
+            return entry->base_error->message;
         if (entry->runners[SIDE_BASE] && entry->own_listing &&
             has_stopped_any(entry->own_listing, entry->runners[SIDE_BASE]->first))
-            return &entry->base_failure;
+            return "a benchmark does not run";
     }
     return NULL;
 }
@@ -151,14 +146,13 @@ static bool ready_base_with_harness(Stage *stage, char *const *files, bool alter
     if ((alters && !list_own_benchmarks(stage, error)) ||
         !copy_files(files, copies, stage->trees[SIDE_BASE].path, error) || !ready_base(stage, error))
         return false;
-    const Failure *fault = harness_fault(stage);
+    const char *fault = harness_fault(stage);
     if (!fault) {
-        report_note(stage->report, "The head's `harness` files ran on both sides.");
+        issues_add(stage->report->issues, &(Issue){ISSUE_HARNESS_SHARED});
         return true;
     }
-    report_note(stage->report,
-                "The base does not work with the head's `harness` files (%s), so it ran its own.",
-                fault->message ? fault->message : "a benchmark does not run");
+    issues_add(stage->report->issues,
+               &(Issue){alters ? ISSUE_HARNESS_DIFFERS : ISSUE_HARNESS_NOT_SHARED, .detail = fault});
     for (size_t i = 0; i < stage->lineup->len; i++)
         g_clear_pointer(&lineup_at(stage->lineup, i)->own_listing, results_free);
     return check_out(stage, SIDE_BASE, error) && ready_base(stage, error);

@@ -30,5 +30,4 @@ bool stage_check_apart(const Stage *stage, GError **error);
 
 /* Takes the error of a step: a fault of the base's puts `entry` (or with NULL, every entry) out, and is
  * cleared; anything else stands. Returns whether the run goes on. */
-bool stage_absorb(Stage *stage, Side side, Entry *entry, const Failure *failure, GError **problem,
-                  GError **error);
+bool stage_absorb(Stage *stage, Side side, Entry *entry, GError **problem, GError **error);

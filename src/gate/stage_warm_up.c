@@ -28,14 +28,14 @@ static Runner *runner_for(const Stage *stage, const Entry *entry, Side side, con
                       plan_timeout(stage->sides->policy, entry->policy), label);
 }
 
-static bool warm_runner(Stage *stage, Entry *entry, Side side, bool plain, Failure *failure, GError **error) {
+static bool warm_runner(Stage *stage, Entry *entry, Side side, bool plain, GError **error) {
     g_autoptr(GPtrArray) selectors = known_selectors(stage->request, entry);
     const Tree *other = stage->trees[!side].path ? &stage->trees[!side] : NULL;
     WarmUp warm_up = {side == SIDE_HEAD ? entry->runners[SIDE_BASE] : NULL, other,
                       stage->sides->policy->share, selectors, plain};
     entry_withdraw(entry, side);
     Runner *runner = entry->runners[side] = runner_for(stage, entry, side, "suite");
-    if (!runner_warm_up(runner, &warm_up, failure, error))
+    if (!runner_warm_up(runner, &warm_up, error))
         return false;
     if (!entry->policy->trace_gpu)
         return true;
@@ -44,25 +44,22 @@ static bool warm_runner(Stage *stage, Entry *entry, Side side, bool plain, Failu
     tracer->is_timed = false;
     tracer->is_fixed_work = !runner->harness || !runner->harness->calibrates;
     if (!tracer->is_fixed_work)
-        report_note(stage->report, "The GPU totals of `%s` are not gated: %s runs faster code more often.",
-                    entry->name, runner->harness->name);
-    return runner_warm_up(tracer, &(WarmUp){.other = other, .share = warm_up.share, .plain = true}, failure,
-                          error);
+        issues_add(stage->report->issues, &(Issue){ISSUE_GPU_UNGATED, {entry->name}, runner->harness->name});
+    return runner_warm_up(tracer, &(WarmUp){.other = other, .share = warm_up.share, .plain = true}, error);
 }
 
 static bool warm_entry(Stage *stage, Entry *entry, Side side, bool plain, GError **error) {
-    g_auto(Failure) failure = {0};
     g_autoptr(GError) problem = NULL;
     progress_say(stage->request->progress, true, "Warming up %s%son the %s", entry->name,
                  *entry->name ? " " : "", side_words[side]);
-    warm_runner(stage, entry, side, plain, &failure, &problem);
-    return stage_absorb(stage, side, entry, &failure, &problem, error);
+    warm_runner(stage, entry, side, plain, &problem);
+    return stage_absorb(stage, side, entry, &problem, error);
 }
 
 bool stage_warm_up(Stage *stage, Side side, GError **error) {
     for (size_t i = 0; i < stage->lineup->len; i++) {
         Entry *entry = lineup_at(stage->lineup, i);
-        if (side == SIDE_BASE && entry->base_failure.message)
+        if (side == SIDE_BASE && entry->base_error)
             continue;
         if (!warm_entry(stage, entry, side, false, error))
             return false;
@@ -89,7 +86,7 @@ static bool check_programs(const Stage *stage, const Entry *entry, GError **erro
                     *second = suite_program(head, entry->suites[SIDE_HEAD]);
     const char *relative = second ? path_within(head->path, second) : NULL;
     if (first && relative && file_is_elf(first) && files_equal(first, second))
-        report_note(stage->report, "`%s` is byte-identical on both sides.", relative);
+        issues_add(stage->report->issues, &(Issue){ISSUE_SAME_PROGRAM, .detail = relative});
     return true;
 }
 

@@ -13,7 +13,7 @@ static void entry_clear(gpointer data) {
     Entry *entry = data;
     entry_withdraw(entry, SIDE_BASE);
     entry_withdraw(entry, SIDE_HEAD);
-    failure_clear(&entry->base_failure);
+    g_clear_error(&entry->base_error);
     results_free(entry->own_listing);
     g_strfreev(entry->outside_programs);
 }
@@ -47,7 +47,7 @@ static Entry entry_for(const Sides *sides, const Suite *head) {
 }
 
 /* Every suite of the head's, then those of the policy's that it lacks. */
-static GArray *all_entries(const Sides *sides) {
+static GArray *all_entries(const Sides *sides, Report *report) {
     GArray *entries = g_array_new(false, false, sizeof(Entry));
     g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < sides->plans[SIDE_HEAD]->suites->len; i++) {
@@ -59,6 +59,9 @@ static GArray *all_entries(const Sides *sides) {
         const Suite *suite = sides->policy->suites->pdata[i];
         if (!g_hash_table_contains(kept, suite) && plan_find_suite(sides->plans[SIDE_BASE], suite->name))
             g_array_append_val(entries, ((Entry){suite->name, .policy = suite}));
+        else if (!g_hash_table_contains(kept, suite) &&
+                 !plan_find_suite(sides->plans[SIDE_HEAD], suite->name))
+            issues_add(report->issues, &(Issue){ISSUE_SUITE_TOO_NEW, {suite->name}});
     }
     return entries;
 }
@@ -103,8 +106,7 @@ static bool check_gpu(const Entry *entry, const Plan *policy, bool *runs, Report
         return fail(error, "suite '%s' needs a GPU, but %s; use a GPU runner, or set 'on-no-gpu: skip'",
                     entry->name, problem->message);
     add_whole_suite_row(report, entry, STATUS_SKIPPED, STATUS_SKIPPED, "needs a GPU");
-    report_note(report, "Suite `%s` was not measured: %s.", entry->name, problem->message);
-    report->incomplete = true;
+    issues_add(report->issues, &(Issue){ISSUE_NO_GPU, {entry->name}, problem->message});
     return true;
 }
 
@@ -128,7 +130,7 @@ static bool check_suite_name(const GArray *entries, const char *wanted, GError *
 }
 
 GArray *lineup_make(const Sides *sides, const GateRequest *request, Report *report, GError **error) {
-    g_autoptr(GArray) entries = all_entries(sides), lineup = g_array_new(false, false, sizeof(Entry));
+    g_autoptr(GArray) entries = all_entries(sides, report), lineup = g_array_new(false, false, sizeof(Entry));
     g_array_set_clear_func(lineup, entry_clear);
     if (request->suite && !check_suite_name(entries, request->suite, error))
         return NULL;
@@ -142,11 +144,14 @@ GArray *lineup_make(const Sides *sides, const GateRequest *request, Report *repo
         bool runs = is_asked_for(&entry, sides, request) &&
                     (entry.is_split || !request->shards || i % request->shards + 1 == request->shard);
 
+        report_expect_suite(report, NULL, entry.name, entry.is_split || !runs);
+        if (!same(entry.name, entry.policy->name))
+            issues_add(report->issues, &(Issue){ISSUE_SUITE_RENAMED, {entry.policy->name}, entry.name});
         if (runs && !entry.suites[SIDE_HEAD])
             add_whole_suite_row(report, &entry, STATUS_OK, STATUS_ABSENT,
                                 "the head's config drops this suite");
         else if (runs && !request->ignores_paths && !suite_is_affected(entry.policy, &differences, report))
-            report_note(report, "Suite `%s` was skipped: no file in its `paths` changed.", entry.name);
+            issues_add(report->issues, &(Issue){ISSUE_SUITE_SKIPPED, {entry.name}});
         else if (runs && !check_gpu(&entry, sides->policy, &runs, report, error))
             return NULL;
         else if (runs)

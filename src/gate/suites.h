@@ -12,7 +12,7 @@ typedef struct {
 
     /* Filled in as the run goes. */
     Runner *runners[SIDE_COUNT], *tracers[SIDE_COUNT];
-    Failure base_failure; /* set when the base is out */
+    GError *base_error;   /* set when the base is out */
     Results *own_listing; /* what the base gave with its own harness files, if the head's replaced them */
     bool base_is_broken;  /* with its own files too */
     GStrv outside_programs;

@@ -189,6 +189,20 @@ static void follow_headline(const Comparison *headline, Comparison *row) {
     }
 }
 
+/* A row may be unsettled only between unchanged and improved. `test` is NULL for an unpaired row. */
+static bool cannot_be_worse(const SequentialTest *test, const Comparison *row) {
+    if (test)
+        return sequential_rules_out_regression(test);
+    double worst = row->better == BETTER_HIGHER ? row->low : row->high;
+    return !isnan(row->low) && log_ratio_of_change(worst, row->better) < 0;
+}
+
+static bool is_within_accepted_size(const Comparison *row) {
+    double excess = log_ratio_of_change(row->change, row->better) -
+                    log_ratio_of_change(row->accepted_change, row->better);
+    return isfinite(row->accepted_change) && excess <= log1p(row->threshold);
+}
+
 static void judge_row(const JudgeState *state, size_t index) {
     Comparison *row = report_at(state->report, index);
     describe_row(&state->rules[index], row);
@@ -200,20 +214,21 @@ static void judge_row(const JudgeState *state, size_t index) {
     /* The base is known to lack the benchmark only if it ran. */
     bool is_new_and_broken = row->verdict == VERDICT_FAILED &&
                              row->series.status[SIDE_BASE] == STATUS_ABSENT && row->series.paired &&
-                             !state->report->incomplete && !state->rules[index].ignored;
+                             !issues_find(state->report->issues, ISSUE_BASE_BROKEN, &row->series.id) &&
+                             !state->rules[index].ignored;
     row->blocking = (row->gated && row->verdict == VERDICT_REGRESSED) || is_new_and_broken ||
                     judge_is_broken(&row->series, &state->rules[index], state->plan);
     if (row->blocking && !isnan(row->accepted_change)) {
         row->verdict = verdict_after_acceptance(state, index, row);
         row->blocking = row->verdict != VERDICT_ACCEPTED && row->verdict != VERDICT_INCONCLUSIVE;
     }
-    /* A row may be unsettled only between unchanged and improved. */
-    bool is_cleared =
-        state->tests[index]
-            ? sequential_rules_out_regression(state->tests[index])
-            : log_ratio_of_change(row->better == BETTER_HIGHER ? row->low : row->high, row->better) < 0 &&
-                  !isnan(row->low);
-    row->doubtful = row->gated && row->verdict == VERDICT_INCONCLUSIVE && !is_cleared;
+    row->doubtful =
+        row->gated && row->verdict == VERDICT_INCONCLUSIVE && !cannot_be_worse(state->tests[index], row);
+    /* Where doubt fails the gate, a maintainer can accept that too. */
+    if (row->doubtful && state->plan->fail_inconclusive && is_within_accepted_size(row)) {
+        row->verdict = VERDICT_ACCEPTED;
+        row->doubtful = false;
+    }
 }
 
 static void judge_rows(Report *report, const Plan *plan, bool describes) {
@@ -224,13 +239,15 @@ static void judge_rows(Report *report, const Plan *plan, bool describes) {
     gather_evidence(&state);
     report->threshold = plan->threshold;
     report->false_alarm_rate = plan->false_alarm_rate;
+    report->fail_inconclusive = plan->fail_inconclusive;
+    report->fail_drift = plan->fail_drift;
     report->rounds = 0;
     for (size_t i = 0; i < count; i++) {
         judge_row(&state, i);
+        report_expect_suite(report, NULL, report_at(report, i)->series.id.suite, report->shards > 0);
         report->rounds = MAX(report->rounds, report_at(report, i)->rounds);
         g_free(tests[i]);
     }
-    judge_conclude(report, plan);
 }
 
 void judge_report(Report *report, const Plan *plan) {
@@ -239,24 +256,4 @@ void judge_report(Report *report, const Plan *plan) {
 
 void judge_verdicts(Report *report, const Plan *plan) {
     judge_rows(report, plan, false);
-}
-
-void judge_conclude(Report *report, const Plan *plan) {
-    bool fails = false, doubts = report->incomplete, has_ungated = false, has_gated = false;
-    for (size_t i = 0; i < report->comparisons->len; i++) {
-        const Comparison *row = report_at(report, i);
-        fails |= row->blocking ||
-                 (row->gated && row->baseline.drifted && plan->fail_drift && isnan(row->accepted_change));
-        doubts |= row->doubtful || row->caveats & CAVEAT_DUPLICATE_NAME;
-        bool is_compared = series_is_live(&row->series);
-        has_gated |= row->gated && row->series.role != ROLE_CHECK &&
-                     (is_compared || row->verdict == VERDICT_ADDED || row->verdict == VERDICT_ACCEPTED);
-        has_ungated |= !(row->caveats & CAVEAT_IGNORED) && row->verdict != VERDICT_REMOVED;
-    }
-    if (report->outcome == OUTCOME_ERROR)
-        return;
-    doubts |= has_ungated && !has_gated;
-    report->outcome = fails ? OUTCOME_FAIL : doubts ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
-    /* The fix for a broken base must be able to land. */
-    report->blocking = fails || (doubts && plan->fail_inconclusive && !report->failure.message);
 }

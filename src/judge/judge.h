@@ -14,12 +14,9 @@ double judge_row_rate(const Report *report, const Plan *plan);
 /* Whether the row fails the gate whatever its timings: a broken flag, a failure, or lost coverage. */
 bool judge_is_broken(const Series *series, const RowRules *rules, const Plan *plan);
 
-/* Judges every row afresh from its series and `accepted_change`, then concludes. Verdicts that the report
- * came with count for nothing. For one shard's report, not a merged one. */
+/* Judges every row afresh from its series and `accepted_change`. Verdicts that the report
+ * came with count for nothing. For one shard's report, not a merged one. report_decide comes next. */
 void judge_report(Report *report, const Plan *plan);
 
 /* The same without the intervals, which are most of the work: for simulations. */
 void judge_verdicts(Report *report, const Plan *plan);
-
-/* Sets the outcome from the rows, their baselines' drift and `incomplete`. An error stays an error. */
-void judge_conclude(Report *report, const Plan *plan);

@@ -1,5 +1,7 @@
 #include "judge/merge.h"
 
+#include "judge/outcome.h"
+
 static char *part_name(const char *variant, unsigned shard, unsigned shards) {
     g_autofree char *whole = shards ? g_strdup_printf("shard %u/%u", shard, shards) : g_strdup("the report");
     return variant ? g_strdup_printf("%s of variant '%s'", whole, variant) : g_steal_pointer(&whole);
@@ -56,6 +58,20 @@ static void fill(char **to, char **from) {
         *to = g_steal_pointer(from);
 }
 
+/* `variant` is for what names none itself, and may be NULL. */
+static void absorb_issues(Report *whole, const Report *part, const char *variant) {
+    for (size_t i = 0; i < part->issues->len; i++) {
+        Issue issue = *issue_at(part->issues, i);
+        if (issue.where.suite && !issue.where.variant)
+            issue.where.variant = variant;
+        issues_add(whole->issues, &issue);
+    }
+    for (size_t i = 0; i < part->suites->len; i++) {
+        const ExpectedSuite *suite = &g_array_index(part->suites, ExpectedSuite, i);
+        report_expect_suite(whole, suite->variant ? suite->variant : variant, suite->name, false);
+    }
+}
+
 static void absorb(Report *whole, Report *part, bool names_variants) {
     for (size_t i = 0; i < part->comparisons->len; i++) {
         Comparison *row = g_steal_pointer(&part->comparisons->pdata[i]);
@@ -66,27 +82,26 @@ static void absorb(Report *whole, Report *part, bool names_variants) {
     g_ptr_array_set_size(part->comparisons, 0);
     while (part->profiles->len > 0)
         g_ptr_array_add(whole->profiles, g_ptr_array_steal_index(part->profiles, 0));
-    for (size_t i = 0; i < part->notes->len; i++)
-        report_note(whole, "%s", (char *)part->notes->pdata[i]);
+    absorb_issues(whole, part, names_variants ? part->variant : NULL);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         fill(&whole->revisions[side].commit, &part->revisions[side].commit);
         fill(&whole->revisions[side].label, &part->revisions[side].label);
     }
-    if (part->failure.message && whole->outcome != OUTCOME_ERROR)
+
+    if (!whole->failure.message)
         failure_copy(&whole->failure, &part->failure);
     if (!whole->machine.cpu || (part->machine.gpu && !whole->machine.gpu))
         machine_copy(&whole->machine, &part->machine);
-    if (part->outcome > whole->outcome)
-        g_clear_pointer(&whole->reproduce, g_free);
     fill(&whole->reproduce, &part->reproduce);
     fill(&whole->policy_hash, &part->policy_hash);
     fill(&whole->accepted_by, &part->accepted_by);
     fill(&whole->accepted_reason, &part->accepted_reason);
-    whole->outcome = MAX(whole->outcome, part->outcome);
+
     whole->against = MAX(whole->against, part->against);
-    whole->blocking |= part->blocking;
+    whole->fail_inconclusive |= part->fail_inconclusive;
+    whole->fail_drift |= part->fail_drift;
     whole->partial |= part->partial;
-    whole->incomplete |= part->incomplete;
+
     whole->rounds = MAX(whole->rounds, part->rounds);
     whole->seconds += part->seconds;
     whole->ended_at = fmax(whole->ended_at, part->ended_at);
@@ -102,14 +117,17 @@ Report *reports_merge(GPtrArray *parts, char *const *variants, GError **error) {
     for (size_t i = 0; i < parts->len; i++)
         has_several |= !same(((Report *)parts->pdata[i])->variant, variant);
     Report *whole = report_new();
-    whole->outcome = OUTCOME_PASS;
+
     whole->variant = has_several ? NULL : g_strdup(variant);
+    /* The failure and the command to reproduce are those of the worst part that has them. */
+    Report *worst = parts->pdata[0];
+    for (size_t i = 0; i < parts->len; i++)
+        if (((Report *)parts->pdata[i])->outcome > worst->outcome)
+            worst = parts->pdata[i];
+    failure_copy(&whole->failure, &worst->failure);
+    fill(&whole->reproduce, &worst->reproduce);
     for (size_t i = 0; i < parts->len; i++)
         absorb(whole, parts->pdata[i], has_several);
-    /* No one shard can tell that a filter matched nothing. */
-    if (parts->len > 1 && whole->partial && whole->comparisons->len == 0 && whole->outcome != OUTCOME_ERROR) {
-        whole->outcome = OUTCOME_ERROR;
-        failure_set(&whole->failure, "the filter matches no benchmark that any shard ran", NULL, NULL);
-    }
+    report_decide(whole);
     return whole;
 }

@@ -67,8 +67,7 @@ static Mode mode_for(const WorkItem *entrant, const RunnerPair *contest, const P
         (!shares_a_file && !uses_gpu && suits_lockstep(entrant, contest, policy, report)))
         return wanted;
     if (wanted == MODE_LOCKSTEP)
-        report_note(report, "Some benchmarks ran in turns: lockstep serves only CPU time, of the process or "
-                            "as the harness reports it.");
+        issues_add(report->issues, &(Issue){ISSUE_LOCKSTEP_UNSUITED});
     return MODE_TURNS;
 }
 
@@ -84,10 +83,8 @@ static size_t try_filter(const RunnerPair *contest, const GArray *entrants, cons
     g_autoptr(GPtrArray) selectors = g_ptr_array_new();
     g_ptr_array_add(selectors, (char *)entrant->selectors[SIDE_HEAD]);
     g_autoptr(GError) problem = NULL;
-    Failure failure = {0};
     Usage usage = {0};
-    g_autoptr(Results) results = runner_run(head, selectors, &usage, &failure, &problem);
-    failure_clear(&failure);
+    g_autoptr(Results) results = runner_run(head, selectors, &usage, &problem);
     if (error_is(problem, ERROR_CANCELLED))
         g_propagate_error(error, g_steal_pointer(&problem));
     size_t all = g_hash_table_size(head->first->benchmarks);
@@ -143,10 +140,8 @@ bool groups_add(GArray *groups, const RunnerPair *contest, bool may_select, cons
         return true;
     }
     if (is_worth_it && contest->runners[SIDE_HEAD]->policy->only)
-        report_note(
-            report,
-            "The `only` flags of `%s` did not select what was asked for, so every round ran all of it.",
-            contest->runners[SIDE_HEAD]->suite->name);
+        issues_add(report->issues,
+                   &(Issue){ISSUE_SELECTION_FAILED, {contest->runners[SIDE_HEAD]->suite->name}});
     WorkItem whole = {contest->first_row, contest->row_count,
                       .benchmarks = g_hash_table_size(contest->runners[SIDE_HEAD]->first->benchmarks)};
     Group *group = start_group(groups, contest, mode_for(&whole, contest, policy, report));

@@ -8,8 +8,7 @@
 
 static bool run_contest(const RunnerPair *contest, Report *report, GError **error) {
     Usage usage;
-    g_autoptr(Results) results =
-        runner_run(contest->runners[SIDE_HEAD], NULL, &usage, &report->failure, error);
+    g_autoptr(Results) results = runner_run(contest->runners[SIDE_HEAD], NULL, &usage, error);
     if (!results || !duplicates_align(contest->runners[SIDE_HEAD]->first, &results, error))
         return false;
     for (size_t i = 0; i < contest->row_count; i++) {

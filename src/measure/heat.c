@@ -25,20 +25,19 @@ static GPtrArray *selectors_for(const Heat *heat, Side side) {
     return g_steal_pointer(&selectors);
 }
 
-static bool collect(Heat *heat, Side side, Launch *launch, Failure *failure, GError **error) {
+static bool collect(Heat *heat, Side side, Launch *launch, GError **error) {
     heat->failed_side = side;
     heat->facts.sides[side] = launch->completion.usage;
-    heat->results[side] = launch_collect(launch, heat->contest->runners[side], failure, error);
-    if (error && error_is(*error, ERROR_NO_RESULTS))
-        (*error)->code = ERROR_SIDE;
+    heat->results[side] = launch_collect(launch, heat->contest->runners[side], error);
+
     return heat->results[side] &&
            duplicates_align(heat->contest->runners[side]->first, &heat->results[side], error);
 }
 
-static bool prepare(Heat *heat, Side side, size_t padding, Launch *launch, Failure *failure, GError **error) {
+static bool prepare(Heat *heat, Side side, size_t padding, Launch *launch, GError **error) {
     g_autoptr(GPtrArray) selectors = selectors_for(heat, side);
     heat->failed_side = side;
-    if (!launch_init(launch, heat->contest->runners[side], selectors, padding, failure, error))
+    if (!launch_init(launch, heat->contest->runners[side], selectors, padding, error))
         return false;
     launch->command.probed = heat->kind == ROUND_PROBED;
     if (heat->kind == ROUND_IN_LOCKSTEP)
@@ -47,29 +46,25 @@ static bool prepare(Heat *heat, Side side, size_t padding, Launch *launch, Failu
     return true;
 }
 
-bool heat_run(Heat *heat, GRand *random, Failure *failure, GError **error) {
+bool heat_run(Heat *heat, GRand *random, GError **error) {
     Side first = g_rand_boolean(random) ? SIDE_BASE : SIDE_HEAD, second = !first;
     size_t padding = g_rand_int_range(random, 0, MOST_PADDING);
     g_auto(Launch) one = {0}, other = {0};
     for (size_t i = 0; i < heat->entrants->len; i++)
         heat->facts.benchmarks += ((const WorkItem *)heat->entrants->pdata[i])->benchmarks;
     if (heat->kind != ROUND_IN_LOCKSTEP)
-        return prepare(heat, first, padding, &one, failure, error) &&
-               process_run(&one.command, &one.completion, error) &&
-               collect(heat, first, &one, failure, error) &&
-               prepare(heat, second, padding, &other, failure, error) &&
-               process_run(&other.command, &other.completion, error) &&
-               collect(heat, second, &other, failure, error);
+        return prepare(heat, first, padding, &one, error) &&
+               process_run(&one.command, &one.completion, error) && collect(heat, first, &one, error) &&
+               prepare(heat, second, padding, &other, error) &&
+               process_run(&other.command, &other.completion, error) && collect(heat, second, &other, error);
 
-    if (!prepare(heat, first, padding, &one, failure, error) ||
-        !prepare(heat, second, padding, &other, failure, error))
+    if (!prepare(heat, first, padding, &one, error) || !prepare(heat, second, padding, &other, error))
         return false;
     Completion completions[2] = {0};
     bool has_run = process_run_together((Command[]){one.command, other.command}, completions, error);
     one.completion = completions[0];
     other.completion = completions[1];
-    return has_run && collect(heat, first, &one, failure, error) &&
-           collect(heat, second, &other, failure, error);
+    return has_run && collect(heat, first, &one, error) && collect(heat, second, &other, error);
 }
 
 /* Walks the live rows of a heat, with what each side gave for them. */
@@ -105,10 +100,9 @@ static bool is_ok(const Result *result) {
 
 static bool fails_again(const Heat *heat) {
     g_autoptr(GPtrArray) selectors = selectors_for(heat, heat->failed_side);
-    g_auto(Failure) failure = {0};
     Usage usage;
     g_autoptr(Results) results =
-        runner_run(heat->contest->runners[heat->failed_side], selectors, &usage, &failure, NULL);
+        runner_run(heat->contest->runners[heat->failed_side], selectors, &usage, NULL);
     return !results;
 }
 
@@ -156,12 +150,12 @@ void heat_record(const Heat *heat, Report *report, bool counts) {
         const Result *base = at.results[SIDE_BASE], *head = at.results[SIDE_HEAD];
         /* A row that the base gives only at times says nothing against the head. */
         if (!is_ok(base)) {
-            if (++at.series->base_misses >= MISSES_TO_GIVE_UP &&
-                series_count(at.series, SIDE_BASE) < at.series->base_misses / 2)
+            if (++at.series->misses[SIDE_BASE] >= MISSES_TO_GIVE_UP &&
+                series_count(at.series, SIDE_BASE) < at.series->misses[SIDE_BASE] / 2)
                 series_set_status(at.series, SIDE_BASE, base);
             continue;
         }
-        if (!is_ok(head) && at.series->role != ROLE_DETAIL && at.series->base_misses == 0)
+        if (!is_ok(head) && at.series->role != ROLE_DETAIL && at.series->misses[SIDE_BASE] == 0)
             series_set_status(at.series, SIDE_HEAD, head);
         bool by_cpu =
             heat->kind == ROUND_IN_LOCKSTEP && is_ok(head) && base->cpu_time > 0 && head->cpu_time > 0;

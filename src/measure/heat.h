@@ -27,7 +27,7 @@ void heat_clear(Heat *heat);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Heat, heat_clear)
 
 /* The order of the sides and the padding are drawn from `random`. A side's fault is ERROR_SIDE. */
-bool heat_run(Heat *heat, GRand *random, Failure *failure, GError **error);
+bool heat_run(Heat *heat, GRand *random, GError **error);
 
 /* Whether a side gave nothing for a benchmark that it was asked for, or fails whenever it is asked for these.
  * A side that failed is run once more to tell: a crash that comes and goes is not the filter's doing. */

@@ -11,9 +11,7 @@
 #include "measure/invocation.h"
 
 static char *describe_runner(const Runner *runner) {
-    const char *side = side_words[runner->tree->side];
-    return *runner->suite->name ? g_strdup_printf("the %s's suite '%s'", side, runner->suite->name)
-                                : g_strdup_printf("the %s's command", side);
+    return *runner->suite->name ? g_strdup_printf("suite '%s'", runner->suite->name) : g_strdup("command");
 }
 
 static char *file_version(const char *path) {
@@ -34,7 +32,7 @@ static void forget_old_results(Launch *launch, const Runner *runner) {
 }
 
 bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selectors, size_t padding,
-                 Failure *failure, GError **error) {
+                 GError **error) {
     g_autofree char *own_file = g_build_filename(runner->scratch, "results", NULL);
     g_autoptr(GError) problem = NULL;
     HarnessCommand invocation = {0};
@@ -45,8 +43,8 @@ bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selector
         fail(&problem, "there is no folder '%s'", runner->suite->cwd);
     if (problem || !invocation_for(runner, selectors, own_file, &invocation, &problem)) {
         g_autofree char *subject = describe_runner(runner);
-        return side_fail(failure, runner->suite->run, NULL, error, "%s could not start: %s", subject,
-                         problem->message);
+        return fail_run(error, RUN_ERROR_FAILED, (RunDetails){runner->tree->side, runner->suite->run},
+                        "%s could not start: %s", subject, problem->message);
     }
     g_autofree char *filler = g_strnfill(padding, 'x');
     launch->shell = invocation.command;
@@ -154,7 +152,7 @@ static bool explains_its_status(const Results *results, const Runner *runner) {
     return count_false_flags(results) > runner->harmless_false_flags;
 }
 
-Results *launch_collect(Launch *launch, const Runner *runner, Failure *failure, GError **error) {
+Results *launch_collect(Launch *launch, const Runner *runner, GError **error) {
     const Completion *completion = &launch->completion;
     int status = completion->usage.status;
     /* A shell reports a child's death by signal as 128 or more. */
@@ -165,34 +163,34 @@ Results *launch_collect(Launch *launch, const Runner *runner, Failure *failure, 
     if (results && (status == 0 || explains_its_status(results, runner)))
         return g_steal_pointer(&results);
     g_autofree char *subject = describe_runner(runner), *ending = completion_describe(completion);
+    g_autofree char *tail = completion_tail(completion);
+    RunDetails details = {runner->tree->side, launch->shell, tail};
     if (!completion_succeeded(completion) || !problem) {
         bool is_missing =
             completion->usage.ending == NEVER_STARTED || (WIFEXITED(status) && WEXITSTATUS(status) == 127);
         bool is_unbuilt = is_missing && !runner->tree->plan->build && !runner->suite->build &&
                           strchr(runner->suite->run, '/');
-        side_fail(failure, launch->shell, completion, error, "%s %s%s", subject, ending,
-                  is_unbuilt
-                      ? "; each side is a fresh checkout, so say how to build it with --build or 'build'"
-                      : "");
+        fail_run(error, RUN_ERROR_FAILED, details, "%s %s%s", subject, ending,
+                 is_unbuilt
+                     ? "; each side is a fresh checkout, so say how to build it with --build or 'build'"
+                     : "");
         return NULL;
     }
     bool could_be_timed = error_is(problem, ERROR_NO_RESULTS) && !launch->results;
-    side_fail(failure, launch->shell, completion, error, "%s gave no results that can be read: %s%s", subject,
-              problem->message,
-              could_be_timed && !runner->format && !runner->suite->argv
-                  ? "; to time the process, set 'format: time'"
-                  : "");
-    if (could_be_timed && error)
-        (*error)->code = ERROR_NO_RESULTS;
+    fail_run(error, could_be_timed ? RUN_ERROR_NO_RESULTS : RUN_ERROR_FAILED, details,
+             "%s gave no results that can be read: %s%s", subject, problem->message,
+             could_be_timed && !runner->format && !runner->suite->argv
+                 ? "; to time the process, set 'format: time'"
+                 : "");
+
     return NULL;
 }
 
-Results *runner_run(const Runner *runner, const GPtrArray *selectors, Usage *usage, Failure *failure,
-                    GError **error) {
+Results *runner_run(const Runner *runner, const GPtrArray *selectors, Usage *usage, GError **error) {
     g_auto(Launch) launch = {0};
-    if (!launch_init(&launch, runner, selectors, 0, failure, error) ||
+    if (!launch_init(&launch, runner, selectors, 0, error) ||
         !process_run(&launch.command, &launch.completion, error))
         return NULL;
     *usage = launch.completion.usage;
-    return launch_collect(&launch, runner, failure, error);
+    return launch_collect(&launch, runner, error);
 }

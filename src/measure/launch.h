@@ -14,16 +14,15 @@ typedef struct {
 
 /* For the benchmarks of `selectors`, or all with NULL. `padding` bytes of environment move the stack. */
 bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selectors, size_t padding,
-                 Failure *failure, GError **error);
+                 GError **error);
 void launch_clear(Launch *launch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
 
-/* What the finished process gave. Errors are ERROR_SIDE, with `failure` set, or ERROR_NO_RESULTS likewise. */
-Results *launch_collect(Launch *launch, const Runner *runner, Failure *failure, GError **error);
+/* What the finished process gave. Every error is a RUN_ERROR. */
+Results *launch_collect(Launch *launch, const Runner *runner, GError **error);
 
 /* All of that for one process outside any round. */
-Results *runner_run(const Runner *runner, const GPtrArray *selectors, Usage *usage, Failure *failure,
-                    GError **error);
+Results *runner_run(const Runner *runner, const GPtrArray *selectors, Usage *usage, GError **error);
 
 size_t count_false_flags(const Results *results);
 

@@ -109,9 +109,8 @@ static void withdraw_contest(Loop *loop, const RunnerPair *contest) {
 /* The filter is to blame if the whole suite still works, and the next round will tell. */
 static bool stop_selecting(Loop *loop, const RunnerPair *contest, GError **error) {
     withdraw_contest(loop, contest);
-    report_note(
-        loop->report,
-        "The harness's filter did not select what was asked for, so every round ran the whole suite.");
+    issues_add(loop->report->issues,
+               &(Issue){ISSUE_SELECTION_FAILED, {contest->runners[SIDE_HEAD]->suite->name}});
     if (!groups_add(loop->groups, contest, false, loop->options->policy, loop->report, error))
         return false;
     schedule_groups(loop);
@@ -123,8 +122,7 @@ static void follow_mode(Loop *loop, size_t group, Mode before) {
     if ((before == MODE_LOCKSTEP) != (choice->mode == MODE_LOCKSTEP))
         restart_group(loop, group, choice->mode);
     if (before == MODE_LOCKSTEP && choice->why_stopped)
-        report_note(loop->report, "Some benchmarks went from lockstep back to turns: %s.",
-                    choice->why_stopped);
+        issues_add(loop->report->issues, &(Issue){ISSUE_LOCKSTEP_ENDED, .detail = choice->why_stopped});
 }
 
 static void take_in(Loop *loop, Heat *heat, ModeChoice *choice, bool is_suspect) {
@@ -139,16 +137,18 @@ static void take_in(Loop *loop, Heat *heat, ModeChoice *choice, bool is_suspect)
     }
 }
 
-static bool side_failed(Loop *loop, Group *group, const Heat *heat, const Failure *failure, GError **error) {
+static bool side_failed(Loop *loop, Group *group, const Heat *heat, const GError *failure, GError **error) {
     bool has_hung = heat->facts.sides[SIDE_BASE].ending == ENDED_BY_TIMEOUT;
     if (heat->failed_side == SIDE_BASE && !has_hung && ++group->base_failures < BASE_FAILURES_TO_GIVE_UP) {
-        report_note(loop->report, "A round was discarded because %s.", failure->message);
+        issues_add(loop->report->issues,
+                   &(Issue){ISSUE_ROUND_DISCARDED, .detail = failure->message, .count = 1});
         return true;
     }
-    failure_copy(&loop->report->failure, failure);
-    if (heat->failed_side == SIDE_HEAD)
-        return fail_as(error, ERROR_SIDE, "%s", failure->message);
-    loop->report->incomplete = true;
+    if (heat->failed_side == SIDE_HEAD) {
+        g_propagate_error(error, g_error_copy(failure));
+        return false;
+    }
+    report_add_broken_base(loop->report, heat->contest->runners[SIDE_HEAD]->suite->name, failure);
     withdraw_contest(loop, heat->contest);
     return true;
 }
@@ -162,10 +162,9 @@ static bool run_batch(Loop *loop, const GArray *batch, GError **error) {
                          5 + 20 * group_at(loop, group)->seconds};
     for (size_t i = 0; i < batch->len; i++)
         g_ptr_array_add(heat.entrants, loop->entrants->pdata[g_array_index(batch, size_t, i)]);
-    g_auto(Failure) failure = {0};
     g_autoptr(GError) problem = NULL;
-    bool has_run = heat_run(&heat, loop->random, &failure, &problem);
-    if (!has_run && !error_is(problem, ERROR_SIDE)) {
+    bool has_run = heat_run(&heat, loop->random, &problem);
+    if (!has_run && !run_error_details(problem)) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
@@ -176,7 +175,7 @@ static bool run_batch(Loop *loop, const GArray *batch, GError **error) {
     else if (heat_could_blame_filter(&heat, has_run, loop->report))
         return stop_selecting(loop, heat.contest, error);
     else if (!has_run)
-        return side_failed(loop, group_at(loop, group), &heat, &failure, error);
+        return side_failed(loop, group_at(loop, group), &heat, problem, error);
     else
         take_in(loop, &heat, choice, lead->status.suspicion > 0);
     group_at(loop, group)->base_failures = 0;

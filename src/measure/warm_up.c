@@ -15,10 +15,6 @@ static void keep_first(Runner *runner, Results *results, const Usage *usage, boo
     runner->format = runner->is_timed || runner->is_traced ? NULL : results->format;
 }
 
-static bool is_side_fault(const GError *error) {
-    return error_is(error, ERROR_SIDE) || error_is(error, ERROR_NO_RESULTS);
-}
-
 /* Whether asking the harness would change the command at all. */
 static bool asking_matters(Runner *runner) {
     g_autoptr(GPtrArray) selectors = g_ptr_array_new();
@@ -58,18 +54,18 @@ static bool is_mere_data(const Results *results) {
 }
 
 /* Runs with the harness's flags if it is asked, and without them if they turn out to break the command. */
-static bool run_first(Runner *runner, const WarmUp *warm_up, Failure *failure, GError **error) {
+static bool run_first(Runner *runner, const WarmUp *warm_up, GError **error) {
     const GPtrArray *selectors = runner_can_select(runner) ? warm_up->selectors : NULL;
     g_autoptr(GError) problem = NULL;
     Usage usage = {0};
-    Results *results = runner_run(runner, selectors, &usage, failure, &problem);
-    bool is_silent = error_is(problem, ERROR_NO_RESULTS);
-    if (!results && (runner->asks || selectors) && is_side_fault(problem) && usage.ending == ENDED_ITSELF) {
-        g_auto(Failure) plain_failure = {0};
+    Results *results = runner_run(runner, selectors, &usage, &problem);
+    bool is_silent = g_error_matches(problem, RUN_ERROR, RUN_ERROR_NO_RESULTS);
+    if (!results && (runner->asks || selectors) && run_error_details(problem) &&
+        usage.ending == ENDED_ITSELF) {
         g_autoptr(GError) plain_problem = NULL;
         runner->asks = false;
-        results = runner_run(runner, selectors = NULL, &usage, &plain_failure, &plain_problem);
-        is_silent = error_is(plain_problem, ERROR_NO_RESULTS);
+        results = runner_run(runner, selectors = NULL, &usage, &plain_problem);
+        is_silent = g_error_matches(plain_problem, RUN_ERROR, RUN_ERROR_NO_RESULTS);
     }
     if (may_be_timed(runner, warm_up) && (results ? is_mere_data(results) : is_silent)) {
         runner->is_timed = true;
@@ -77,11 +73,10 @@ static bool run_first(Runner *runner, const WarmUp *warm_up, Failure *failure, G
         results = timing_results(runner_result_name(runner), &usage);
     }
     if (!results) {
-        problem->code = is_side_fault(problem) ? ERROR_SIDE : problem->code;
+
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
-    failure_clear(failure);
     keep_first(runner, results, &usage, !selectors);
     return true;
 }
@@ -91,10 +86,8 @@ static void try_asking(Runner *runner, const WarmUp *warm_up) {
     choose_harness(runner, harness_for_format(runner->first->format), warm_up->plain);
     if (!runner->asks)
         return;
-    Failure failure = {0};
     Usage usage = {0};
-    Results *results = runner_run(runner, NULL, &usage, &failure, NULL);
-    failure_clear(&failure);
+    Results *results = runner_run(runner, NULL, &usage, NULL);
     runner->asks = results && results->rows->len == runner->first->rows->len;
     for (size_t i = 0; runner->asks && i < results->rows->len; i++)
         runner->asks =
@@ -105,7 +98,7 @@ static void try_asking(Runner *runner, const WarmUp *warm_up) {
         results_free(results);
 }
 
-static bool settle(Runner *runner, const WarmUp *warm_up, Failure *failure, GError **error) {
+static bool settle(Runner *runner, const WarmUp *warm_up, GError **error) {
     const Runner *leader = warm_up->leader;
     const Harness *harness = harness_for_command(runner->suite->run);
     runner->harmless_false_flags = leader ? leader->harmless_false_flags : 0;
@@ -122,14 +115,14 @@ static bool settle(Runner *runner, const WarmUp *warm_up, Failure *failure, GErr
                     "%s runs for a set time whatever the code does, so timing its process shows nothing; "
                     "remove the format 'time'",
                     harness->name);
-    if (!run_first(runner, warm_up, failure, error))
+    if (!run_first(runner, warm_up, error))
         return false;
     if (!runner->harness && !runner->is_timed && !runner->is_traced)
         try_asking(runner, warm_up);
     return true;
 }
 
-bool runner_warm_up(Runner *runner, const WarmUp *warm_up, Failure *failure, GError **error) {
+bool runner_warm_up(Runner *runner, const WarmUp *warm_up, GError **error) {
     g_autofree char *foreign = NULL;
     /* An editor or an indexer may open a file at the wrong moment, but hardly twice. */
     for (int attempt = 0; attempt < 2; attempt++) {
@@ -137,7 +130,7 @@ bool runner_warm_up(Runner *runner, const WarmUp *warm_up, Failure *failure, GEr
         if (attempt > 0)
             forget_module_list(runner->tree);
         Watch *watch = watch_start(runner->tree, warm_up->other, warm_up->share);
-        bool has_run = settle(runner, warm_up, failure, error);
+        bool has_run = settle(runner, warm_up, error);
         replace_string(&foreign, watch_finish(watch));
         if (!has_run || !foreign)
             return has_run;

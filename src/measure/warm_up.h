@@ -12,4 +12,4 @@ typedef struct {
 } WarmUp;
 
 /* Sets `first`. A fault of the side's own is ERROR_SIDE, with `failure` set. */
-bool runner_warm_up(Runner *runner, const WarmUp *warm_up, Failure *failure, GError **error);
+bool runner_warm_up(Runner *runner, const WarmUp *warm_up, GError **error);

@@ -1,7 +1,5 @@
 #include "model/report.h"
 
-#include "model/notes.h"
-
 static void comparison_free(gpointer data) {
     Comparison *comparison = data;
     if (!comparison)
@@ -34,11 +32,19 @@ void revision_clear(Revision *revision) {
     g_clear_pointer(&revision->label, g_free);
 }
 
+static void expected_suite_clear(gpointer data) {
+    ExpectedSuite *suite = data;
+    g_free(suite->variant);
+    g_free(suite->name);
+}
+
 Report *report_new(void) {
     Report *report = g_new0(Report, 1);
     report->outcome = OUTCOME_INCONCLUSIVE;
     report->comparisons = g_ptr_array_new_with_free_func(comparison_free);
-    report->notes = g_ptr_array_new_with_free_func(g_free);
+    report->suites = g_array_new(false, false, sizeof(ExpectedSuite));
+    g_array_set_clear_func(report->suites, expected_suite_clear);
+    report->issues = issues_new();
     report->profiles = g_ptr_array_new_with_free_func(profile_free);
     return report;
 }
@@ -51,7 +57,8 @@ void report_free(Report *report) {
     machine_clear(&report->machine);
     failure_clear(&report->failure);
     g_ptr_array_unref(report->comparisons);
-    g_ptr_array_unref(report->notes);
+    g_array_unref(report->suites);
+    g_array_unref(report->issues);
     g_ptr_array_unref(report->profiles);
     g_free(report->variant);
     g_free(report->policy_hash);
@@ -116,17 +123,47 @@ Comparison **report_match(const Report *report, const Report *other) {
     return (Comparison **)row_index_match(index, ids, report->comparisons->len);
 }
 
-void report_note(Report *report, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    notes_add_valist(report->notes, format, arguments);
-    va_end(arguments);
+void report_expect_suite(Report *report, const char *variant, const char *name, bool is_shared) {
+    for (size_t i = 0; i < report->suites->len; i++) {
+        const ExpectedSuite *known = &g_array_index(report->suites, ExpectedSuite, i);
+        if (same(known->name, name) && same(known->variant, variant))
+            return;
+    }
+    ExpectedSuite suite = {g_strdup(variant), g_strdup(name), is_shared};
+    g_array_append_val(report->suites, suite);
+}
+
+void report_add_error(Report *report, const GError *error) {
+    g_ptr_array_set_size(report->comparisons, 0);
+    issues_add(report->issues, &(Issue){ISSUE_ERROR, .detail = error->message});
+    failure_set_error(&report->failure, error);
+}
+
+void report_add_broken_base(Report *report, const char *suite, const GError *error) {
+    issues_add(report->issues, &(Issue){ISSUE_BASE_BROKEN, {suite}, error->message});
+    failure_set_error(&report->failure, error);
+}
+
+bool report_is_incomplete(const Report *report) {
+    for (size_t i = 0; i < report->issues->len; i++) {
+        IssueKind kind = issue_at(report->issues, i)->kind;
+        Effect effect = issue_types[kind].effect;
+        bool was_measured = kind == ISSUE_NOTHING_GATED || kind == ISSUE_UNGATED_REPORT;
+        if (!was_measured && (effect == EFFECT_DOUBT || effect == EFFECT_EXCUSED_DOUBT))
+            return true;
+    }
+    return false;
 }
 
 void failure_set(Failure *failure, const char *message, const char *command, const char *output) {
     Failure fresh = {g_strdup(message), g_strdup(command), output && *output ? g_strdup(output) : NULL};
     failure_clear(failure);
     *failure = fresh;
+}
+
+void failure_set_error(Failure *failure, const GError *error) {
+    const RunDetails *details = run_error_details(error);
+    failure_set(failure, error->message, details ? details->command : NULL, details ? details->output : NULL);
 }
 
 void failure_copy(Failure *to, const Failure *from) {

@@ -2,8 +2,10 @@
  * changes are fractions (head / base - 1), and a report owns all that it points to. */
 #pragma once
 
+#include "model/issue.h"
 #include "model/machine.h"
 #include "model/plan.h"
+#include "model/run_error.h"
 #include "model/series.h"
 
 enum { REPORT_VERSION = 1 };
@@ -64,14 +66,21 @@ typedef struct {
     GPtrArray *stacks;   /* Hotspot whose `function` is a folded stack, "main;parse;lex" */
 } Profile;
 
+/* A suite that the report must account for, with rows or with an issue. */
 typedef struct {
-    Outcome outcome;
-    bool blocking; /* exit status 1: a failure, or inconclusive where the policy fails that */
+    char *variant; /* as in a row */
+    char *name;
+    bool is_shared; /* other shards have some or all of its rows */
+} ExpectedSuite;
+
+typedef struct {
+    Outcome outcome; /* report_decide sets this and the next */
+    bool blocking;   /* exit status 1: a failure, or inconclusive where the policy fails that */
     Revision revisions[SIDE_COUNT];
     char *variant;          /* or NULL */
     unsigned shard, shards; /* from 1; both 0 when the report is whole */
     bool partial;           /* a filter left benchmarks out */
-    bool incomplete;        /* a suite could not be compared, so the report is inconclusive at best */
+
     Machine machine;
     unsigned rounds;
     double seconds;  /* of measuring */
@@ -79,12 +88,14 @@ typedef struct {
 
     Against against;
     double threshold, false_alarm_rate;
+    bool fail_inconclusive, fail_drift; /* as in the policy */
     char *policy_hash;
 
     GPtrArray *comparisons; /* Comparison, with a benchmark's metrics together and its headline first */
-    GPtrArray *notes;       /* sentences, in which `backticks` mark code */
+    GArray *suites;         /* ExpectedSuite */
+    GArray *issues;         /* Issue */
     GPtrArray *profiles;    /* Profile */
-    Failure failure;        /* with OUTCOME_ERROR, or when `incomplete` */
+    Failure failure;        /* with OUTCOME_ERROR, or when the base is broken */
     char *reproduce;        /* the command that repeats the run */
     char *accepted_by, *accepted_reason;
 } Report;
@@ -113,16 +124,22 @@ static inline bool report_is_headline(const Report *report, size_t index) {
            !same_benchmark(&report_at(report, index - 1)->series.id, &report_at(report, index)->series.id);
 }
 
-/* Adds a sentence, unless it is there already. */
-void report_note(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void report_expect_suite(Report *report, const char *variant, const char *name, bool is_shared);
+
+/* Adds the issue that nothing could be judged, and drops the rows. */
+void report_add_error(Report *report, const GError *error);
+void report_add_broken_base(Report *report, const char *suite, const GError *error);
+
+/* Whether something that should have been measured or checked was not. */
+bool report_is_incomplete(const Report *report);
 
 void revision_clear(Revision *revision);
 
 void failure_set(Failure *failure, const char *message, const char *command, const char *output);
+void failure_set_error(Failure *failure, const GError *error);
 void failure_copy(Failure *to, const Failure *from);
 void failure_to_json(const Failure *failure, cJSON *object);
 void failure_clear(Failure *failure);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Failure, failure_clear)
 
 Profile *report_add_profile(Report *report, const char *suite, const char *name);
 

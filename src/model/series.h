@@ -23,7 +23,7 @@ typedef struct {
     bool may_be_mispaired;       /* it is among benchmarks that pair by order, and one has no partner */
     double warm_up[SIDE_COUNT];  /* the uncounted first round, or NAN */
     double round_seconds;        /* what one more round costs, or 0 */
-    unsigned base_misses;        /* rounds in which the base did not give it; not stored */
+    unsigned misses[SIDE_COUNT]; /* processes that should have given it, and did not */
 } Series;
 
 /* Copies `id`. The series has no samples, and is absent on both sides. */

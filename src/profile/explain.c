@@ -56,9 +56,8 @@ static bool sample_side(Case *subject, Side side, GError **error) {
     g_autoptr(GPtrArray) selectors = result && runner_can_select(runner) ? g_ptr_array_new() : NULL;
     if (selectors)
         g_ptr_array_add(selectors, (char *)result_selector(result));
-    g_auto(Failure) failure = {0};
     g_auto(Launch) launch = {0};
-    if (!launch_init(&launch, runner, selectors, 0, &failure, error))
+    if (!launch_init(&launch, runner, selectors, 0, error))
         return false;
     if (!subject->sides[side])
         subject->sides[side] = stacks_new(runner->tree->path, runner->dir);
@@ -103,15 +102,17 @@ static double work_ratio(Case *subject, Report *report) {
     double measured = exp(log_ratio_of(row));
     if (cpu && row->verdict == VERDICT_REGRESSED && cpu->head - cpu->base < (row->head - row->base) / 2 &&
         log_ratio_of(cpu) < log_ratio_of(row) / 2)
-        report_note(report, "Most of the extra time is not CPU time: the head waits more, or does less in "
-                            "parallel, and `perf` shows neither.");
+        issues_printf(report->issues, ISSUE_PROFILE,
+                      "Most of the extra time is not CPU time: the head waits more, or does less in "
+                      "parallel, and `perf` shows neither.");
     if (runner->is_timed)
         return cpu ? cpu->head / cpu->base : measured;
     if (rank_focus(subject->sides, row->series.id.name))
         return measured;
     bool calibrates = runner->harness && runner->harness->calibrates;
     if (!is_alone(subject)) {
-        report_note(report, "The profile covers the whole suite. With `only`, it would cover one benchmark.");
+        issues_printf(report->issues, ISSUE_PROFILE,
+                      "The profile covers the whole suite. With `only`, it would cover one benchmark.");
         return subject->sides[SIDE_HEAD]->total / subject->sides[SIDE_BASE]->total;
     }
     /* A time that is a good part of the process's own is of work done once, beside work that did not grow. */
@@ -133,12 +134,15 @@ static bool has_line(const Frame *frame, G_GNUC_UNUSED const void *data) {
 static void advise_on_perf(const Case *subject, Report *report) {
     const Stacks *head = subject->sides[SIDE_HEAD];
     if (base_runner(subject)->policy->needs_gpu && !base_runner(subject)->policy->trace_gpu)
-        report_note(report, "The profile is of the CPU. `trace-gpu: true` ranks the GPU's kernels.");
+        issues_printf(report->issues, ISSUE_PROFILE,
+                      "The profile is of the CPU. `trace-gpu: true` ranks the GPU's kernels.");
     else if (stacks_weight_where(head, is_own, NULL) < head->total / 20)
-        report_note(report, "`perf` could name little of the project's own code. Keep its symbols, or for "
-                            "Python, Java or .NET give the suite a `profile` command.");
+        issues_printf(report->issues, ISSUE_PROFILE,
+                      "`perf` could name little of the project's own code. Keep its symbols, or for "
+                      "Python, Java or .NET give the suite a `profile` command.");
     else if (stacks_weight_where(head, has_line, NULL) == 0)
-        report_note(report, "Build with `-g` for the profile to show files, lines and inlined functions.");
+        issues_printf(report->issues, ISSUE_PROFILE,
+                      "Build with `-g` for the profile to show files, lines and inlined functions.");
 }
 
 static bool profile_on_cpu(Case *subject, const Plan *policy, Report *report, GError **error) {
@@ -211,7 +215,8 @@ void explain_regressions(const GArray *contests, const Plan *policy, Report *rep
         return;
     g_autoptr(GArray) cases = find_cases(contests, report, options);
     if (options->always && cases->len == 0)
-        report_note(report, "There is no profile, since no time or rate was measured on both sides.");
+        issues_printf(report->issues, ISSUE_PROFILE,
+                      "There is no profile, since no time or rate was measured on both sides.");
     for (size_t i = 0; i < cases->len && report->profiles->len < MOST_PROFILES; i++) {
         g_auto(Case) subject = g_array_index(cases, Case, i);
         const Series *series = &subject.row->series;
@@ -223,7 +228,8 @@ void explain_regressions(const GArray *contests, const Plan *policy, Report *rep
         progress_say(options->progress, true, "Profiling %s", name);
         g_autoptr(GError) problem = NULL;
         if (!profile_on_cpu(&subject, policy, report, &problem)) {
-            report_note(report, "%s", cancel_check(NULL) ? problem->message : "Profiling was interrupted.");
+            issues_printf(report->issues, ISSUE_PROFILE, "%s",
+                          cancel_check(NULL) ? problem->message : "Profiling was interrupted.");
             return;
         }
     }

@@ -55,6 +55,15 @@ static bool has_shifted_pairs(const Report *report) {
     return false;
 }
 
+static bool has_gated_measurement(const Report *report) {
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *row = report_at(report, i);
+        if (row->gated && row->series.role != ROLE_CHECK && series_is_live(&row->series))
+            return true;
+    }
+    return false;
+}
+
 static void describe_doubts(const Findings *findings, GString *text) {
     size_t doubtful = findings->sections[SECTION_DOUBTFUL]->len, total = findings->benchmarks;
     if (findings->report->failure.message)
@@ -66,9 +75,12 @@ static void describe_doubts(const Findings *findings, GString *text) {
                                total, plural(total));
     else if (doubtful > 0)
         add_clause(text, doubtful, total, "could not be settled");
+    else if (report_is_incomplete(findings->report))
+        g_string_append(text, "inconclusive: not everything was measured");
+    else if (has_gated_measurement(findings->report))
+        g_string_append(text, "inconclusive: a suite gates nothing");
     else
-        g_string_append(text, findings->report->incomplete ? "inconclusive: not everything was measured"
-                                                           : "inconclusive: nothing was gated");
+        g_string_append(text, "inconclusive: nothing was gated");
 }
 
 static void describe_pass(const Findings *findings, GString *text) {
@@ -148,9 +160,9 @@ static void append_method(GString *text, const Report *report) {
     }
     if (noises->len == 0)
         return;
-    const char *mode = in_lockstep == 0             ? "in turns"
-                       : in_lockstep == noises->len ? "in lockstep"
-                                                    : "partly in lockstep";
+    const char *mode = in_lockstep == noises->len ? "in lockstep" : "partly in lockstep";
+    if (in_lockstep == 0)
+        mode = "in turns";
     g_autofree char *method =
         g_strdup_printf("%s%u rounds %s, noise %.1f%%", noises->len > 1 ? "up to " : "", report->rounds, mode,
                         100 * median_of((const double *)(void *)noises->data, noises->len));
@@ -253,7 +265,8 @@ GPtrArray *sentences_notes(const Findings *findings) {
     if (flips)
         g_ptr_array_add(
             notes, g_strdup("An unstable row can be set aside with a rule: `{match: NAME, ignore: true}`."));
-    for (size_t i = 0; i < report->notes->len; i++)
-        g_ptr_array_add(notes, text_printable(report->notes->pdata[i], 600));
+    g_autoptr(GPtrArray) sentences = issues_sentences(report->issues);
+    for (size_t i = 0; i < sentences->len; i++)
+        g_ptr_array_add(notes, text_printable(sentences->pdata[i], 600));
     return notes;
 }

@@ -109,12 +109,7 @@ static void append_profile(GString *out, const Profile *profile) {
 }
 
 char *failure_text(const Failure *failure) {
-    GString *text = g_string_new(failure->command ? "\n$ " : "");
-    g_string_append(text, failure->command ? failure->command : "");
-    if (failure->output)
-        g_string_append_printf(text, "\n%s", failure->output);
-    g_string_replace(text, "\n", "\n    ", 0);
-    return g_string_free(g_string_prepend(text, failure->message), false);
+    return message_with_output(failure->message, failure->command, failure->output);
 }
 
 char *render_terminal(const Report *report, bool colour) {

@@ -264,7 +264,7 @@ char *baseline_judge(const Stored *stored, Report *report) {
         row->baseline.value = row->base;
     }
     baseline_fill_trends(stored, report, NULL);
-    judge_conclude(report, stored->timeline->plan);
+
     return NULL;
 }
 

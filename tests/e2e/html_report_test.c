@@ -93,7 +93,7 @@ Test(html_report, keeps_odd_text_as_text_and_fits_a_phone) {
     replace_string((char **)&row->series.id.unit, g_strdup(ODD_TEXT));
     g_autofree char *long_name = g_strnfill(1000, 'w');
     sample_row(report, long_name, "bad \xff\x01 bytes", 0, 0, VERDICT_UNCHANGED);
-    report_note(report, "%s", ODD_TEXT);
+    issues_printf(report->issues, ISSUE_NOTE, "%s", ODD_TEXT);
     report->reproduce = g_strdup(ODD_TEXT);
     failure_set(&report->failure, ODD_TEXT, NULL, ODD_TEXT);
     Profile *profile = report_add_profile(report, "", ODD_TEXT);

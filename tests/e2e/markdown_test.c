@@ -1,5 +1,6 @@
 /* The comment, as GitHub's parser reads it. */
 #include "judge/judge.h"
+#include "judge/outcome.h"
 #include "render/markdown.h"
 #include "render/terminal.h"
 #include "support/sandbox.h"
@@ -18,6 +19,7 @@ static Comparison *add_row(Report *report, const char *name, const char *metric,
 static void judge(Report *report) {
     g_autoptr(Plan) plan = plan_new();
     judge_report(report, plan);
+    report_decide(report);
 }
 
 Test(markdown, anyones_text_stays_text) {
@@ -34,7 +36,7 @@ Test(markdown, anyones_text_stays_text) {
     g_autoptr(Report) report = report_new();
     for (size_t i = 0; i < G_N_ELEMENTS(odd); i++) {
         add_row(report, odd[i], odd[i], 2)->series.message = g_strdup(odd[i]);
-        report_note(report, "%s", odd[i]);
+        issues_printf(report->issues, ISSUE_NOTE, "%s", odd[i]);
     }
     g_autofree char *all = g_strjoin("\n", odd[9], odd[8], odd[6], NULL);
     failure_set(&report->failure, all, all, all);

@@ -5,6 +5,7 @@
 
 #include "gate/gate.h"
 #include "judge/judge.h"
+#include "judge/outcome.h"
 #include "measure/item_status.h"
 #include "sys/clock.h"
 
@@ -52,6 +53,7 @@ static double statistics_seconds(void) {
         item_status_of(tests, ROWS, plan, 0);
     }
     judge_report(report, plan);
+    report_decide(report);
     return clock_seconds() - started;
 }
 

@@ -3,6 +3,7 @@
 #include <criterion/criterion.h>
 
 #include "baseline/record.h"
+#include "judge/outcome.h"
 #include "support/simulated_job.h"
 #include "trend/baseline.h"
 #include "trend/history.h"
@@ -62,6 +63,7 @@ static Decision decide(Pool *pool, size_t series, unsigned records, double first
             series_add(head, SIDE_HEAD, (Sample){(1 + (i ? others_change : first_change)) * draw(i, pool)});
     }
     g_autofree char *doubt = baseline_judge(&(Stored){timeline, plan}, report);
+    report_decide(report);
     return doubt ? ENDS_MEASURING_BASE : report->outcome == OUTCOME_FAIL ? ENDS_FAILING : ENDS_QUIETLY;
 }
 

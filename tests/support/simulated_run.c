@@ -1,6 +1,7 @@
 #include "support/simulated_run.h"
 
 #include "judge/judge.h"
+#include "judge/outcome.h"
 #include "measure/schedule.h"
 
 const char *const noise_names[NOISE_KINDS] = {"normal",   "heavy-tailed", "two-speed",
@@ -99,5 +100,6 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
     }
     world.report->seconds = schedule.spent;
     judge_verdicts(world.report, plan);
+    report_decide(world.report);
     return world.report;
 }

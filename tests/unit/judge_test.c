@@ -2,6 +2,7 @@
 #include "formats/report.h"
 #include "judge/judge.h"
 #include "judge/merge.h"
+#include "judge/outcome.h"
 #include "render/terminal.h"
 #include "support/sandbox.h"
 
@@ -26,6 +27,7 @@ static void judge_with(Report *report, const char *config) {
     g_autoptr(Plan) plan = config_parse("test", config, NULL);
     cr_assert(plan, "%s", config);
     judge_report(report, plan);
+    report_decide(report);
 }
 
 Test(judge, single_rows) {
@@ -123,6 +125,7 @@ Test(judge, the_rate_is_shared_by_rows_shards_and_variants_but_not_by_throughput
     g_autoptr(Plan) plan = config_parse("test", "variants: [gcc, clang]", NULL);
     cr_expect_float_eq(judge_row_rate(report, plan), 0.01 / 20, 1e-15);
     judge_report(report, plan);
+    report_decide(report);
     cr_expect(rate->verdict == VERDICT_REGRESSED && !rate->blocking);
 }
 
@@ -171,7 +174,7 @@ Test(judge, a_report_survives_json_whole) {
     rounded.rounding = 5e-7;
     add_rounds(report, rounded, 0.1 / 3, 0.07, 9)->accepted_change = 0.2;
     add_rounds(report, count_row, 0, 3, 9);
-    report_note(report, "a `note`");
+    issues_printf(report->issues, ISSUE_NOTE, "a `note`");
     hotspots_add(report_add_profile(report, "micro", "parse")->hotspots, "lex", 0.25, 0.5);
     report->shard = report->shards = 2;
     judge_with(report, "");

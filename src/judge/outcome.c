@@ -1,0 +1,146 @@
+#include "judge/outcome.h"
+
+/* What the rows of one suite amount to. */
+typedef struct {
+    bool gates_a_measurement;
+    bool has_ungated; /* a measurement that nobody chose to leave out */
+    bool has_flag;
+} Coverage;
+
+bool drift_blocks(const Report *report, const Comparison *row) {
+    return report->fail_drift && row->gated && row->baseline.drifted && isnan(row->accepted_change);
+}
+
+static void add_row_issue(Report *report, IssueKind kind, const Comparison *row) {
+    issues_add(report->issues, &(Issue){kind, row->series.id, .count = 1});
+}
+
+/* A row that some processes did not give was compared on the others, which may be the lucky ones. */
+static void weigh_misses(Report *report, const Comparison *row) {
+    const unsigned *misses = row->series.misses;
+    if (!row->gated || row->blocking || row->verdict == VERDICT_ACCEPTED)
+        return;
+    if (misses[SIDE_HEAD] > misses[SIDE_BASE])
+        add_row_issue(report, ISSUE_ROW_MISSED, row);
+    else if (misses[SIDE_HEAD] > 0 || misses[SIDE_BASE] > series_count(&row->series, SIDE_BASE))
+        add_row_issue(report, ISSUE_ROW_UNRELIABLE, row);
+    else if (misses[SIDE_BASE] > 0)
+        add_row_issue(report, ISSUE_BASE_MISSED_ROW, row);
+}
+
+static Coverage *coverage_of(GHashTable *suites, const char *variant, const char *suite) {
+    RowId key = {.name = suite, .variant = variant};
+    if (!g_hash_table_contains(suites, &key))
+        g_hash_table_insert(suites, g_memdup2(&key, sizeof key), g_new0(Coverage, 1));
+    return g_hash_table_lookup(suites, &key);
+}
+
+/* Fills in a Coverage for each suite that has rows, and returns whether any gates a measurement. */
+static bool find_coverage(const Report *report, GHashTable *suites) {
+    bool gates_any = false;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *row = report_at(report, i);
+        const Series *series = &row->series;
+        if (series->former_suite)
+            coverage_of(suites, series->id.variant, series->former_suite);
+        Coverage *coverage = coverage_of(suites, series->id.variant, series->id.suite);
+        bool counts =
+            series_is_live(series) || row->verdict == VERDICT_ADDED || row->verdict == VERDICT_ACCEPTED;
+        if (row->caveats & CAVEAT_IGNORED || row->verdict == VERDICT_REMOVED)
+            continue;
+        if (series->role == ROLE_CHECK)
+            coverage->has_flag = true;
+        else if (row->gated && counts)
+            coverage->gates_a_measurement = gates_any = true;
+        else if (!row->blocking)
+            coverage->has_ungated = true;
+    }
+    return gates_any;
+}
+
+/* A NULL `suite` is any. */
+static bool explains_no_rows(const Report *report, const RowId *suite) {
+    for (IssueKind kind = 0; kind < ISSUE_KIND_COUNT; kind++)
+        if (issue_types[kind].explains_no_rows && issues_find(report->issues, kind, suite))
+            return true;
+    return false;
+}
+
+static void add_error(Report *report, IssueKind kind, const RowId *where, const char *message) {
+    issues_add(report->issues, &(Issue){kind, *where, message});
+    failure_set(&report->failure, message, NULL, NULL);
+}
+
+static void add_missing_suite(Report *report, const RowId *suite) {
+    g_autofree char *variant =
+        suite->variant ? g_strdup_printf(" of variant '%s'", suite->variant) : g_strdup("");
+    g_autofree char *message = g_strdup_printf(
+        "the report holds no benchmark of suite '%s'%s, and nothing says why; check that a job measures it",
+        suite->suite, variant);
+    add_error(report, ISSUE_SUITE_MISSING, suite, message);
+}
+
+static void check_suites(Report *report) {
+    g_autoptr(GHashTable) suites = g_hash_table_new_full(row_id_hash, row_id_equal, g_free, g_free);
+    bool gates_any = find_coverage(report, suites);
+    for (size_t i = 0; i < report->suites->len; i++) {
+        const ExpectedSuite *expected = &g_array_index(report->suites, ExpectedSuite, i);
+        if (expected->is_shared)
+            continue;
+        RowId suite = {expected->name, .variant = expected->variant};
+        const Coverage *coverage =
+            g_hash_table_lookup(suites, &(RowId){.name = suite.suite, .variant = suite.variant});
+        if (!coverage && !report->partial && !explains_no_rows(report, &suite))
+            add_missing_suite(report, &suite);
+        if (!coverage || coverage->gates_a_measurement || issues_find(report->issues, ISSUE_NO_GPU, &suite))
+            continue;
+        /* A suite of flags alone does its job, but they cannot be all that a performance gate has. */
+        if (coverage->has_ungated || (coverage->has_flag && !gates_any))
+            issues_add(report->issues, &(Issue){ISSUE_NOTHING_GATED, suite});
+    }
+    /* No one shard can tell that a filter matched nothing. */
+    if (report->partial && !report->shards && report->comparisons->len == 0 &&
+        !explains_no_rows(report, NULL))
+        add_error(report, ISSUE_FILTER_UNMATCHED, &(RowId){0},
+                  "the filter matches no benchmark that any shard ran");
+}
+
+static void derive_issues(Report *report) {
+    for (size_t i = report->issues->len; i-- > 0;)
+        if (issue_types[issue_at(report->issues, i)->kind].is_derived)
+            g_array_remove_index(report->issues, i);
+    if (issues_find(report->issues, ISSUE_ERROR, NULL))
+        return;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        weigh_misses(report, report_at(report, i));
+        if (drift_blocks(report, report_at(report, i)))
+            add_row_issue(report, ISSUE_DRIFTED, report_at(report, i));
+    }
+    check_suites(report);
+}
+
+static Effect effect_of_row(const Report *report, const Comparison *row) {
+    if (row->blocking)
+        return EFFECT_FAIL;
+    if (!row->doubtful && !(row->caveats & CAVEAT_DUPLICATE_NAME))
+        return EFFECT_NONE;
+    /* A base that broke on the way left the rows of that suite unsettled, and no others. */
+    return issues_find(report->issues, ISSUE_BASE_BROKEN, &row->series.id) ? EFFECT_EXCUSED_DOUBT
+                                                                           : EFFECT_DOUBT;
+}
+
+void report_decide(Report *report) {
+    static const Outcome outcomes[] = {
+        [EFFECT_NONE] = OUTCOME_PASS,          [EFFECT_EXCUSED_DOUBT] = OUTCOME_INCONCLUSIVE,
+        [EFFECT_DOUBT] = OUTCOME_INCONCLUSIVE, [EFFECT_FAIL] = OUTCOME_FAIL,
+        [EFFECT_ERROR] = OUTCOME_ERROR,
+    };
+    derive_issues(report);
+    Effect worst = EFFECT_NONE;
+    for (size_t i = 0; i < report->issues->len; i++)
+        worst = MAX(worst, issue_types[issue_at(report->issues, i)->kind].effect);
+    for (size_t i = 0; i < report->comparisons->len; i++)
+        worst = MAX(worst, effect_of_row(report, report_at(report, i)));
+    report->outcome = outcomes[worst];
+    report->blocking = worst == EFFECT_FAIL || (worst == EFFECT_DOUBT && report->fail_inconclusive);
+}

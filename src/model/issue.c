@@ -1,0 +1,214 @@
+#include "model/issue.h"
+
+#include "base/text.h"
+#include "model/notes.h"
+
+const char *const effect_words[] = {"none", "excused-doubt", "doubt", "fail", "error", NULL};
+
+const IssueType issue_types[ISSUE_KIND_COUNT] = {
+    [ISSUE_ERROR] = {"error", EFFECT_ERROR},
+    [ISSUE_SUITE_MISSING] = {"suite-missing", EFFECT_ERROR, .is_derived = true},
+    [ISSUE_FILTER_UNMATCHED] = {"filter-unmatched", EFFECT_ERROR, .is_derived = true},
+    [ISSUE_DRIFTED] = {"drifted", EFFECT_FAIL, .is_derived = true},
+
+    [ISSUE_INCOMPLETE] = {"incomplete", EFFECT_DOUBT},
+    [ISSUE_NOTHING_GATED] = {"nothing-gated", EFFECT_DOUBT,
+                             "Nothing in {suite} is gated, so no slowdown there could fail.",
+                             .is_derived = true},
+    [ISSUE_UNGATED_REPORT] = {"ungated-report", EFFECT_DOUBT},
+    [ISSUE_NO_GPU] = {"no-gpu", EFFECT_DOUBT, "{suite} was not measured: {detail}."},
+    [ISSUE_HARNESS_DIFFERS] = {"harness-differs", EFFECT_DOUBT,
+                               "The base does not work with the head's `harness` files ({detail}), so it ran "
+                               "its own. The two sides may not have done the same work."},
+    [ISSUE_HARNESS_LOST_ROW] =
+        {"harness-lost-row", EFFECT_DOUBT,
+         "With the head's `harness` files the base no longer runs {row}, so it was not compared."},
+    [ISSUE_ISOLATION_UNCHECKED] =
+        {"isolation-unchecked", EFFECT_DOUBT,
+         "It could not be checked that the {side} ran only its own code: {detail}."},
+    [ISSUE_ROW_MISSED] = {"row-missed", EFFECT_DOUBT,
+                          "Some of the head's processes gave no result for {row}.", .is_derived = true},
+    [ISSUE_LATE_ROW] = {"late-row", EFFECT_DOUBT,
+                        "The {side} gave {row} only after its warm-up, so that was not compared."},
+    [ISSUE_FAILED_IN_LOCKSTEP] = {"failed-in-lockstep", EFFECT_DOUBT,
+                                  "In one round {detail}, and lockstep did not seem to be the cause."},
+    [ISSUE_DRIFT_UNREAD] = {"drift-unread", EFFECT_DOUBT,
+                            "Drift is gated, but not all of the stored baselines could be read."},
+    [ISSUE_BASE_BROKEN] = {"base-broken", EFFECT_EXCUSED_DOUBT, .explains_no_rows = true},
+    [ISSUE_ROW_UNRELIABLE] =
+        {"row-unreliable", EFFECT_EXCUSED_DOUBT,
+         "Some processes gave no result for {row}, on the base at least as often as on the head.",
+         .is_derived = true},
+
+    [ISSUE_NOTE] = {"note", .sentence = "{detail}"},
+    [ISSUE_NOTHING_TO_MEASURE] = {"nothing-to-measure", .explains_no_rows = true},
+    [ISSUE_SUITE_SKIPPED] = {"suite-skipped",
+                             .sentence = "{suite} was skipped: no file in its `paths` changed.",
+                             .explains_no_rows = true},
+    [ISSUE_SUITE_RENAMED] = {"suite-renamed", .explains_no_rows = true},
+    [ISSUE_SUITE_TOO_NEW] = {"suite-too-new",
+                             .sentence = "{suite} was not measured: it is newer than both sides.",
+                             .explains_no_rows = true},
+    [ISSUE_SUITE_ADDED] = {"suite-added",
+                           .sentence = "{suite} is new, and does not run on the base: {detail}."},
+    [ISSUE_PATHS_UNMATCHED] = {"paths-unmatched",
+                               .sentence =
+                                   "{suite} ran because its `paths` match no file at all; mend them."},
+    [ISSUE_SAME_COMMIT] = {"same-commit", .sentence = "The base and the head are the same commit."},
+    [ISSUE_SAME_PROGRAM] = {"same-program", .sentence = "`{detail}` is byte-identical on both sides."},
+    [ISSUE_NO_TEST_MERGE] = {"no-test-merge",
+                             .sentence = "GitHub has no test merge of this head now, so it was measured "
+                                         "without the target branch's later commits."},
+    [ISSUE_CONFIG_MISSING] = {"config-missing",
+                              .sentence = "The base has no `{detail}`, so the head's applies."},
+    [ISSUE_CONFIG_INVALID] = {"config-invalid",
+                              .sentence = "The base's config is not valid, so the head's applies: {detail}"},
+    [ISSUE_POLICY_EDITED] =
+        {"policy-edited",
+         .sentence = "The head's config changes {detail}. The base's policy applies until that is merged."},
+    [ISSUE_COMMANDS_EDITED] =
+        {"commands-edited",
+         .sentence = "The sides were not built, run or read alike: the head's config changes {detail}."},
+    [ISSUE_HARNESS_SHARED] = {"harness-shared", .sentence = "The head's `harness` files ran on both sides."},
+    [ISSUE_HARNESS_NOT_SHARED] =
+        {"harness-not-shared",
+         .sentence =
+             "The base does not work with the head's new `harness` files ({detail}), so it ran its own."},
+    [ISSUE_LFS_POINTERS] = {"lfs-pointers",
+                            .sentence =
+                                "git-lfs is not installed, so the files kept in LFS were only pointers."},
+    [ISSUE_GPU_SHARED] = {"gpu-shared", .sentence = "Another process was using the GPU, which adds noise."},
+    [ISSUE_GPU_THROTTLED] = {"gpu-throttled", .sentence = "The GPU's clocks were held down by {detail}."},
+    [ISSUE_GPU_UNGATED] =
+        {"gpu-ungated",
+         .sentence = "The GPU totals of {suite} are not gated: {detail} runs faster code more often."},
+    [ISSUE_UNREAD_LINES] = {"unread-lines",
+                            .sentence = "On the {side}, {count} of the lines that look like results could "
+                                        "not be read. The first is `{detail}`."},
+    [ISSUE_UNREAD_FOLDERS] = {"unread-folders", .sentence = "The folders inside `{detail}` were not read."},
+    [ISSUE_FLAGS_REFUSED] = {"flags-refused", .sentence = "On the {side}, {suite} does not work with the "
+                                                          "flags that benchgate adds, so it ran as written."},
+    [ISSUE_SELECTION_FAILED] =
+        {"selection-failed",
+         .sentence =
+             "The filter of {suite} did not select what was asked for, so every round ran all of it."},
+    [ISSUE_LOCKSTEP_UNSUITED] = {"lockstep-unsuited",
+                                 .sentence = "Some benchmarks ran in turns: lockstep serves only CPU time, "
+                                             "of the process or as the harness reports it."},
+    [ISSUE_LOCKSTEP_ENDED] = {"lockstep-ended",
+                              .sentence = "Some benchmarks went from lockstep back to turns: {detail}."},
+    [ISSUE_ROUND_DISCARDED] = {"round-discarded", .sentence = "A round was discarded because {detail}."},
+    [ISSUE_BASE_MISSED_ROW] = {"base-missed-row",
+                               .sentence = "A few of the base's processes gave no result for {row}.",
+                               .is_derived = true},
+    [ISSUE_ROUND_LIMIT] =
+        {"round-limit",
+         .sentence = "`max-rounds` ended the run; settling the rest takes more rounds as well as time."},
+    [ISSUE_BASE_MEASURED] = {"base-measured", .sentence = "The base was measured, because {detail}."},
+    [ISSUE_BASELINES] = {"baselines", .sentence = "{detail}"},
+    [ISSUE_PROFILE] = {"profile", .sentence = "{detail}"},
+};
+
+static void issue_clear(gpointer data) {
+    Issue *issue = data;
+    row_id_clear(&issue->where);
+    g_free((char *)issue->detail);
+}
+
+GArray *issues_new(void) {
+    GArray *issues = g_array_new(false, false, sizeof(Issue));
+    g_array_set_clear_func(issues, issue_clear);
+    return issues;
+}
+
+static bool same_suite(const RowId *a, const RowId *b) {
+    return same(a->suite, b->suite) && same(a->variant, b->variant);
+}
+
+void issues_add(GArray *issues, const Issue *issue) {
+    for (size_t i = issues->len; i-- > 0;) {
+        Issue *known = issue_at(issues, i);
+        if (known->kind == issue->kind && known->side == issue->side &&
+            same_suite(&known->where, &issue->where) && same(known->detail, issue->detail)) {
+            known->count += issue->count;
+            return;
+        }
+    }
+    Issue copy = {issue->kind, row_id_copy(&issue->where), g_strdup(issue->detail), issue->side,
+                  issue->count};
+    g_array_append_val(issues, copy);
+}
+
+void issues_add_all(GArray *issues, const GArray *more) {
+    for (size_t i = 0; i < more->len; i++)
+        issues_add(issues, issue_at(more, i));
+}
+
+void issues_printf(GArray *issues, IssueKind kind, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *detail = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    issues_add(issues, &(Issue){kind, .detail = detail});
+}
+
+const Issue *issues_find(const GArray *issues, IssueKind kind, const RowId *row) {
+    for (size_t i = 0; i < issues->len; i++) {
+        const Issue *issue = issue_at(issues, i);
+        if (issue->kind == kind && (!row || !issue->where.suite || same_suite(&issue->where, row)))
+            return issue;
+    }
+    return NULL;
+}
+
+static void append_code(GString *text, const char *name) {
+    g_autofree char *shown = text_printable(name, 120);
+    g_string_append_printf(text, "`%s`", g_strdelimit(shown, "`", '\''));
+}
+
+static void append_suite(GString *text, const char *suite) {
+    bool starts_sentence = text->len == 0;
+    if (suite && *suite)
+        append_code(g_string_append(text, starts_sentence ? "Suite " : "suite "), suite);
+    else
+        g_string_append(text, starts_sentence ? "The suite" : "the suite");
+}
+
+static void append_rows(GString *text, const Issue *issue) {
+    g_autofree char *path = issue->where.name ? row_id_path(&issue->where) : g_strdup("");
+    append_code(text, path);
+    if (issue->count > 1)
+        g_string_append_printf(text, " and %u other row%s", issue->count - 1, plural(issue->count - 1));
+}
+
+char *issue_sentence(const Issue *issue) {
+    if (!issue_types[issue->kind].sentence)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    g_auto(GStrv) parts = g_strsplit_set(issue_types[issue->kind].sentence, "{}", -1);
+    for (size_t i = 0; parts[i]; i++) {
+        if (i % 2 == 0)
+            g_string_append(text, parts[i]);
+        else if (same(parts[i], "suite"))
+            append_suite(text, issue->where.suite);
+        else if (same(parts[i], "row"))
+            append_rows(text, issue);
+        else if (same(parts[i], "side"))
+            g_string_append(text, side_words[issue->side]);
+        else if (same(parts[i], "count"))
+            g_string_append_printf(text, "%u", issue->count);
+        else if (issue->detail)
+            g_string_append(text, issue->detail);
+    }
+    return g_string_free(text, false);
+}
+
+GPtrArray *issues_sentences(const GArray *issues) {
+    GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < issues->len; i++) {
+        g_autofree char *sentence = issue_sentence(issue_at(issues, i));
+        if (sentence)
+            notes_add(sentences, "%s", sentence);
+    }
+    return sentences;
+}
