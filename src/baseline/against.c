@@ -1,9 +1,11 @@
-#include "baseline/against.h"
+/* `against: baseline`, and the reasons to measure the base after all. */
+#include "baseline/context.h"
 
 #include "base/text.h"
 #include "baseline/record.h"
 #include "build/overlay.h"
-#include "gate/suites.h"
+#include "gate/run.h"
+#include "git/git.h"
 #include "sys/host.h"
 
 static unsigned most_jobs_on(const Timeline *timeline, const Machine *machine) {
@@ -20,7 +22,7 @@ static unsigned most_jobs_on(const Timeline *timeline, const Machine *machine) {
 }
 
 static char *lack_of_records(const BaselineContext *context) {
-    if (!context->timeline || context->timeline->records == 0)
+    if (!context_has_records(context))
         return g_strdup("there are no stored baselines");
     /* Whether the GPU is part of the class is settled by the run; here either will do. */
     unsigned jobs = 0;
@@ -68,13 +70,8 @@ static unsigned end_of_whole_records(const Timeline *timeline, const RecordedSer
     return 0;
 }
 
-static bool is_in_shard(const GateRequest *request, const Series *series) {
-    return shard_owns(request, &(Entry){.is_split = request->shards > 0}, series);
-}
-
 /* A benchmark that was never recorded, or that the head lacks, is a matter for the base itself. */
-static char *gap_in_coverage(const GateRequest *request, const BaselineContext *context,
-                             const Report *report) {
+static char *gap_in_coverage(const BaselineContext *context, const Report *report) {
     Stored stored = context_stored(context);
     g_autofree RecordedSeries **matches = baseline_match(&stored, report);
     g_autoptr(GHashTable) suites = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -85,7 +82,7 @@ static char *gap_in_coverage(const GateRequest *request, const BaselineContext *
         if (!g_hash_table_contains(suites, series->id.suite))
             g_hash_table_insert(suites, (char *)series->id.suite, g_new0(Coverage, 1));
         Coverage *coverage = g_hash_table_lookup(suites, series->id.suite);
-        coverage->is_whole |= !is_in_shard(request, series);
+        coverage->is_whole |= !run_shard_owns(context->run, &series->id);
         coverage->is_recorded |= recorded || series->status[SIDE_HEAD] != STATUS_OK;
         if (recorded) {
             coverage->newest = MAX(coverage->newest, end_of_records(context->timeline, recorded));
@@ -107,10 +104,11 @@ static char *gap_in_coverage(const GateRequest *request, const BaselineContext *
         const RecordedSeries *recorded = context->timeline->series->pdata[i];
         const Coverage *coverage = g_hash_table_lookup(suites, recorded->series.id.suite);
         g_autofree char *path = row_id_path(&recorded->series.id);
-        if (coverage && !g_hash_table_contains(seen, recorded) && request_wants(request, &recorded->series) &&
+        if (coverage && !g_hash_table_contains(seen, recorded) &&
+            run_wants(context->run, &recorded->series.id) &&
             end_of_records(context->timeline, recorded) >=
                 (coverage->newest_whole ? coverage->newest_whole : coverage->newest) &&
-            (coverage->is_whole || is_in_shard(request, &recorded->series)))
+            (coverage->is_whole || run_shard_owns(context->run, &recorded->series.id)))
             return g_strdup_printf("the head gives no %s for `%s`, which the records have",
                                    recorded->series.id.metric, path);
     }
@@ -141,16 +139,18 @@ typedef struct {
 /* What was merged after `commit` is in no record. It must not be blamed on the head, nor cover for it. */
 static char *doubt_since(const BaselineContext *context, const char *commit, const Stake *stake,
                          Report *report) {
-    if (context->sides.repo && context->base.commit)
-        git_ensure_commit(context->sides.repo, commit, NULL);
+    if (context->run->sides.repo && context_base(context))
+        git_ensure_commit(context->run->sides.repo, commit, NULL);
     g_auto(GStrv) changed = context_changed_since(context, commit);
     if (changed && !*changed)
         return NULL;
-    const char *clause = stake->has_failure   ? "the head looks worse than the records"
-                         : stake->has_new_row ? "a benchmark has no record"
-                         : !changed || head_changes_any(&context->sides, context->base.commit, changed)
-                             ? "the head may undo something that was merged"
-                             : NULL;
+    const char *clause = NULL;
+    if (stake->has_failure)
+        clause = "the head looks worse than the records";
+    else if (stake->has_new_row)
+        clause = "a benchmark has no record";
+    else if (!changed || head_changes_any(&context->run->sides, context_base(context), changed))
+        clause = "the head may undo something that was merged";
     if (clause)
         return g_strdup_printf(
             "%s, and the base has changed since the last record from this machine class, `%.7s`", clause,
@@ -189,27 +189,30 @@ static char *doubt_about_base(const BaselineContext *context, Report *report) {
     return doubt;
 }
 
-Report *run_against_baselines(const GateRequest *request, BaselineContext *context, Plan **policy) {
-    g_autofree char *reason = lack_of_records(context);
-    GateRequest alone = *request;
-    alone.head_only = true;
-    alone.min_rounds = RECORD_ROUNDS;
-    alone.judged = NULL;
-    alone.revisions[SIDE_BASE] = context->sides.commits[SIDE_BASE];
-    alone.labels[SIDE_BASE] = context->base.label;
-    g_autoptr(Plan) applied = NULL;
-    g_autoptr(Report) report = reason ? NULL : gate_run(&alone, &applied);
-    if (report && report->outcome != OUTCOME_ERROR) {
-        Stored stored = context_stored(context);
-        reason = gap_in_coverage(request, context, report);
-        reason = reason ? reason : baseline_judge(&stored, report);
-        reason = reason ? reason : doubt_about_base(context, report);
-    }
-    if (reason) {
-        g_ptr_array_add(context->notes, g_strdup_printf("The base was measured, because %s.", reason));
-        return NULL;
-    }
-    if (policy)
-        *policy = g_steal_pointer(&applied);
-    return g_steal_pointer(&report);
+static bool measure_base_instead(const BaselineContext *context, char *reason) {
+    issues_add(context->run->issues, &(Issue){ISSUE_BASE_MEASURED, .detail = reason});
+    g_free(reason);
+    return true;
+}
+
+bool measure_against_records(const BaselineContext *context, Report **report, GError **error) {
+    char *reason = lack_of_records(context);
+    if (!reason && run_harness_change(context->run) != HARNESS_SAME)
+        reason = g_strdup("the head changes `harness` files, so the records are of other benchmarks");
+    if (reason)
+        return measure_base_instead(context, reason);
+    g_autoptr(Report) alone =
+        run_all(context->run, &(Sampling){.head_only = true, .min_rounds = RECORD_ROUNDS}, error);
+    if (!alone)
+        return false;
+    Stored stored = context_stored(context);
+    reason = gap_in_coverage(context, alone);
+    if (!reason)
+        reason = baseline_judge(&stored, alone);
+    if (!reason)
+        reason = doubt_about_base(context, alone);
+    if (reason)
+        return measure_base_instead(context, reason);
+    *report = g_steal_pointer(&alone);
+    return true;
 }

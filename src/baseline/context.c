@@ -1,18 +1,78 @@
 #include "baseline/context.h"
 
-#include "git/git.h"
+#include "baseline/records.h"
+#include "sys/cancel.h"
 
 void context_clear(BaselineContext *context) {
     timeline_free(context->timeline);
-    sides_clear(&context->sides);
-    revision_clear(&context->base);
     g_free(context->pin);
-    g_ptr_array_unref(context->notes);
 }
 
 GStrv context_changed_since(const BaselineContext *context, const char *commit) {
-    if (!context->sides.repo || !context->base.commit || same(commit, context->base.commit))
+    const char *repo = context->run->sides.repo, *base = context_base(context);
+    if (!repo || !base || same(commit, base))
         return g_new0(char *, 1);
-    return git_changed_files(context->sides.repo, commit, context->base.commit, "**/????????T??????Z-*.json",
-                             NULL);
+    return git_changed_files(repo, commit, base, "**/????????T??????Z-*.json", NULL);
+}
+
+/* Someone who has just recorded a baseline expects it to be used before it is committed. */
+static bool add_uncommitted(Store *store, const Sides *sides, GError **error) {
+    static const char prefix[] = "?? " BASELINES_FOLDER "/";
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    for (char **change = sides->changes; change && *change; change++)
+        if (g_str_has_prefix(*change, prefix))
+            g_hash_table_add(paths, *change + strlen(prefix));
+    return g_hash_table_size(paths) == 0 || store_add_tree(store, sides->repo, paths, error);
+}
+
+/* A data branch that is out of reach does not keep the base's own records from being read. */
+static bool add_locations(Store *store, const GateOptions *gate, BaselineContext *context, GError **error) {
+    const Sides *sides = &context->run->sides;
+    if (gate->store)
+        return store_add_named(store, gate->store, false, error);
+    if (sides->folders[SIDE_BASE] && !store_add_tree(store, sides->folders[SIDE_BASE], NULL, error))
+        return false;
+    if (sides->commits[SIDE_BASE] && !store_add_commit(store, sides->commits[SIDE_BASE], error))
+        return false;
+    g_autoptr(GError) problem = NULL;
+    if (!store_add_data_branch(store, gate->asks_origin, &problem)) {
+        store_note(store, "The data branch was not read: %s", problem->message);
+        context->is_lacking = true;
+    }
+    return cancel_check(error) && add_uncommitted(store, sides, error);
+}
+
+static bool read_records(Store *store, const GateOptions *gate, BaselineContext *context, GError **error) {
+    const Run *run = context->run;
+    if (!add_locations(store, gate, context, error))
+        return false;
+    g_autoptr(GPtrArray) ordered = store_order(store, context_base(context), RECENT_ANCESTORS, error);
+    if (!ordered)
+        return false;
+    context->pin = ordered->len ? records_find_pin(store, run->sides.policy) : NULL;
+    g_autoptr(GPtrArray) files =
+        records_in_window(ordered, &(Window){run->options.variant, false, BASELINE_WINDOW, context->pin});
+    if (files->len == 0 && (gate->store || store->files->len > 0))
+        store_note(store, "The store has no record of the base or of a commit before it%s.",
+                   ordered->len ? " for this variant" : "");
+    context->timeline = records_read_timeline(store, files, run->sides.policy, error);
+    return context->timeline != NULL;
+}
+
+bool context_read(BaselineContext *context, Run *run, const GateOptions *gate, GError **error) {
+    context->run = run;
+    g_autoptr(Store) store = store_new(run->sides.repo);
+    g_autoptr(GError) problem = NULL;
+    bool is_read = read_records(store, gate, context, &problem);
+    for (size_t i = 0; i < store->notes->len; i++)
+        issues_add(run->issues, &(Issue){ISSUE_BASELINES, .detail = store->notes->pdata[i]});
+    if (is_read)
+        return true;
+    if (gate->store || error_is(problem, ERROR_CANCELLED)) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
+    issues_printf(run->issues, ISSUE_BASELINES, "Stored baselines were not used: %s.", problem->message);
+    context->is_lacking = true;
+    return true;
 }

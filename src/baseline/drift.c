@@ -1,8 +1,9 @@
-#include "baseline/drift.h"
+/* What a report says of drift, and what it leaves out. */
+#include "baseline/context.h"
 
 #include "base/quantity.h"
 #include "baseline/record.h"
-#include "judge/judge.h"
+#include "git/git.h"
 
 static bool has_drifted(const Report *report) {
     for (size_t i = 0; i < report->comparisons->len; i++)
@@ -34,21 +35,23 @@ static const char *start_of_gap(const BaselineContext *context) {
     return !changed || *changed ? newest : NULL;
 }
 
-static bool bridge_gap(const GateRequest *request, const BaselineContext *context, const char *start,
-                       Report *report) {
-    if (!context->sides.commits[SIDE_BASE] || !git_ensure_commit(context->sides.repo, start, NULL))
+static bool measure_gap(const BaselineContext *context, const char *start, Report *report) {
+    const Sides *sides = &context->run->sides;
+    if (!sides->commits[SIDE_BASE] || !git_ensure_commit(sides->repo, start, NULL))
         return false;
-    GateRequest between = *request;
+    RunOptions between = context->run->options;
     between.revisions[SIDE_BASE] = start;
-    between.revisions[SIDE_HEAD] = context->base.commit;
+    between.revisions[SIDE_HEAD] = sides->commits[SIDE_BASE];
     between.folders[SIDE_HEAD] = NULL;
-    between.policy_revision = request->policy_revision ? request->policy_revision : context->base.commit;
     between.ignores_paths = true;
-    between.min_rounds = PAIRED_ROUNDS;
-    between.judged = NULL;
-    progress_say(request->progress, true, "Measuring what was merged after the newest record, %.7s", start);
-    g_autoptr(Report) gap = gate_run(&between, NULL);
-    if (gap->outcome == OUTCOME_ERROR || report_is_incomplete(gap))
+    if (!between.policy_commit)
+        between.policy_commit = sides->commits[SIDE_BASE];
+    progress_say(between.progress, true, "Measuring what was merged after the newest record, %.7s", start);
+    g_auto(Run) run = {0};
+    if (!run_open(&run, &between, NULL))
+        return false;
+    g_autoptr(Report) gap = run_all(&run, &(Sampling){.min_rounds = PAIRED_ROUNDS}, NULL);
+    if (!gap || report_is_incomplete(gap))
         return false;
     Stored stored = context_stored(context);
     baseline_fill_trends(&stored, report, gap);
@@ -56,12 +59,12 @@ static bool bridge_gap(const GateRequest *request, const BaselineContext *contex
     return true;
 }
 
-void drift_settle(const GateRequest *request, const BaselineContext *context, Report *report) {
-    const Plan *policy = context->sides.policy;
+void drift_settle(const BaselineContext *context, Report *report) {
+    const Plan *policy = context->run->sides.policy;
     bool has_figure = has_drift_figure(report);
     /* Against baselines, the head's own change starts from the record. */
     const char *gap = has_figure && report->against == AGAINST_BASE ? start_of_gap(context) : NULL;
-    if (gap && !(policy->fail_drift && has_drifted(report) && bridge_gap(request, context, gap, report)))
+    if (gap && !(policy->fail_drift && has_drifted(report) && measure_gap(context, gap, report)))
         issues_printf(report->issues, ISSUE_BASELINES,
                       "Drift leaves out what was merged after `%.7s`, the newest record.", gap);
     g_autofree char *limit = percent_format(policy->drift_limit);

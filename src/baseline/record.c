@@ -2,147 +2,138 @@
 
 #include "base/paths.h"
 #include "base/text.h"
-#include "baseline/record_rounds.h"
 #include "build/overlay.h"
 #include "gate/sides.h"
+#include "judge/sequential.h"
+#include "model/notes.h"
 #include "sys/cancel.h"
 
 /* Links between direct measurements of the pin; the errors of that many make three times one's. */
 enum { PIN_EVERY = 10 };
 
 typedef struct {
-    const GateRequest *request;
-    const Sides *sides;
+    RunOptions options; /* for the commit, in a workspace that all its runs share */
+    Run *alone;         /* the commit with no base */
     Record *record;
+    bool has_values;
     GPtrArray *notes;
-    ReferenceCommit reference; /* what it is being measured beside */
-    Report *alone;             /* the head by itself, once it has been measured */
-    GError *problem;
 } Recording;
 
-static void add_row(Record *record, const Series *series, const Series *paired) {
+static void add_row(Record *record, const Series *series) {
     size_t count = series_count(series, SIDE_HEAD);
     if (count == 0 || series->role == ROLE_DETAIL)
         return;
     g_autofree char *was =
-        paired && paired->former_name ? benchmark_path(paired->former_suite, paired->former_name) : NULL;
+        series->former_name ? benchmark_path(series->former_suite, series->former_name) : NULL;
     record_add_row(record, &(RecordRow){series->id, was, series->better, series->role,
                                         .rounding = series_sample(series, SIDE_HEAD, 0).rounding});
     for (size_t i = 0; i < count; i++)
         record_add_value(record, series_sample(series, SIDE_HEAD, i).value);
 }
 
-static void add_rows(const Recording *recording, const Report *alone, const Report *paired) {
-    for (size_t i = 0; i < alone->comparisons->len; i++) {
-        const Series *series = &report_at(alone, i)->series;
+/* Measures the warm head by itself, for the record's values. */
+static bool add_values(Recording *recording, Run *run, GError **error) {
+    g_autoptr(Report) report =
+        run_measure(run, &(Sampling){.head_only = true, .min_rounds = RECORD_ROUNDS}, error);
+    if (!report)
+        return false;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Series *series = &report_at(report, i)->series;
         g_autofree char *path = row_id_path(&series->id);
         if (series->status[SIDE_HEAD] == STATUS_OK)
-            add_row(recording->record, series, paired ? &report_at(paired, i)->series : NULL);
+            add_row(recording->record, series);
         else if (series->status[SIDE_HEAD] == STATUS_FAILED)
-            g_ptr_array_add(recording->notes,
-                            g_strdup_printf("`%s` failed, and is not in the record.", path));
+            notes_add(recording->notes, "`%s` failed, and is not in the record.", path);
     }
-    machine_copy(&recording->record->machine, &(paired ? paired : alone)->machine);
+    if (run == recording->alone)
+        g_ptr_array_extend_and_steal(recording->notes, issues_sentences(report->issues));
+    machine_copy(&recording->record->machine, &report->machine);
+    recording->has_values = true;
+    return true;
 }
 
+/* Returns how many rows got one. */
 static size_t add_changes(Record *record, ReferenceCommit reference, const Report *report) {
-    g_autoptr(GHashTable) rows = g_hash_table_new(row_id_hash, row_id_equal);
+    g_autoptr(RowIndex) index = row_index_new(MATCH_REST_BY_NAME);
+    for (size_t i = 0; i < report->comparisons->len; i++)
+        row_index_add(index, &report_at(report, i)->series.id, &report_at(report, i)->series);
+    g_autofree RowId *ids = g_new(RowId, record->rows->len);
+    for (size_t i = 0; i < record->rows->len; i++)
+        ids[i] = record_row(record, i)->id;
+    g_autofree Series **matches = (Series **)row_index_match(index, ids, record->rows->len);
     size_t linked = 0;
     for (size_t i = 0; i < record->rows->len; i++) {
         RecordRow *row = record_row(record, i);
-        if (row->role != ROLE_DERIVED && row->role != ROLE_CHECK)
-            g_hash_table_insert(rows, &row->id, row);
-    }
-    for (size_t i = 0; i < report->comparisons->len; i++) {
-        const Series *series = &report_at(report, i)->series;
-
-        RecordRow *row = g_hash_table_lookup(rows, &series->id);
-        if (row)
-            row->changes[reference] = paired_change_of(series);
-        linked += row && row->changes[reference].rounds;
+        if (matches[i] && row->role != ROLE_DERIVED && row->role != ROLE_CHECK)
+            row->changes[reference] = paired_change_of(matches[i]);
+        linked += row->changes[reference].rounds > 0;
     }
     return linked;
 }
 
-/* Both sides are built now, which saves building the head again to measure it alone. */
-static void finish_measuring(const GArray *contests, const Plan *policy, Report *report, void *data) {
-    Recording *recording = data;
-    MeasureOptions options = {policy, RECORD_ROUNDS, recording->request->progress};
-    if (!recording->sides->policy->max_rounds)
-        records_sharpen_changes(contests, &options, report);
-    if (recording->reference == REFERENCE_PREVIOUS)
-        recording->alone = records_measure_alone(contests, &options, report, &recording->problem);
+/* Adds rounds, while the budget lasts, until the paired changes are as precise as a chain of them needs. If
+ * these rounds go wrong, the first ones still serve. */
+static void add_rounds(Run *run, Report *report) {
+    Sampling sampling = {.budget = run->sides.policy->budget - report->seconds};
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *row = report_at(report, i);
+        unsigned needed = row->gated ? paired_rounds_needed(&row->series, row->threshold) : 0;
+        if (needed > row->rounds)
+            sampling.max_rounds = MAX(sampling.max_rounds, needed - row->rounds);
+    }
+    sampling.min_rounds = sampling.max_rounds;
+    if (sampling.max_rounds < FEWEST_ROUNDS || sampling.budget <= 0)
+        return;
+    g_autoptr(Report) more = run_measure(run, &sampling, NULL);
+    for (size_t i = 0; more && i < report->comparisons->len; i++)
+        series_extend(&report_at(report, i)->series, &report_at(more, i)->series);
 }
 
-static GateRequest request_for(const Recording *recording) {
-    GateRequest request = *recording->request;
-    request.revisions[SIDE_BASE] = request.folders[SIDE_BASE] = request.labels[SIDE_BASE] = NULL;
-    request.revisions[SIDE_HEAD] = request.folders[SIDE_HEAD] ? NULL : recording->record->commit;
-    request.policy_revision = recording->record->commit;
-    request.ignores_paths = true;
-    request.judged = NULL;
-    return request;
+static Report *compare_with(const Recording *recording, const char *commit, Run *run, GError **error) {
+    RunOptions options = recording->options;
+    options.revisions[SIDE_BASE] = commit;
+    if (!git_ensure_commit(recording->alone->sides.repo, commit, error) || !run_open(run, &options, error))
+        return NULL;
+    unsigned limit = run->sides.policy->max_rounds;
+    unsigned rounds = limit ? limit : PAIRED_ROUNDS;
+    Report *report = run_all(run, &(Sampling){.min_rounds = rounds, .max_rounds = rounds}, error);
+    if (report && !limit)
+        add_rounds(run, report);
+    return report;
 }
 
-static bool give_up(const Report *report, GError **error) {
-    const Failure *failure = &report->failure;
-    g_autofree char *text = message_with_output(failure->message, failure->command, failure->output);
-    return fail(error, "%s", text);
-}
-
-/* A reference commit that cannot be measured costs only its paired change; a head that cannot is an error. */
+/* A reference commit that cannot be measured costs only its paired change. A head that cannot is an error. */
 static bool measure_beside(Recording *recording, ReferenceCommit reference, const char *commit,
                            GError **error) {
     Record *record = recording->record;
-    unsigned most = recording->sides->policy->max_rounds;
-    g_autofree char *rounds = g_strdup_printf("%u", most ? most : PAIRED_ROUNDS);
-    PlanFlags flags = recording->request->flags ? *recording->request->flags : (PlanFlags){0};
-    flags.max_rounds = rounds;
-    GateRequest request = request_for(recording);
-    request.revisions[SIDE_BASE] = commit;
-    request.flags = &flags;
-    request.min_rounds = most ? most : PAIRED_ROUNDS;
-    request.judged = finish_measuring;
-    recording->reference = reference;
-    request.data = recording;
     const char *role = reference == REFERENCE_PIN ? "the pin" : "the previous record";
-    progress_say(request.progress, true, "Measuring %.7s beside %s, %.7s", record->commit, role, commit);
-    g_autoptr(GError) missing = NULL;
-    g_autoptr(Report) report =
-        git_ensure_commit(recording->sides->repo, commit, &missing) ? gate_run(&request, NULL) : NULL;
-    if (recording->problem) {
-        g_propagate_error(error, g_steal_pointer(&recording->problem));
-        return false;
-    }
+    progress_say(recording->options.progress, true, "Measuring %.7s beside %s, %.7s", record->commit, role,
+                 commit);
+    g_auto(Run) run = {0};
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Report) report = compare_with(recording, commit, &run, &problem);
     if (!cancel_check(error))
         return false;
-    if (report && report->outcome == OUTCOME_ERROR && report->failure.command)
-        return give_up(report, error);
-    if (reference == REFERENCE_PREVIOUS && recording->alone)
-        add_rows(recording, recording->alone, report);
+    if (run_error_details(problem)) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
+    if (report && !recording->has_values && !add_values(recording, &run, error))
+        return false;
     size_t linked = report ? add_changes(record, reference, report) : 0;
     /* A pin that does not build is not tried again at every merge. */
     if (linked > 0 || reference == REFERENCE_PIN)
         record->references[reference] = g_strdup(commit);
-    const char *cause = missing ? missing->message : report ? report->failure.message : NULL;
+    const char *cause = report ? report->failure.message : problem->message;
     if (cause)
-        g_ptr_array_add(recording->notes,
-                        g_strdup_printf("%s was compared with %s, `%.7s`: %s.",
-                                        linked ? "Not everything" : "Nothing", role, commit, cause));
+        notes_add(recording->notes, "%s was compared with %s, `%.7s`: %s.",
+                  linked ? "Not everything" : "Nothing", role, commit, cause);
     return true;
 }
 
-static bool measure_by_itself(const Recording *recording, GError **error) {
-    GateRequest request = request_for(recording);
-    request.head_only = true;
-    request.folders[SIDE_BASE] = request.folders[SIDE_HEAD];
-    request.min_rounds = RECORD_ROUNDS;
-    g_autoptr(Report) report = gate_run(&request, NULL);
-    if (report->outcome == OUTCOME_ERROR)
-        return give_up(report, error);
-    add_rows(recording, report, NULL);
-    g_ptr_array_extend_and_steal(recording->notes, issues_sentences(report->issues));
-    return true;
+static bool measure_by_itself(Recording *recording, GError **error) {
+    Run *run = recording->alone;
+    return run_build(run, true, error) && run_warm_up(run, error) && add_values(recording, run, error);
 }
 
 /* How many commits the chain has grown since it last touched the pin. */
@@ -160,8 +151,8 @@ static void follow_chain(const RecordFile *file, Record *record, void *data) {
         reach->last_whole = file->ancestor;
     if (record->shard != reach->recording->record->shard)
         return;
-    bool is_broken =
-        !record->references[REFERENCE_PREVIOUS] && reach->recording->sides->policy->against == AGAINST_BASE;
+    bool is_broken = !record->references[REFERENCE_PREVIOUS] &&
+                     reach->recording->alone->sides.policy->against == AGAINST_BASE;
     if (same(record->commit, reach->pin) || same(record->references[REFERENCE_PIN], reach->pin))
         reach->hops = 0;
     else if (same(record->references[REFERENCE_PREVIOUS], reach->pin))
@@ -182,7 +173,7 @@ static const char *previous_commit(const GPtrArray *files, const char *commit) {
 
 static bool measure_chain(Recording *recording, Store *store, GError **error) {
     Record *record = recording->record;
-    const Plan *policy = recording->sides->policy;
+    const Plan *policy = recording->alone->sides.policy;
     g_autoptr(GPtrArray) ordered = store_order(store, record->commit, RECENT_ANCESTORS, error);
     if (!ordered)
         return false;
@@ -196,7 +187,7 @@ static bool measure_chain(Recording *recording, Store *store, GError **error) {
     const char *previous = reach.last_whole ? reach.last_whole : previous_commit(files, record->commit);
     if ((previous && policy->against == AGAINST_BASE &&
          !measure_beside(recording, REFERENCE_PREVIOUS, previous, error)) ||
-        (!recording->alone && !measure_by_itself(recording, error)))
+        (!recording->has_values && !measure_by_itself(recording, error)))
         return false;
     const char *linked = record->references[REFERENCE_PREVIOUS];
     bool is_due = reach.hops + 1 >= PIN_EVERY || (!linked && policy->against == AGAINST_BASE);
@@ -205,8 +196,8 @@ static bool measure_chain(Recording *recording, Store *store, GError **error) {
     return measure_beside(recording, REFERENCE_PIN, pin, error);
 }
 
-static Record *record_of_commit(const GateRequest *request, const char *repo, GError **error) {
-    const char *revision = request->revisions[SIDE_HEAD], *folder = request->folders[SIDE_HEAD];
+static Record *record_of_commit(const RunOptions *options, const char *repo, GError **error) {
+    const char *revision = options->revisions[SIDE_HEAD], *folder = options->folders[SIDE_HEAD];
     const char *place = folder && !revision ? folder : repo;
     if (!repo || (folder && !revision && !git_is_top(folder))) {
         fail(error, repo ? "a record is of a commit; say with --head which one the folder was built from"
@@ -223,35 +214,42 @@ static Record *record_of_commit(const GateRequest *request, const char *repo, GE
     record->commit_time = commit_time;
     record->subject = subject;
     record->job = g_strdup_printf("%08x", g_random_int());
-    record->variant = g_strdup(request->variant);
-    record->shard = request->shard;
-    record->shards = request->shards;
-    record->partial = request->suite || request->filter;
+    record->variant = g_strdup(options->variant);
+    record->shard = options->shard;
+    record->shards = options->shards;
+    record->partial = options->suite || options->filter;
     return record;
 }
 
-Record *record_measure(const GateRequest *request, Store *store, bool changes, GPtrArray *notes,
+Record *record_measure(const RunOptions *options, Store *store, bool is_linked, GPtrArray *notes,
                        GError **error) {
-    g_autoptr(Record) record = record_of_commit(request, store->repo, error);
+    g_autoptr(Record) record = record_of_commit(options, store->repo, error);
     if (!record)
         return NULL;
-    g_auto(Sides) sides = {0};
-    Recording recording = {request, &sides, record, notes};
-    GateRequest own = request_for(&recording);
-    own.head_only = true;
-    own.folders[SIDE_BASE] = own.folders[SIDE_HEAD];
-    g_autoptr(Report) unused = report_new();
-    bool is_measured = sides_resolve(&sides, &own, unused, error) &&
-                       (changes && !request->folders[SIDE_HEAD] ? measure_chain(&recording, store, error)
-                                                                : measure_by_itself(&recording, error));
-    report_free(recording.alone);
+    g_autoptr(Workspace) workspace = workspace_open(store->repo, options->progress, error);
+    if (!workspace)
+        return NULL;
+    g_auto(Run) alone = {0};
+    Recording recording = {*options, &alone, record, .notes = notes};
+    recording.options.revisions[SIDE_HEAD] = options->folders[SIDE_HEAD] ? NULL : record->commit;
+    recording.options.labels[SIDE_BASE] = NULL;
+    recording.options.policy_commit = record->commit;
+    recording.options.ignores_paths = true;
+    recording.options.workspace = workspace;
+    RunOptions by_itself = recording.options;
+    by_itself.has_no_base = true;
+    if (!run_open(&alone, &by_itself, error))
+        return NULL;
+    bool is_chained = is_linked && !options->folders[SIDE_HEAD];
+    bool is_measured =
+        is_chained ? measure_chain(&recording, store, error) : measure_by_itself(&recording, error);
     record->time = g_get_real_time() / G_USEC_PER_SEC;
     return is_measured ? g_steal_pointer(&record) : NULL;
 }
 
-bool record_check_clean(const GateRequest *request, const Store *store, GPtrArray *notes, GError **error) {
-    const char *tree = request->folders[SIDE_HEAD] ? request->folders[SIDE_HEAD] : store->repo;
-    if (!tree || !git_is_top(tree) || (request->revisions[SIDE_HEAD] && tree == store->repo))
+bool record_check_clean(const RunOptions *options, const Store *store, GPtrArray *notes, GError **error) {
+    const char *tree = options->folders[SIDE_HEAD] ? options->folders[SIDE_HEAD] : store->repo;
+    if (!tree || !git_is_top(tree) || (options->revisions[SIDE_HEAD] && tree == store->repo))
         return true;
     const StoreLocation *location = store->locations->pdata[0];
     g_autofree char *folder = location->kind == LOCATION_FOLDER ? realpath(location->place, NULL) : NULL;

@@ -18,10 +18,9 @@ static Store *open_store(const char *dir, const char *name, GError **error) {
     return records_open_to_write(dir, name ? name : "branch:" DATA_BRANCH, error);
 }
 
-char *refresh_measure(const GateRequest *request, const StoreChoice *choice, GPtrArray *notes,
-                      GError **error) {
-    g_autoptr(Store) store = open_store(request->dir, choice->store, error);
-    g_autoptr(Record) record = store ? record_measure(request, store, true, notes, error) : NULL;
+char *refresh_measure(const RunOptions *options, GPtrArray *notes, GError **error) {
+    g_autoptr(Store) store = open_store(NULL, NULL, error);
+    g_autoptr(Record) record = store ? record_measure(options, store, true, notes, error) : NULL;
     return record ? record_to_json(record) : NULL;
 }
 

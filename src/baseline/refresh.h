@@ -1,15 +1,14 @@
 /* Refreshing the baselines on a merge, in two halves that may be different jobs. */
 #pragma once
 
-#include "baseline/gate.h"
+#include "gate/run.h"
 
-/* Measures the request's head, a commit, alone; beside the last recorded commit before it; and now and then
- * beside the pin. The request's base is not used, and the policy is the head's own. It only reads the store.
+/* Measures the head, a commit, alone; beside the last recorded commit before it; and now and then
+ * beside the pin. The policy is the head's own. It only reads the store.
  *
  * Returns this job's record as JSON text, which is its part. `notes` (owned sentences, in which `backticks`
  * point code) gets what a log should say.  */
-char *refresh_measure(const GateRequest *request, const StoreChoice *choice, GPtrArray *notes,
-                      GError **error);
+char *refresh_measure(const RunOptions *options, GPtrArray *notes, GError **error);
 
 typedef struct {
     const char *dir;            /* in a checkout, which may be shallow; NULL is the current folder */

@@ -1,21 +1,14 @@
 #include "bisect/bisect.h"
 
 #include "base/text.h"
-#include "bisect/row_searches.h"
+#include "bisect/search.h"
+#include "bisect/state.h"
 #include "git/git.h"
 #include "judge/judge.h"
 #include "sys/cancel.h"
 #include "sys/clock.h"
 
-typedef struct {
-    const BisectRequest *request;
-    GateRequest gate;
-    Sides ends;
-    Lab lab;
-    Bisection *result;
-} Job;
-
-static bool search_line(Job *job, char *const *line, const GPtrArray *rows, GError **error);
+static bool search_line(BisectState *state, char *const *line, const GPtrArray *rows, GError **error);
 
 /* The last commit that the two share, which is usually `good` itself. */
 static char *common_commit(const char *repo, const char *good, const char *bad, GError **error) {
@@ -32,25 +25,23 @@ static char *common_commit(const char *repo, const char *good, const char *bad, 
     return NULL;
 }
 
-static bool resolve_ends(Job *job, GError **error) {
-    g_autoptr(Report) asked = report_new();
-    if (!sides_resolve(&job->ends, &job->gate, asked, error))
+static bool resolve_ends(BisectState *state, GError **error) {
+    g_autoptr(GArray) issues = issues_new();
+    if (!sides_resolve(&state->ends, &state->request->run, issues, error))
         return false;
     for (Side side = 0; side < SIDE_COUNT; side++)
-        job->result->revisions[side] =
-            (Revision){g_strdup(job->ends.commits[side]), g_strdup(asked->revisions[side].label)};
-    job->result->threshold = job->ends.policy->threshold;
-    char **good = &job->ends.commits[SIDE_BASE];
-    char *common = common_commit(job->ends.repo, *good, job->ends.commits[SIDE_HEAD], error);
+        state->result->revisions[side] = revision_copy(&state->ends.revisions[side]);
+    state->result->threshold = state->ends.policy->threshold;
+    char **good = &state->ends.commits[SIDE_BASE];
+    char *common = common_commit(state->ends.repo, *good, state->ends.commits[SIDE_HEAD], error);
     if (!common)
         return false;
     if (!same(common, *good))
         bisection_note(
-            job->result,
+            state->result,
             "The good commit is not an ancestor of the bad one, so their merge base `%.7s` stood in.",
             common);
-    job->gate.policy_revision =
-        job->gate.policy_revision ? job->gate.policy_revision : job->result->revisions[SIDE_BASE].commit;
+
     replace_string(good, common);
     return true;
 }
@@ -60,26 +51,25 @@ static bool blames(const Report *report, const char *commit) {
 }
 
 /* The journal's first report: every benchmark, on the good and the bad commit. */
-static bool survey(Job *job, GError **error) {
-    Lab *lab = &job->lab;
-    const char *commits[] = {job->ends.commits[SIDE_BASE], job->ends.commits[SIDE_HEAD]};
-    g_autoptr(Report) report = lab_compare(lab, commits, NULL, 0, error);
-    if (blames(report, commits[SIDE_BASE]) && lab->builds.lays_harness) {
-        lab->builds.lays_harness = false;
+static bool compare_ends(BisectState *state, GError **error) {
+    const char *commits[] = {state->ends.commits[SIDE_BASE], state->ends.commits[SIDE_HEAD]};
+    g_autoptr(Report) report = compare_commits(state, commits, NULL, 0, error);
+    if (blames(report, commits[SIDE_BASE]) && state->shares_harness) {
+        state->shares_harness = false;
         report_free(report);
-        if ((report = lab_compare(lab, commits, NULL, 0, error)))
+        if ((report = compare_commits(state, commits, NULL, 0, error)))
             issues_add(report->issues, &(Issue){ISSUE_HARNESS_NOT_SHARED});
     }
     if (!report || report->outcome != OUTCOME_ERROR)
-        return report && lab_record(lab, g_steal_pointer(&report), error);
+        return report && journal_add(state, g_steal_pointer(&report), error);
     fail(error, "the %s commit %.7s cannot be measured: %s",
          blames(report, commits[SIDE_BASE]) ? "good" : "bad", report->revisions[SIDE_HEAD].commit,
          report->failure.message);
-    failure_set(&job->result->failure, (*error)->message, report->failure.command, report->failure.output);
+    failure_set(&state->result->failure, (*error)->message, report->failure.command, report->failure.output);
     return false;
 }
 
-static void note_survey(Job *job, const Report *report) {
+static void note_first_report(BisectState *state, const Report *report) {
     size_t added = 0, broken = 0;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
@@ -87,24 +77,25 @@ static void note_survey(Job *job, const Report *report) {
         broken += row->blocking && row->verdict != VERDICT_REGRESSED && row->verdict != VERDICT_INCONCLUSIVE;
     }
     if (added)
-        bisection_note(job->result,
+        bisection_note(state->result,
                        "The good commit lacks %zu benchmark%s. Name a later one, or list their files under "
                        "`harness` and their suite with `--suite`.",
                        added, plural(added));
     if (broken)
-        bisection_note(job->result,
+        bisection_note(state->result,
                        "%zu row%s failed or went missing at the bad commit. Only slowdowns are searched for.",
                        broken, plural(broken));
     if (issues_find(report->issues, ISSUE_HARNESS_NOT_SHARED, NULL)) {
-        job->lab.builds.lays_harness = false;
-        bisection_note(job->result, "The good commit does not work with the bad commit's `harness` files, so "
-                                    "every commit ran its own.");
+        state->shares_harness = false;
+        bisection_note(state->result,
+                       "The good commit does not work with the bad commit's `harness` files, so "
+                       "every commit ran its own.");
     }
     for (size_t i = 0; i < report->issues->len; i++) {
         const Issue *issue = issue_at(report->issues, i);
         g_autofree char *sentence = issue_sentence(issue);
         if (sentence && issue_types[issue->kind].effect != EFFECT_NONE)
-            bisection_note(job->result, "%s", sentence);
+            bisection_note(state->result, "%s", sentence);
     }
 }
 
@@ -119,7 +110,7 @@ static bool repeats_its_time(const Report *report, size_t index) {
 }
 
 /* The rows that are worse at the bad commit. Those that only looked it are measured further first. */
-static GPtrArray *confirm_rows(Job *job, const Report *report, GError **error) {
+static GPtrArray *confirm_rows(BisectState *state, const Report *report, GError **error) {
     g_autoptr(GPtrArray) rows = g_ptr_array_new(), suspects = g_ptr_array_new();
     size_t unsettled = 0, compared = 0;
     for (size_t i = 0; i < report->comparisons->len; i++) {
@@ -134,9 +125,9 @@ static GPtrArray *confirm_rows(Job *job, const Report *report, GError **error) {
         else
             unsettled += row->doubtful;
     }
-    char *ends[] = {job->ends.commits[SIDE_BASE], job->ends.commits[SIDE_HEAD], NULL};
+    char *ends[] = {state->ends.commits[SIDE_BASE], state->ends.commits[SIDE_HEAD], NULL};
     g_autoptr(GPtrArray) searches =
-        hunt(&job->lab, ends, suspects, judge_row_rate(report, job->ends.policy) / 2, error);
+        search_rows(state, ends, suspects, judge_row_rate(report, state->ends.policy) / 2, error);
     if (!searches)
         return NULL;
     for (size_t i = 0; i < suspects->len; i++) {
@@ -146,20 +137,21 @@ static GPtrArray *confirm_rows(Job *job, const Report *report, GError **error) {
             g_ptr_array_add(rows, suspects->pdata[i]);
     }
     if (unsettled)
-        bisection_note(job->result,
+        bisection_note(state->result,
                        "Noise hid whether %zu row%s got worse at all. A larger `--budget` may show it.",
                        unsettled, plural(unsettled));
     bool is_unsure = unsettled || !compared || report_is_incomplete(report);
-    job->result->outcome = rows->len ? OUTCOME_FAIL : is_unsure ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
+    Outcome otherwise = is_unsure ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
+    state->result->outcome = rows->len ? OUTCOME_FAIL : otherwise;
     return g_steal_pointer(&rows);
 }
 
-static void add_step(Job *job, char *const *line, CommitRange range, const Series *series,
+static void add_step(BisectState *state, char *const *line, CommitRange range, const Series *series,
                      const Comparison *figures) {
     const char *before = line[range.low], *commit = line[range.high];
-    g_autofree char *merged = git_parent(job->ends.repo, commit, 2);
-    char *subject = git_subject(job->ends.repo, commit, NULL, NULL);
-    *bisection_add_step(job->result) = (Step){
+    g_autofree char *merged = git_parent(state->ends.repo, commit, 2);
+    char *subject = git_subject(state->ends.repo, commit, NULL, NULL);
+    *bisection_add_step(state->result) = (Step){
         range.kind,
         g_strdup(before),
         g_strdup(commit),
@@ -174,8 +166,8 @@ static void add_step(Job *job, char *const *line, CommitRange range, const Serie
         figures->high,
         figures->rounds,
     };
-    if (range.kind == STEP_CULPRIT && builds_differ_in_method(&job->lab.builds, before, commit))
-        bisection_note(job->result, "`%.7s` changes the benchmark itself, or how it is built or run.",
+    if (range.kind == STEP_CULPRIT && commits_differ_in_method(state, before, commit))
+        bisection_note(state->result, "`%.7s` changes the benchmark itself, or how it is built or run.",
                        commit);
 }
 
@@ -189,18 +181,18 @@ static bool has_worse_since(const Bisection *result, size_t first, const Series 
 }
 
 /* Searches the branch that a culprit merged. If that shows nothing, the merge itself stays the culprit. */
-static bool enter_merge(Job *job, const char *before, const char *merge, const GPtrArray *rows,
+static bool enter_merge(BisectState *state, const char *before, const char *merge, const GPtrArray *rows,
                         GError **error) {
-    g_autofree char *tip = git_parent(job->ends.repo, merge, 2);
-    g_auto(GStrv) line = tip ? git_first_parents(job->ends.repo, before, tip, NULL) : NULL;
+    g_autofree char *tip = git_parent(state->ends.repo, merge, 2);
+    g_auto(GStrv) line = tip ? git_first_parents(state->ends.repo, before, tip, NULL) : NULL;
     g_autoptr(GError) problem = NULL;
-    if (!line || g_strv_length(line) < 2 || search_line(job, line, rows, &problem))
+    if (!line || g_strv_length(line) < 2 || search_line(state, line, rows, &problem))
         return true;
     if (!error_is(problem, ERROR_NO_RESULTS)) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
-    bisection_note(job->result, "The branch of `%.7s` was not searched: %s.", merge, problem->message);
+    bisection_note(state->result, "The branch of `%.7s` was not searched: %s.", merge, problem->message);
     return true;
 }
 
@@ -211,31 +203,31 @@ static const CommitRange *step_ending_at(const Search *search, size_t commit) {
     return NULL;
 }
 
-static bool report_commit(Job *job, char *const *line, size_t commit, const GPtrArray *rows,
+static bool report_commit(BisectState *state, char *const *line, size_t commit, const GPtrArray *rows,
                           const GPtrArray *searches, GError **error) {
     g_autoptr(GPtrArray) slowed = g_ptr_array_new();
-    for (size_t i = 0; job->request->enters_merges && i < rows->len; i++) {
+    for (size_t i = 0; state->request->enters_merges && i < rows->len; i++) {
         const CommitRange *step = step_ending_at(searches->pdata[i], commit);
         if (step && step->kind == STEP_CULPRIT)
             g_ptr_array_add(slowed, rows->pdata[i]);
     }
-    size_t first = job->result->steps->len;
-    if (slowed->len && !enter_merge(job, line[commit - 1], line[commit], slowed, error))
+    size_t first = state->result->steps->len;
+    if (slowed->len && !enter_merge(state, line[commit - 1], line[commit], slowed, error))
         return false;
     for (size_t i = 0; i < rows->len; i++) {
         const Search *search = searches->pdata[i];
         const CommitRange *step = step_ending_at(search, commit);
         const Series *series = &((const Comparison *)rows->pdata[i])->series;
-        if (!step || has_worse_since(job->result, first, series))
+        if (!step || has_worse_since(state->result, first, series))
             continue;
         Comparison figures = {.verdict = step->kind == STEP_FIX ? VERDICT_IMPROVED : VERDICT_REGRESSED};
         pair_describe(step->pair, search->options.rules, &figures);
-        add_step(job, line, *step, series, &figures);
+        add_step(state, line, *step, series, &figures);
     }
     return true;
 }
 
-static void note_doubts(Job *job, char *const *line, const Search *search, const Series *series) {
+static void note_doubts(BisectState *state, char *const *line, const Search *search, const Series *series) {
     if (search->doubts->len == 0)
         return;
     g_autoptr(GString) places = g_string_new(NULL);
@@ -247,94 +239,93 @@ static void note_doubts(Job *job, char *const *line, const Search *search, const
             g_string_append_printf(places, "%.7s`", line[doubt->high]);
     }
     g_autofree char *name = text_printable(series->id.name, 80);
-    bisection_note(job->result,
+    bisection_note(state->result,
                    "Noise could hide a further step of `%s` in %s. A larger `--budget` may show it.",
                    g_strdelimit(name, "`", '\''), places->str);
 }
 
-static bool search_line(Job *job, char *const *line, const GPtrArray *rows, GError **error) {
+static bool search_line(BisectState *state, char *const *line, const GPtrArray *rows, GError **error) {
     g_autoptr(GPtrArray) searches =
-        hunt(&job->lab, line, rows, job->ends.policy->false_alarm_rate / rows->len, error);
+        search_rows(state, line, rows, state->ends.policy->false_alarm_rate / rows->len, error);
     for (size_t commit = 1; searches && line[commit]; commit++)
-        if (!report_commit(job, line, commit, rows, searches, error))
+        if (!report_commit(state, line, commit, rows, searches, error))
             return false;
     for (size_t i = 0; searches && i < rows->len; i++)
-        note_doubts(job, line, searches->pdata[i], &((const Comparison *)rows->pdata[i])->series);
+        note_doubts(state, line, searches->pdata[i], &((const Comparison *)rows->pdata[i])->series);
     return searches != NULL;
 }
 
-static bool search_rows(Job *job, char *const *line, const GPtrArray *rows, GError **error) {
+static bool search_all_rows(BisectState *state, char *const *line, const GPtrArray *rows, GError **error) {
     g_autoptr(GHashTable) suites = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < rows->len; i++)
         g_hash_table_add(suites, (char *)((Comparison *)rows->pdata[i])->series.id.suite);
-    progress_say(job->gate.progress, true, "%u row%s got worse; searching %u commit%s", rows->len,
-                 plural(rows->len), job->result->commits, plural(job->result->commits));
-    if (!same(line[0], job->ends.commits[SIDE_BASE]))
+    progress_say(state->request->run.progress, true, "%u row%s got worse; searching %u commit%s", rows->len,
+                 plural(rows->len), state->result->commits, plural(state->result->commits));
+    if (!same(line[0], state->ends.commits[SIDE_BASE]))
         bisection_note(
-            job->result,
+            state->result,
             "The good commit came in by a merge, so the search began where the branches parted, at "
             "`%.7s`.",
             line[0]);
-    job->lab.builds.suites = suites;
-    bool has_searched = search_line(job, line, rows, error);
-    char *ends[] = {job->ends.commits[SIDE_BASE], job->ends.commits[SIDE_HEAD]};
+    state->suites = suites;
+    bool has_searched = search_line(state, line, rows, error);
+    char *ends[] = {state->ends.commits[SIDE_BASE], state->ends.commits[SIDE_HEAD]};
     for (size_t i = 0; has_searched && i < rows->len; i++) {
         const Comparison *row = rows->pdata[i];
-        if (has_worse_since(job->result, 0, &row->series))
+        if (has_worse_since(state->result, 0, &row->series))
             continue;
-        add_step(job, ends, (CommitRange){0, 1, STEP_NOISY}, &row->series, row);
-        ((Step *)job->result->steps->pdata[job->result->steps->len - 1])->commits = job->result->commits;
+        add_step(state, ends, (CommitRange){0, 1, STEP_NOISY}, &row->series, row);
+        ((Step *)state->result->steps->pdata[state->result->steps->len - 1])->commits =
+            state->result->commits;
     }
-    job->lab.builds.suites = NULL;
+    state->suites = NULL;
     return has_searched;
 }
 
-static bool investigate(Job *job, char *const *line, GError **error) {
-    const GPtrArray *journal = job->lab.journal;
+static bool investigate(BisectState *state, char *const *line, GError **error) {
+    const GPtrArray *journal = state->journal;
     if (journal->len > 0)
-        bisection_note(job->result, "Resumed an unfinished bisection; `--restart` starts afresh.");
-    else if (!survey(job, error))
+        bisection_note(state->result, "Resumed an unfinished bisection; `--restart` starts afresh.");
+    else if (!compare_ends(state, error))
         return false;
-    note_survey(job, journal->pdata[0]);
-    g_autoptr(GPtrArray) rows = confirm_rows(job, journal->pdata[0], error);
-    bool has_finished = rows && (rows->len == 0 || search_rows(job, line, rows, error));
+    note_first_report(state, journal->pdata[0]);
+    g_autoptr(GPtrArray) rows = confirm_rows(state, journal->pdata[0], error);
+    bool has_finished = rows && (rows->len == 0 || search_all_rows(state, line, rows, error));
     for (size_t i = 0; i < journal->len; i++) {
         const Report *report = journal->pdata[i];
         if (report->outcome == OUTCOME_ERROR)
-            bisection_add_skip(job->result, report->revisions[SIDE_HEAD].commit, report->failure.message);
+            bisection_add_skip(state->result, report->revisions[SIDE_HEAD].commit, report->failure.message);
     }
     return has_finished;
 }
 
-static bool run(Job *job, GError **error) {
-    if (!resolve_ends(job, error))
+static bool run(BisectState *state, GError **error) {
+    if (!resolve_ends(state, error))
         return false;
-    g_auto(GStrv) line =
-        git_first_parents(job->ends.repo, job->ends.commits[SIDE_BASE], job->ends.commits[SIDE_HEAD], error);
-    if (!line || !lab_open(&job->lab, &job->gate, &job->ends, job->request->starts_afresh, error))
+    g_auto(GStrv) line = git_first_parents(state->ends.repo, state->ends.commits[SIDE_BASE],
+                                           state->ends.commits[SIDE_HEAD], error);
+    if (!line)
         return false;
-    job->result->commits = g_strv_length(line) - 1;
-    bool has_finished = investigate(job, line, error);
+    state->result->commits = g_strv_length(line) - 1;
+    bool has_finished = journal_open(state, error) && investigate(state, line, error);
     if (!has_finished && !cancel_check(NULL)) {
         g_clear_error(error);
         fail(error, "interrupted; run the same command again to resume");
     }
-    job->result->built = job->lab.builds.built;
-    job->result->comparisons = job->lab.comparisons;
-    lab_close(&job->lab, has_finished);
+    journal_close(state, has_finished);
     return has_finished;
 }
 
 Bisection *bisect_run(const BisectRequest *request) {
     double started = clock_seconds();
-    Job job = {request, request->gate, .result = bisection_new()};
+    BisectState state = {request, .result = bisection_new()};
     g_autoptr(GError) error = NULL;
-    if (!run(&job, &error)) {
-        job.result->outcome = OUTCOME_ERROR;
-        if (!same(job.result->failure.message, error->message))
-            failure_set(&job.result->failure, error->message, NULL, NULL);
+    if (!run(&state, &error)) {
+        state.result->outcome = OUTCOME_ERROR;
+        if (!same(state.result->failure.message, error->message))
+            failure_set_error(&state.result->failure, error);
     }
-    sides_clear(&job.ends);
-    job.result->seconds = clock_seconds() - started;
-    return job.result;
+    sides_clear(&state.ends);
+    state.result->seconds = clock_seconds() - started;
+    return state.result;
 }

@@ -1,43 +1,45 @@
 /* The variables that keep one side's code apart from the other's. */
-#include "build/tree.h"
+#include "build/build.h"
 
 #include "base/paths.h"
+#include "sys/process.h"
 
 static bool has_file(const char *folder, const char *pattern) {
     g_auto(GStrv) found = paths_matching(folder, pattern);
     return *found != NULL;
 }
 
-bool tree_is_python_project(const Tree *tree, const Suite *suite) {
+bool build_is_python_project(const Build *build, const Suite *suite) {
     static const char *const signs[] = {"pyproject.toml", "setup.py", "setup.cfg", "*/__init__.py",
                                         "src/*/__init__.py"};
-    g_autofree char *folder = tree_folder(tree, suite);
+    g_autofree char *folder = build_folder(build, suite);
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (has_file(tree->path, signs[i]) || has_file(folder, signs[i]))
+        if (has_file(build->path, signs[i]) || has_file(folder, signs[i]))
             return true;
     return false;
 }
 
 /* Where cargo would put it with no setting, so that commands which name target/ still work. */
-static GStrv with_cargo_target(GStrv env, const Tree *tree, const char *folder) {
-    bool is_at_root = has_file(tree->path, "Cargo.toml"), is_here = has_file(folder, "Cargo.toml");
-    bool is_elsewhere = !is_at_root && !is_here && has_file(tree->path, "*/Cargo.toml");
+static GStrv with_cargo_target(GStrv env, const Build *build, const char *folder) {
+    bool is_at_root = has_file(build->path, "Cargo.toml"), is_here = has_file(folder, "Cargo.toml");
+    bool is_elsewhere = !is_at_root && !is_here && has_file(build->path, "*/Cargo.toml");
     if (is_elsewhere && !g_environ_getenv(env, "CARGO_TARGET_DIR") &&
         !g_environ_getenv(env, "CARGO_BUILD_TARGET_DIR"))
         return env;
-    g_autofree char *target = g_build_filename(is_here && !is_at_root ? folder : tree->path, "target", NULL);
+    g_autofree char *target = g_build_filename(is_here && !is_at_root ? folder : build->path, "target", NULL);
     return g_environ_setenv(env, "CARGO_TARGET_DIR", target, true);
 }
 
 /* Entries that point into the user's checkout are made to point into this side. */
-static GStrv with_search_path(GStrv env, const Tree *tree, const char *name, const char *first) {
+static GStrv with_search_path(GStrv env, const Build *build, const char *name, const char *first) {
     const char *inherited = g_environ_getenv(env, name);
     g_auto(GStrv) entries = g_strsplit(inherited ? inherited : "", ":", -1);
     g_autoptr(GString) value = g_string_new(first);
     for (char **entry = entries; *entry; entry++) {
-        const char *inside =
-            tree->checkout && !path_within(tree->path, *entry) ? path_within(tree->checkout, *entry) : NULL;
-        g_autofree char *own = inside ? g_build_filename(tree->path, inside, NULL) : NULL;
+        const char *inside = build->checkout && !path_within(build->path, *entry)
+                                 ? path_within(build->checkout, *entry)
+                                 : NULL;
+        g_autofree char *own = inside ? g_build_filename(build->path, inside, NULL) : NULL;
         /* Dependencies installed in the checkout have no counterpart in the tree, so the entry stays too. */
         if (own)
             g_string_append_printf(value, "%s%s", value->len ? ":" : "", own);
@@ -56,12 +58,12 @@ static bool installs(const Plan *plan, const Suite *suite) {
     return false;
 }
 
-static char *own_python_path(const Tree *tree, const Suite *suite) {
-    if (installs(tree->plan, suite))
+static char *own_python_path(const Build *build, const Suite *suite) {
+    if (installs(build->plan, suite))
         return g_strdup("");
-    return has_file(tree->path, "src/*/__init__.py") || has_file(tree->path, "src/*.py")
-               ? g_strdup_printf("%s/src:%s", tree->path, tree->path)
-               : g_strdup(tree->path);
+    return has_file(build->path, "src/*/__init__.py") || has_file(build->path, "src/*.py")
+               ? g_strdup_printf("%s/src:%s", build->path, build->path)
+               : g_strdup(build->path);
 }
 
 static char *expand_variables(const char *text, GStrv env) {
@@ -84,16 +86,16 @@ static GStrv with_settings(GStrv env, char *const *settings) {
     return env;
 }
 
-GStrv tree_environment(const Tree *tree, const Suite *suite) {
-    g_autofree char *folder = tree_folder(tree, suite), *python_path = own_python_path(tree, suite);
+GStrv build_environment(const Build *build, const Suite *suite) {
+    g_autofree char *folder = build_folder(build, suite), *python_path = own_python_path(build, suite);
     GStrv env = environment_for_children();
-    env = g_environ_setenv(env, "BENCHGATE_SIDE", side_words[tree->side], true);
-    env = g_environ_setenv(env, "BENCHGATE_TREE", tree->path, true);
-    env = g_environ_setenv(env, "BENCHGATE_VARIANT", tree->variant ? tree->variant : "", true);
+    env = g_environ_setenv(env, "BENCHGATE_SIDE", side_words[build->side], true);
+    env = g_environ_setenv(env, "BENCHGATE_TREE", build->path, true);
+    env = g_environ_setenv(env, "BENCHGATE_VARIANT", build->variant ? build->variant : "", true);
     env = g_environ_setenv(env, "PWD", folder, true);
-    env = with_cargo_target(env, tree, folder);
-    env = with_search_path(env, tree, "PYTHONPATH", python_path);
-    env = with_search_path(env, tree, "LD_LIBRARY_PATH", "");
-    env = with_settings(env, tree->plan->env);
+    env = with_cargo_target(env, build, folder);
+    env = with_search_path(env, build, "PYTHONPATH", python_path);
+    env = with_search_path(env, build, "LD_LIBRARY_PATH", "");
+    env = with_settings(env, build->plan->env);
     return with_settings(env, suite ? suite->env : NULL);
 }

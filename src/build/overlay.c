@@ -89,29 +89,30 @@ bool overlay_shares(const char *repo, char *const *share, const char *tree, GErr
     return true;
 }
 
-GStrv harness_differences(char *const *globs, const char *base, const char *head, bool *alters,
-                          GError **error) {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GStrvBuilder) differing = g_strv_builder_new();
-    *alters = false;
-    for (int pass = 0; globs && pass < 2; pass++) {
-        g_auto(GStrv) files = git_working_files(pass == 0 ? base : head, error);
+static bool overlay_harness_file(const char *source, const char *tree, const char *file, bool *differed,
+                                 GError **error) {
+    g_autofree char *own = g_build_filename(tree, file, NULL);
+    g_autofree char *other = g_build_filename(source, file, NULL);
+    if (files_equal(own, other) || g_file_test(own, G_FILE_TEST_IS_DIR) ||
+        g_file_test(other, G_FILE_TEST_IS_DIR))
+        return true;
+    /* A product of the user's own build has the head's code in it. */
+    if (!g_file_test(own, G_FILE_TEST_EXISTS) && file_is_elf(other))
+        return true;
+    *differed = true;
+    return path_mirror(source, tree, file, false, error);
+}
+
+bool overlay_harness(char *const *globs, const char *source, const char *tree, bool *differed,
+                     GError **error) {
+    const char *const listed[] = {tree, source};
+    for (size_t i = 0; i < G_N_ELEMENTS(listed); i++) {
+        g_auto(GStrv) files = git_working_files(listed[i], error);
         if (!files)
-            return NULL;
-        for (char **file = files; *file; file++) {
-            if (!globs_match_path(globs, *file) || !g_hash_table_add(seen, g_strdup(*file)))
-                continue;
-            g_autofree char *before = g_build_filename(base, *file, NULL),
-                            *after = g_build_filename(head, *file, NULL);
-            if (files_equal(before, after) || g_file_test(before, G_FILE_TEST_IS_DIR) ||
-                g_file_test(after, G_FILE_TEST_IS_DIR))
-                continue;
-            /* A product of the user's own build has the head's code in it. */
-            if (pass == 1 && file_is_elf(after))
-                continue;
-            g_strv_builder_add(differing, *file);
-            *alters |= pass == 0;
-        }
+            return false;
+        for (char **file = files; *file; file++)
+            if (globs_match_path(globs, *file) && !overlay_harness_file(source, tree, *file, differed, error))
+                return false;
     }
-    return g_strv_builder_end(differing);
+    return true;
 }

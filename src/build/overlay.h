@@ -10,6 +10,7 @@ bool overlay_changes(const char *repo, char *const *changes, char *const *share,
 /* Links each of `share` from the user's checkout into `tree`, around whatever is tracked there. */
 bool overlay_shares(const char *repo, char *const *share, const char *tree, GError **error);
 
-/* The files matching `globs` in which two unbuilt trees differ. `alters` tells whether the base has any. */
-GStrv harness_differences(char *const *globs, const char *base, const char *head, bool *alters,
-                          GError **error);
+/* Makes the files of `tree` that match `globs` those of `source`. Neither has been built. `differed` is set
+ * if any had to change. */
+bool overlay_harness(char *const *globs, const char *source, const char *tree, bool *differed,
+                     GError **error);

@@ -1,21 +1,24 @@
-#include "build/watch.h"
+/* Watches what is opened in the trees that a side must not load code from. */
+#include "build/isolation.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <sys/inotify.h>
 #include <unistd.h>
 
 #include "base/glob.h"
 #include "base/paths.h"
 
-/* Under the smallest per-user allowance in common use. Folders nearest the root are watched first. */
-enum { MOST_FOLDERS = 4000 };
+/* The user's other programs need watches too. Folders nearest the root are watched first. */
+enum { MOST_FOLDERS = 100000 };
 
 struct Watch {
     int events;
     GHashTable *folders; /* watch descriptor to path */
-    const Tree *own;
+    const Build *own;
     const char *other;
     char *const *share;
+    const char *blind_spot;
 };
 
 /* The user's tools and dependencies may live in the checkout, and both sides may use those. */
@@ -25,12 +28,20 @@ static bool holds_dependencies(const char *folder, const char *name) {
     return *name == '.' || same(name, "node_modules") || access(venv, F_OK) == 0 || access(conda, F_OK) == 0;
 }
 
-static void watch_tree(Watch *watch, const char *root, bool is_checkout) {
-    g_auto(GQueue) pending = G_QUEUE_INIT;
-    g_queue_push_tail(&pending, g_strdup(root));
-    for (size_t count = 0; !g_queue_is_empty(&pending); count++) {
-        g_autofree char *folder = g_queue_pop_head(&pending);
-        DIR *entries = count < MOST_FOLDERS && !same(folder, watch->own->path) ? opendir(folder) : NULL;
+static bool is_shared(const Watch *watch, const char *folder) {
+    const char *relative = watch->own->checkout ? path_within(watch->own->checkout, folder) : NULL;
+    return relative && globs_match_path(watch->share, relative);
+}
+
+static void list_folders(const Watch *watch, const char *root, GPtrArray *folders) {
+    bool is_checkout = same(root, watch->own->checkout);
+    if (same(root, watch->own->path))
+        return;
+    size_t next = folders->len;
+    g_ptr_array_add(folders, g_strdup(root));
+    for (; next < folders->len && folders->len <= MOST_FOLDERS; next++) {
+        const char *folder = folders->pdata[next];
+        DIR *entries = opendir(folder);
         if (!entries)
             continue;
         for (const struct dirent *entry; (entry = readdir(entries));) {
@@ -38,24 +49,41 @@ static void watch_tree(Watch *watch, const char *root, bool is_checkout) {
             if (entry->d_type != DT_DIR || same(name, ".") || same(name, "..") || same(name, ".git"))
                 continue;
             g_autofree char *child = g_build_filename(folder, name, NULL);
-            if (!is_checkout || !holds_dependencies(child, name))
-                g_queue_push_tail(&pending, g_steal_pointer(&child));
+            bool is_allowed = is_checkout && (holds_dependencies(child, name) || is_shared(watch, child));
+            if (!is_allowed && !same(child, watch->own->path))
+                g_ptr_array_add(folders, g_steal_pointer(&child));
         }
         closedir(entries);
-        int descriptor = inotify_add_watch(watch->events, folder, IN_OPEN);
-        if (descriptor >= 0)
-            g_hash_table_insert(watch->folders, GINT_TO_POINTER(descriptor), g_steal_pointer(&folder));
     }
 }
 
-Watch *watch_start(const Tree *own, const Tree *other, char *const *share) {
+/* Listing a folder is an event in its parent, so all are listed before any is watched. */
+static void watch_folders(Watch *watch) {
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    if (watch->other)
+        list_folders(watch, watch->other, folders);
+    if (watch->own->checkout && !same(watch->other, watch->own->checkout))
+        list_folders(watch, watch->own->checkout, folders);
+    if (folders->len > MOST_FOLDERS)
+        watch->blind_spot = "the checkout has too many folders to watch";
+    for (size_t i = 0; i < MIN(folders->len, MOST_FOLDERS); i++) {
+        int descriptor = inotify_add_watch(watch->events, folders->pdata[i], IN_OPEN);
+        if (descriptor >= 0)
+            g_hash_table_insert(watch->folders, GINT_TO_POINTER(descriptor),
+                                g_steal_pointer(&folders->pdata[i]));
+        else if (errno != ENOENT && errno != EACCES)
+            watch->blind_spot = "not every folder could be watched; raise `fs.inotify.max_user_watches`";
+    }
+}
+
+Watch *watch_start(const Build *own, const Build *other, char *const *share) {
     Watch *watch = g_new(Watch, 1);
     *watch = (Watch){inotify_init1(IN_NONBLOCK | IN_CLOEXEC), g_hash_table_new_full(NULL, NULL, NULL, g_free),
                      own, other ? other->path : NULL, share};
-    if (watch->other)
-        watch_tree(watch, watch->other, same(watch->other, own->checkout));
-    if (own->checkout && !same(watch->other, own->checkout))
-        watch_tree(watch, own->checkout, true);
+    if (watch->events >= 0)
+        watch_folders(watch);
+    else
+        watch->blind_spot = "inotify is not available; raise `fs.inotify.max_user_instances`";
     return watch;
 }
 
@@ -82,7 +110,8 @@ static bool is_foreign(const Watch *watch, const char *path) {
     return access(own_copy, F_OK) == 0 ? !files_equal(own_copy, path) : file_is_compiled(path);
 }
 
-char *watch_finish(Watch *watch) {
+char *watch_finish(Watch *watch, const char **blind_spot) {
+    *blind_spot = watch->blind_spot;
     g_autoptr(GHashTable) opened = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     _Alignas(struct inotify_event) char block[1 << 14];
     for (ssize_t length; (length = read(watch->events, block, sizeof block)) > 0;)
@@ -90,10 +119,13 @@ char *watch_finish(Watch *watch) {
              at += sizeof(struct inotify_event) + ((struct inotify_event *)at)->len) {
             const struct inotify_event *event = (struct inotify_event *)at;
             const char *folder = g_hash_table_lookup(watch->folders, GINT_TO_POINTER(event->wd));
+            if (event->mask & IN_Q_OVERFLOW)
+                *blind_spot = "too many files were opened outside its tree; list data under `share`";
             if (folder && event->len > 0 && !(event->mask & IN_ISDIR))
                 g_hash_table_add(opened, source_of(folder, event->name));
         }
-    close(watch->events);
+    if (watch->events >= 0)
+        close(watch->events);
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(opened), (GCompareFunc)strcmp);
     char *foreign = NULL;
     for (const GList *path = paths; path && !foreign; path = path->next)

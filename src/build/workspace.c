@@ -1,4 +1,5 @@
-#include "build/workspace.h"
+/* The lock on a repository's cache folder, and the clearing of it. */
+#include "build/build.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,24 +26,26 @@ char *workspace_root(const char *repo, GError **error) {
 
 static bool take_lock(Workspace *workspace, Progress progress, GError **error) {
     g_autofree char *path = g_build_filename(workspace->root, "lock", NULL);
-    workspace->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    for (bool is_first = true; workspace->lock >= 0; is_first = false) {
-        if (flock(workspace->lock, LOCK_EX | LOCK_NB) == 0)
-            return true;
-        if (errno != EWOULDBLOCK)
-            break;
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock < 0)
+        return fail(error, "cannot lock '%s': %s", path, g_strerror(errno));
+    for (bool is_first = true; flock(lock, LOCK_EX | LOCK_NB) != 0; is_first = false) {
+        bool may_wait = errno == EWOULDBLOCK || fail(error, "cannot lock '%s': %s", path, g_strerror(errno));
+        if (!may_wait || !cancel_check(error)) {
+            close(lock);
+            return false;
+        }
         if (is_first)
             progress_say(progress, true, "Waiting for another benchgate run in this repository");
-        if (!cancel_check(error))
-            return false;
         g_usleep(G_USEC_PER_SEC / 10);
     }
-    return fail(error, "cannot lock '%s': %s", path, g_strerror(errno));
+    workspace->lock = lock;
+    return true;
 }
 
 static bool clear_work(const Workspace *workspace, GError **error) {
-    return workspace->repo ? worktrees_remove(workspace->repo, workspace->work, error)
-                           : path_remove(workspace->work, error);
+    g_autofree char *work = g_build_filename(workspace->root, "work", NULL);
+    return workspace->repo ? worktrees_remove(workspace->repo, work, error) : path_remove(work, error);
 }
 
 Workspace *workspace_open(const char *repo, Progress progress, GError **error) {
@@ -51,22 +54,21 @@ Workspace *workspace_open(const char *repo, Progress progress, GError **error) {
     cancel_catch();
     if (!workspace->root || !take_lock(workspace, progress, error))
         return NULL;
-    workspace->work = g_build_filename(workspace->root, "work", NULL);
-    return clear_work(workspace, error) && folder_make(workspace->work, error) ? g_steal_pointer(&workspace)
-                                                                               : NULL;
+    return clear_work(workspace, error) ? g_steal_pointer(&workspace) : NULL;
 }
 
 void workspace_close(Workspace *workspace) {
     if (!workspace)
         return;
-    /* What cannot be removed now is reported by the next run, which must remove it. */
-    if (workspace->work)
+    g_queue_clear_full(&workspace->builds, (GDestroyNotify)build_free);
+    if (workspace->lock >= 0) {
+        /* What cannot be removed now is reported by the next run, which must remove it. */
         clear_work(workspace, NULL);
-    if (workspace->lock >= 0)
         close(workspace->lock);
+    }
     cancel_release();
     g_free(workspace->repo);
     g_free(workspace->root);
-    g_free(workspace->work);
+
     g_free(workspace);
 }

@@ -4,7 +4,6 @@
 #include "ci/acceptance.h"
 #include "git/remote.h"
 #include "judge/outcome.h"
-#include "profile/explain.h"
 
 /* Enough for the judge's test of ranks; asking for any also keeps a failure from ending the run early. */
 enum { ROUNDS_AFTER_ACCEPTANCE = 30 };
@@ -18,17 +17,17 @@ Report *report_of_error(const Target *target, const GError *error) {
     return report;
 }
 
-bool measure_request(const CiJob *job, const Target *target, GateRequest *request, GError **error) {
+bool measure_request(const CiJob *job, const Target *target, RunOptions *request, GError **error) {
     const CiOptions *options = job->options;
-    *request = (GateRequest){
+    *request = (RunOptions){
         .labels = {[SIDE_BASE] = target->branch},
         .config = job->config,
         .trusts_only_commits = true,
-        .policy_revision = target->base,
+        .policy_commit = target->base,
         .filter = target->filter,
         .variant = options->variant,
         .ignores_paths = target->filter != NULL,
-        .min_rounds = target->is_settling ? ROUNDS_AFTER_ACCEPTANCE : 0,
+
         .progress = options->progress,
     };
     return (!options->shard || shard_parse(options->shard, &request->shard, &request->shards, error)) &&
@@ -72,16 +71,14 @@ static char *base_to_measure(Target *target, bool resumes_merge, GError **error)
     return target->merge || commit_fetch(target->sha, error) ? g_strdup(target->base) : NULL;
 }
 
-static Report *run_gate(const GateRequest *request) {
-    GateRequest explained = *request;
-    explained.judged = explain_regressions;
-    explained.data = &(ExplainOptions){.progress = request->progress};
-    return baselines_gate_run(&explained, &(StoreChoice){.asks_origin = true}, NULL);
+static Report *run_gate(const RunOptions *request, bool is_settling) {
+    unsigned min_rounds = is_settling ? ROUNDS_AFTER_ACCEPTANCE : 0;
+    return gate_run(request, &(GateOptions){.asks_origin = true, .explains = true, .min_rounds = min_rounds});
 }
 
 /* A run stops soon after its first failure. If that failure has been accepted, what the early stop left open
  * could hide another, so the run is made again in full. */
-static Report *honour_acceptance(CiJob *job, Target *target, GateRequest *request, Report *first) {
+static Report *honour_acceptance(CiJob *job, Target *target, RunOptions *request, Report *first) {
     g_autoptr(Report) report = first;
     g_auto(GateComment) gate_comment = {0};
     bool is_brand_new = same(json_string(job->event, "action"), "opened") && job->attempt <= 1;
@@ -97,8 +94,7 @@ static Report *honour_acceptance(CiJob *job, Target *target, GateRequest *reques
         return g_steal_pointer(&report);
     progress_say(request->progress, true,
                  "What failed was accepted earlier; measuring again to settle the rest");
-    request->min_rounds = ROUNDS_AFTER_ACCEPTANCE;
-    Report *again = run_gate(request);
+    Report *again = run_gate(request, true);
     acceptance_judge(again, target->policy, &gate_comment.saved);
     job_forget_comments(job);
     return again;
@@ -118,7 +114,7 @@ static void allow_for_bare_head(Report *report, MergeNeed need) {
 }
 
 Report *measure_gate(CiJob *job, Target *target) {
-    GateRequest request;
+    RunOptions request;
     g_autoptr(GError) problem = NULL;
     MergeNeed need = merge_need(job, target);
     g_autofree char *base = measure_request(job, target, &request, &problem)
@@ -127,7 +123,7 @@ Report *measure_gate(CiJob *job, Target *target) {
     request.revisions[SIDE_BASE] = base;
     request.revisions[SIDE_HEAD] = target->merge ? target->merge : target->sha;
     job_forget_comments(job);
-    Report *report = base ? honour_acceptance(job, target, &request, run_gate(&request))
+    Report *report = base ? honour_acceptance(job, target, &request, run_gate(&request, target->is_settling))
                           : report_of_error(target, problem);
     if (base && !target->merge && !same(base, target->base))
         allow_for_bare_head(report, need);

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "ci/target.h"
-#include "gate/gate.h"
+#include "gate/run.h"
 
 /* A request with the job's config, variant and shard, and the target's policy and filter, but no sides. */
-bool measure_request(const CiJob *job, const Target *target, GateRequest *request, GError **error);
+bool measure_request(const CiJob *job, const Target *target, RunOptions *request, GError **error);
 
 /* Always gives a report, about `sha` even where GitHub's merge of it was measured. */
 Report *measure_gate(CiJob *job, Target *target);

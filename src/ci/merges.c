@@ -10,15 +10,15 @@
 enum { MOST_ANNOUNCEMENTS = 5 };
 
 static char *measure_record(const CiJob *job, const Target *target, GError **error) {
-    GateRequest request;
+    RunOptions request;
     if (!measure_request(job, target, &request, error))
         return NULL;
     request.revisions[SIDE_HEAD] = target->sha;
-    request.labels[SIDE_BASE] = request.policy_revision = NULL;
+
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
 
     g_autoptr(GError) problem = NULL;
-    char *record = refresh_measure(&request, &(StoreChoice){.asks_origin = true}, notes, &problem);
+    char *record = refresh_measure(&request, notes, &problem);
     for (size_t i = 0; i < notes->len; i++)
         job_say(job, "%s", (char *)notes->pdata[i]);
     if (!record) {

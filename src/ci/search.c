@@ -11,16 +11,16 @@
 
 static char *bisect(const CiJob *job, const Target *target, GError **error) {
     BisectRequest request = {.starts_afresh = true};
-    if (!measure_request(job, target, &request.gate, error))
+    if (!measure_request(job, target, &request.run, error))
         return NULL;
     g_autofree char *start = commits_merge_base(target->base, target->sha, error);
     if (!start || !commits_fetch_range(start, target->sha, error))
         return NULL;
-    request.gate.revisions[SIDE_BASE] = start;
-    request.gate.revisions[SIDE_HEAD] = target->sha;
+    request.run.revisions[SIDE_BASE] = start;
+    request.run.revisions[SIDE_HEAD] = target->sha;
     g_autoptr(Bisection) bisection = bisect_run(&request);
-    if (request.gate.variant)
-        bisection_note(bisection, "This is variant `%s`.", request.gate.variant);
+    if (request.run.variant)
+        bisection_note(bisection, "This is variant `%s`.", request.run.variant);
     job_scrub(job, &bisection->failure.output);
     g_autofree char *table = render_bisection_terminal(bisection, false);
     job_say(job, "%s", table);

@@ -73,35 +73,32 @@ bool target_branch_has(const Target *target, const char *commit) {
     return tip && commit_is_ancestor(commit, tip);
 }
 
-static Plan *plan_at(const CiJob *job, const char *commit, GError **error) {
-    return commit_fetch(commit, error) ? config_read_commit(NULL, commit, job->config, error) : NULL;
-}
-
-/* A fork's config may set the thresholds of its first run, but not whose word counts. */
-static Plan *borrow_head_plan(const CiJob *job, const Target *target, GError **error) {
-    Plan *plan = plan_at(job, target->merge ? target->merge : target->sha, error);
-    g_autoptr(Plan) defaults = plan_new();
-    if (plan && target->is_fork)
-        replace_string(&plan->bot, g_strdup(defaults->bot));
-    return plan;
+static ConfigPlace config_at(const CiJob *job, const char *commit) {
+    return (ConfigPlace){job->config, job->config, .commit = commit};
 }
 
 void target_read_policy(const CiJob *job, Target *target) {
     if (target->policy)
         return;
+    ConfigPlace base = config_at(job, target->base);
+    ConfigPlace head = config_at(job, target->merge ? target->merge : target->sha);
+    g_autoptr(GError) why_borrowed = NULL;
     /* Only a base that is here can be said to have no config. */
-    if (commit_fetch(target->base, &target->policy_error)) {
-        target->policy = config_read_commit(NULL, target->base, job->config, NULL);
-        if (!target->policy)
-            target->policy = borrow_head_plan(job, target, &target->policy_error);
-    }
+    if (commit_fetch(target->base, &target->policy_error))
+        target->policy = config_read_trusted(&base, &head, &why_borrowed, &target->policy_error);
     if (!target->policy)
         target->policy = plan_new();
+    /* A fork's config may set the thresholds of its first run, but not whose word counts. */
+    if (why_borrowed && target->is_fork) {
+        g_autoptr(Plan) defaults = plan_new();
+        replace_string(&target->policy->bot, g_strdup(defaults->bot));
+    }
 }
 
 Plan *workflow_plan(const CiJob *job) {
     const char *commit = g_getenv("GITHUB_SHA");
-    Plan *plan = is_whole_commit(commit) ? plan_at(job, commit, NULL) : NULL;
+    ConfigPlace place = config_at(job, commit);
+    Plan *plan = is_whole_commit(commit) ? config_read_place(&place, NULL) : NULL;
     return plan ? plan : plan_new();
 }
 

@@ -57,13 +57,13 @@ GOptionEntry *measuring_flags(GateFlags *flags) {
     return g_memdup2(entries, sizeof entries);
 }
 
-bool gate_flags_request(const Verb *verb, GateFlags *flags, Arguments *arguments, GateRequest *request,
+bool gate_flags_request(const Verb *verb, GateFlags *flags, Arguments *arguments, RunOptions *request,
                         GError **error) {
     if (*arguments->words)
         return verb_misused(verb, error, "unexpected argument '%s'; a command goes after '--'",
                             *arguments->words);
     flags->plan.command = g_steal_pointer(&arguments->command);
-    *request = (GateRequest){
+    *request = (RunOptions){
         .revisions = {flags->revisions[SIDE_BASE], flags->revisions[SIDE_HEAD]},
         .folders = {flags->folders[SIDE_BASE], flags->folders[SIDE_HEAD]},
         .config = flags->config,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/verb.h"
-#include "gate/gate.h"
+#include "gate/run.h"
 
 typedef struct {
     char *revisions[SIDE_COUNT], *folders[SIDE_COUNT];
@@ -19,5 +19,5 @@ GOptionEntry *reading_flags(GateFlags *flags);
 GOptionEntry *measuring_flags(GateFlags *flags);
 
 /* Takes the command from `arguments`, and refuses stray words. The request points into `flags`. */
-bool gate_flags_request(const Verb *verb, GateFlags *flags, Arguments *arguments, GateRequest *request,
+bool gate_flags_request(const Verb *verb, GateFlags *flags, Arguments *arguments, RunOptions *request,
                         GError **error);

@@ -53,7 +53,7 @@ static int run_record(const Verb *verb, int argc, char **argv, GError **error) {
         {0},
     };
     g_autofree GOptionEntry *reading = reading_flags(&flags), *measuring = measuring_flags(&flags);
-    GateRequest request;
+    RunOptions request;
     if (!verb_parse(verb, (const GOptionEntry *[]){own, reading, measuring, NULL}, argc, argv, &arguments,
                     error) ||
         !gate_flags_request(verb, &flags, &arguments, &request, error))

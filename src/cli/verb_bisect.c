@@ -44,8 +44,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     BisectRequest request = {0};
     if (!verb_parse(verb, (const GOptionEntry *[]){own, reading, measuring, NULL}, argc, argv, &arguments,
                     error) ||
-        !gate_flags_request(verb, &flags, &arguments, &request.gate, error) ||
-        !outputs_check(&outputs, error))
+        !gate_flags_request(verb, &flags, &arguments, &request.run, error) || !outputs_check(&outputs, error))
         return EXIT_ERROR;
     if (!flags.revisions[SIDE_BASE] || flags.shard) {
         verb_misused(verb, error, "%s",
@@ -53,7 +52,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
                                  : "name a commit that was fast with --good");
         return EXIT_ERROR;
     }
-    request.gate.revisions[SIDE_HEAD] = flags.revisions[SIDE_HEAD] ? flags.revisions[SIDE_HEAD] : "HEAD";
+    request.run.revisions[SIDE_HEAD] = flags.revisions[SIDE_HEAD] ? flags.revisions[SIDE_HEAD] : "HEAD";
     request.enters_merges = enters_merges;
     request.starts_afresh = restarts;
     g_autoptr(Bisection) bisection = bisect_run(&request);

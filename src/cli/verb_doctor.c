@@ -14,7 +14,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
         {0},
     };
     g_autofree GOptionEntry *reading = reading_flags(&flags), *measuring = measuring_flags(&flags);
-    GateRequest request;
+    RunOptions request;
     g_auto(Diagnosis) diagnosis = {0};
     bool has_run = verb_parse(verb, (const GOptionEntry *[]){own, reading, measuring, NULL}, argc, argv,
                               &arguments, error) &&

@@ -3,6 +3,16 @@
 #include "cli/progress.h"
 #include "profile/explain.h"
 
+static Report *explain(const RunOptions *options, const char *profile) {
+    g_auto(Run) run = {0};
+    g_autoptr(GError) error = NULL;
+    Report *report = run_open(&run, options, &error) ? run_all(&run, &(Sampling){0}, &error) : NULL;
+    if (!report)
+        return run_report_error(&run, error);
+    explain_regressions(&run, &(ExplainOptions){.always = true, .profile = profile}, report);
+    return report;
+}
+
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_autofree char *profile = NULL;
     const GOptionEntry own[] = {
@@ -16,13 +26,11 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_autofree GOptionEntry *sides = side_flags(&flags), *reading = reading_flags(&flags),
                             *measuring = measuring_flags(&flags), *files = outputs_flags(&outputs);
     const GOptionEntry *tables[] = {own, sides, reading, measuring, files, NULL};
-    GateRequest request;
+    RunOptions request;
     if (!verb_parse(verb, tables, argc, argv, &arguments, error) ||
         !gate_flags_request(verb, &flags, &arguments, &request, error) || !outputs_check(&outputs, error))
         return EXIT_ERROR;
-    request.judged = explain_regressions;
-    request.data = &(ExplainOptions){.always = true, .progress = show_progress, .profile = profile};
-    g_autoptr(Report) report = gate_run(&request, NULL);
+    g_autoptr(Report) report = explain(&request, profile);
     return outputs_deliver(&outputs, report, error);
 }
 

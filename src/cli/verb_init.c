@@ -85,7 +85,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_autofree GOptionEntry *reading = reading_flags(&flags), *measuring = measuring_flags(&flags);
     keep_flags(reading, (const char *[]){"threshold", "format", "pattern", "section", NULL});
     keep_flags(measuring, (const char *[]){"build", "budget", NULL});
-    GateRequest gate;
+    RunOptions gate;
     if (!verb_parse(verb, (const GOptionEntry *[]){own, measuring, reading, NULL}, argc, argv, &arguments,
                     error) ||
         !gate_flags_request(verb, &flags, &arguments, &gate, error))

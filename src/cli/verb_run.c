@@ -17,15 +17,13 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
                   "A folder or branch:NAME; default: the base's baselines/ and the data branch", "STORE"),
         {0},
     };
-    GateRequest request;
+    RunOptions request;
     if (!verb_parse(verb, (const GOptionEntry *[]){sides, reading, measuring, stored, files, NULL}, argc,
                     argv, &arguments, error) ||
         !gate_flags_request(verb, &flags, &arguments, &request, error) || !outputs_check(&outputs, error))
         return EXIT_ERROR;
     /* The page has room for a flame graph. */
-    request.judged = outputs.html ? explain_regressions : NULL;
-    request.data = &(ExplainOptions){.progress = show_progress};
-    g_autoptr(Report) report = baselines_gate_run(&request, &(StoreChoice){store}, NULL);
+    g_autoptr(Report) report = gate_run(&request, &(GateOptions){store, .explains = outputs.html != NULL});
     return outputs_deliver(&outputs, report, error);
 }
 

@@ -220,9 +220,31 @@ Plan *config_read_file(const char *path, GError **error) {
     return text ? config_parse(path, text, error) : NULL;
 }
 
-Plan *config_read_commit(const char *repo, const char *commit, const char *path, GError **error) {
-    g_autofree char *text = git_read_file(repo, commit, path, LIMIT_CONFIG_BYTES, error);
-    return text ? config_parse(path, text, error) : NULL;
+static char *read_text(const ConfigPlace *place, GError **error) {
+    if (place->text)
+        return g_strdup(place->text);
+    if (!place->path) {
+        fail_as(error, ERROR_NOT_FOUND, "there is no %s", place->name);
+        return NULL;
+    }
+    if (place->folder) {
+        g_autofree char *path = g_canonicalize_filename(place->path, place->folder);
+        return file_read_text(path, LIMIT_CONFIG_BYTES, error);
+    }
+    if (!git_ensure_commit(place->repo, place->commit, error))
+        return NULL;
+    return git_read_file(place->repo, place->commit, place->path, LIMIT_CONFIG_BYTES, error);
+}
+
+Plan *config_read_place(const ConfigPlace *place, GError **error) {
+    g_autofree char *text = read_text(place, error);
+    return text ? config_parse(place->name, text, error) : NULL;
+}
+
+Plan *config_read_trusted(const ConfigPlace *own, const ConfigPlace *head, GError **why_borrowed,
+                          GError **error) {
+    Plan *plan = config_read_place(own, why_borrowed);
+    return plan ? plan : config_read_place(head, error);
 }
 
 Plan *config_read_optional(const char *folder, const char *given, GError **error) {

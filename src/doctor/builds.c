@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/paths.h"
-#include "build/installed.h"
+#include "build/isolation.h"
 #include "model/notes.h"
 
 static const struct {
@@ -20,7 +20,7 @@ static const struct {
 };
 
 static const char *sign_in_commands(const Runner *runner) {
-    const Plan *plan = runner->tree->plan;
+    const Plan *plan = runner->build->plan;
     const char *commands[] = {plan->setup, plan->build, runner->suite->setup, runner->suite->build,
                               runner->suite->run};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
@@ -71,10 +71,10 @@ static const char *sign_in_program(const char *program) {
 }
 
 void doctor_check_build(const Runner *runner, Diagnosis *diagnosis) {
-    g_autofree char *program = suite_program(runner->tree, runner->suite);
-    bool is_own = program && path_within(runner->tree->path, program);
+    g_autofree char *program = suite_program(runner->build, runner->suite);
+    bool is_own = program && path_within(runner->build->path, program);
     const char *sign = sign_in_commands(runner);
-    sign = sign || !is_own ? sign : sign_in_cmake(runner->tree->path, program);
+    sign = sign || !is_own ? sign : sign_in_cmake(runner->build->path, program);
     sign = sign || !is_own ? sign : sign_in_program(program);
     if (sign)
         notes_add(diagnosis->problems,

@@ -9,8 +9,7 @@
 #include "model/notes.h"
 #include "render/terminal.h"
 
-#define USUAL_ROUNDS 20
-enum { LOAD_MICROSECONDS = 300000 };
+enum { USUAL_ROUNDS = 20, LOAD_MICROSECONDS = 300000 };
 
 /* The first line of /proc/stat: user, nice, system, idle, iowait, irq, softirq and steal. */
 static void count_ticks(const char *stat, double *busy, double *all) {
@@ -41,12 +40,6 @@ static void watch_load(Diagnosis *diagnosis) {
     g_autofree char *after = file_read_text("/proc/stat", LIMIT_CONFIG_BYTES, NULL);
     if (before && after)
         doctor_check_load(before, after, diagnosis);
-}
-
-static void check_builds(const GArray *contests, G_GNUC_UNUSED const Plan *policy,
-                         G_GNUC_UNUSED Report *report, void *diagnosis) {
-    for (size_t i = 0; i < contests->len; i++)
-        doctor_check_build(g_array_index(contests, RunnerPair, i).runners[SIDE_HEAD], diagnosis);
 }
 
 static bool differs_from_itself(const Comparison *row) {
@@ -132,49 +125,51 @@ static bool has_edited_code(const char *repo) {
     return false;
 }
 
-static bool measure(GateRequest request, const char *repo, const char *config, const Plan *plan,
+static bool measure(RunOptions options, const char *repo, const char *config, const Plan *plan,
                     Diagnosis *diagnosis, GError **error) {
-    PlanFlags flags = *request.flags;
-    bool skips_edits = !request.revisions[SIDE_HEAD] && has_edited_code(repo);
-    flags.max_rounds = flags.max_rounds ? flags.max_rounds : G_STRINGIFY(USUAL_ROUNDS);
-    flags.against = "base";
-    request.flags = &flags;
-    request.revisions[SIDE_BASE] = request.revisions[SIDE_HEAD] =
-        request.revisions[SIDE_HEAD] ? request.revisions[SIDE_HEAD] : "HEAD";
-    request.min_rounds = G_MAXUINT;
-    request.ignores_paths = true;
-    request.judged = check_builds;
-    request.data = diagnosis;
+    bool skips_edits = !options.revisions[SIDE_HEAD] && has_edited_code(repo);
+    if (!options.revisions[SIDE_HEAD])
+        options.revisions[SIDE_HEAD] = "HEAD";
+    options.revisions[SIDE_BASE] = options.revisions[SIDE_HEAD];
+    options.config_text = config;
+    options.ignores_paths = true;
+    Sampling sampling = {.min_rounds = G_MAXUINT, .max_rounds = options.flags->max_rounds ? 0 : USUAL_ROUNDS};
     watch_load(diagnosis);
-    diagnosis->report = gate_run_with_config(request, config);
-    if (diagnosis->report->outcome == OUTCOME_ERROR) {
-        g_autofree char *failure = failure_text(&diagnosis->report->failure);
+    g_auto(Run) run = {0};
+    g_autoptr(GError) problem = NULL;
+    if (run_open(&run, &options, &problem))
+        diagnosis->report = run_all(&run, &sampling, &problem);
+    if (problem) {
+        g_autofree char *failure = error_text(problem);
         return fail(error, "%s%s", failure,
                     skips_edits ? "\ndoctor measures the last commit, without your uncommitted changes" : "");
     }
+    for (size_t i = 0; i < run.pairs->len; i++)
+        doctor_check_build(g_array_index(run.pairs, RunnerPair, i).runners[SIDE_HEAD], diagnosis);
+    run_release(&run);
     if (skips_edits)
         notes_add(diagnosis->remarks, "Uncommitted changes were not measured, the config apart.");
     take_notes(diagnosis);
     check_rows(diagnosis);
-    advise(diagnosis, plan, request.progress);
+    advise(diagnosis, plan, options.progress);
     return true;
 }
 
-bool doctor_run(const GateRequest *request, bool measures, Diagnosis *diagnosis, GError **error) {
+bool doctor_run(const RunOptions *options, bool measures, Diagnosis *diagnosis, GError **error) {
     diagnosis_init(diagnosis);
     g_autofree char *repo = git_toplevel(NULL, error);
     if (!repo)
         return false;
-    const char *name = request->config ? request->config : CONFIG_NAME;
-    g_autofree char *path = g_canonicalize_filename(name, request->config ? NULL : repo);
-    bool has_config = request->config || g_file_test(path, G_FILE_TEST_EXISTS);
-    if (!has_config && !request->flags->command)
+    const char *name = options->config ? options->config : CONFIG_NAME;
+    g_autofree char *path = g_canonicalize_filename(name, options->config ? NULL : repo);
+    bool has_config = options->config || g_file_test(path, G_FILE_TEST_EXISTS);
+    if (!has_config && !options->flags->command)
         return fail(error, "there is no %s; write one with 'benchgate init', or give a command after '--'",
                     name);
     g_autofree char *config =
         has_config ? file_read_text(path, LIMIT_CONFIG_BYTES, error) : g_strdup("budget: 30s");
     g_autoptr(Plan) plan = config ? config_parse(name, config, error) : NULL;
-    PlanFlags flags = *request->flags;
+    PlanFlags flags = *options->flags;
     flags.max_rounds = NULL;
     if (!plan || !plan_flags_apply(&flags, plan, error))
         return false;
@@ -182,5 +177,5 @@ bool doctor_run(const GateRequest *request, bool measures, Diagnosis *diagnosis,
         return fail(error, "%s lists no suites; add one, or give a command after '--'", name);
     if (!flags.command)
         doctor_check_workflows(repo, diagnosis);
-    return !measures || measure(*request, repo, config, plan, diagnosis, error);
+    return !measures || measure(*options, repo, config, plan, diagnosis, error);
 }

@@ -1,12 +1,12 @@
 /* Runs the suite against itself, and looks over the build, the machine and the workflows. */
 #pragma once
 
-#include "gate/gate.h"
+#include "gate/run.h"
 #include "model/diagnosis.h"
 
-/* The request's head, or else HEAD, is both sides; the config is the one on the disk. The flags' max-rounds
+/* The head, or else HEAD, is both sides; the config is the one on the disk. The flags' max-rounds
  * is how many rounds to take now. Without `measures`, only the config and the workflows are read. */
-bool doctor_run(const GateRequest *request, bool measures, Diagnosis *diagnosis, GError **error);
+bool doctor_run(const RunOptions *options, bool measures, Diagnosis *diagnosis, GError **error);
 
 /* Signs that the suite of `runner` was built without optimisation, or runs instrumented. */
 void doctor_check_build(const Runner *runner, Diagnosis *diagnosis);

@@ -5,10 +5,10 @@
 #include "config/policy.h"
 #include "git/git.h"
 #include "harness/formats.h"
-#include "judge/duplicates.h"
 #include "judge/judge.h"
 #include "judge/outcome.h"
 #include "judge/pairing.h"
+#include "measure/samples.h"
 
 static Plan *read_plan(const char *config, GError **error) {
     g_autofree char *repo =
@@ -37,44 +37,36 @@ static bool read_processes(const char *path, const ReadOptions *options, GPtrArr
     return names && (processes->len > 0 || fail(error, "%s: the folder holds no result files", path));
 }
 
-/* Every row that any process gave, under a name that all then share. A benchmark that failed in one process
- * has failed. */
-static Results *all_rows(GPtrArray *processes, GError **error) {
-    g_autoptr(Results) all = results_new(((const Results *)processes->pdata[0])->format);
+/* A folder may hold the files of several programs, and a file is not at fault for lacking another program's
+ * rows. Files that share a benchmark are taken to be of one program. This numbers each benchmark's from 1. */
+static GHashTable *number_programs(const GPtrArray *processes) {
+    GHashTable *programs = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < processes->len; i++) {
-        if (!duplicates_align(all, (Results **)&processes->pdata[i], error))
-            return NULL;
         const Results *results = processes->pdata[i];
-        for (size_t j = 0; j < results->rows->len; j++) {
-            const Result *row = results_at(results, j);
-            Result *known = results_find(all, row->name, row->metric);
-            bool both_ok = known && known->status == STATUS_OK && row->status == STATUS_OK;
-            if (both_ok && !same(known->unit, row->unit)) {
-                fail(error, "the files give the %s of '%s' in both '%s' and '%s'", row->metric, row->name,
-                     known->unit, row->unit);
-                return NULL;
-            }
-            if (!known && !results_add(all, row, error))
-                return NULL;
-            if (known && (row->status == STATUS_FAILED ||
-                          (known->status == STATUS_SKIPPED && row->status == STATUS_OK)))
-                *known = *row;
-        }
+        gpointer program = NULL;
+        for (size_t j = 0; !program && j < results->rows->len; j++)
+            program = g_hash_table_lookup(programs, results_at(results, j)->name);
+        for (size_t j = 0; j < results->rows->len; j++)
+            g_hash_table_insert(programs, (char *)results_at(results, j)->name,
+                                program ? program : GSIZE_TO_POINTER(i + 1));
     }
-    return g_steal_pointer(&all);
+    return programs;
 }
 
-static void add_samples(Series *series, Side side, const GPtrArray *processes) {
-    for (size_t i = 0; series->status[side] == STATUS_OK && i < processes->len; i++) {
-        const Result *row = series_result(series, side, processes->pdata[i]);
-        bool lost_its_flag = !row && series->role == ROLE_CHECK && side == SIDE_HEAD &&
-                             results_of(processes->pdata[i], series->id.name);
-        if (lost_its_flag)
-            series_add(series, side, (Sample){0});
-        if (row && row->status == STATUS_OK)
-            series_add(series, side,
-                       (Sample){series->role == ROLE_CHECK && row->role != ROLE_CHECK ? 0 : row->value,
-                                row->rounding});
+static void add_side(Report *report, const char *suite, Side side, const GPtrArray *processes) {
+    g_autoptr(GHashTable) programs = number_programs(processes);
+    for (size_t i = 0; i < processes->len; i++) {
+        Results *results[SIDE_COUNT] = {0};
+        results[side] = processes->pdata[i];
+        note_unread_lines(report->issues, suite, side, results[side]);
+        gpointer program = g_hash_table_lookup(programs, results_at(results[side], 0)->name);
+        for (size_t j = 0; j < report->comparisons->len; j++) {
+            Series *series = &report_at(report, j)->series;
+            const char *name =
+                side == SIDE_BASE && series->former_name ? series->former_name : series->id.name;
+            if (results_of(results[side], name) || g_hash_table_lookup(programs, name) == program)
+                samples_add(series, results, MODE_TURNS);
+        }
     }
 }
 
@@ -86,17 +78,15 @@ static bool fill_report(Report *report, const char *const paths[SIDE_COUNT], con
         !read_processes(paths[SIDE_HEAD], options, head, report, error))
         return false;
     g_autoptr(Results) all_base = NULL, all_head = NULL;
-    if ((base->len > 1 && !(all_base = all_rows(base, error))) ||
-        (head->len > 1 && !(all_head = all_rows(head, error))))
+    if ((base->len > 1 && !(all_base = results_union(base, error))) ||
+        (head->len > 1 && !(all_head = results_union(head, error))))
         return false;
     Pairing pairing = {
         suite, NULL, {all_base ? all_base : base->pdata[0], all_head ? all_head : head->pdata[0]}, plan};
     if (!pair_results(&pairing, report, error))
         return false;
-    for (size_t i = 0; i < report->comparisons->len; i++) {
-        add_samples(&report_at(report, i)->series, SIDE_BASE, base);
-        add_samples(&report_at(report, i)->series, SIDE_HEAD, head);
-    }
+    add_side(report, suite, SIDE_BASE, base);
+    add_side(report, suite, SIDE_HEAD, head);
     return true;
 }
 

@@ -1,39 +1,31 @@
-#include "gate/rows.h"
+/* From warm runners to a report's rows. */
+#include "gate/run.h"
 
 #include "judge/pairing.h"
+#include "measure/samples.h"
 
-typedef struct {
-    const Sides *sides;
-    const GateRequest *request;
-    Report *report;
-    size_t wanted; /* rows that the filters took, in any shard */
-} Filling;
-
-static Report *pair_entry(const Filling *filling, const Entry *entry, const Results *base,
-                          const Results *head, GError **error) {
-    const char *base_name = entry->suites[SIDE_BASE]->name;
-    Pairing pairing = {entry->name,
-                       same(base_name, entry->name) ? NULL : base_name,
+Report *pair_suite(const Run *run, const SuiteRun *suite, const Results *base, const Results *head,
+                   GError **error) {
+    const char *base_name = suite->suites[SIDE_BASE]->name;
+    Pairing pairing = {suite->name,
+                       same(base_name, suite->name) ? NULL : base_name,
                        {base, head},
-                       filling->sides->plans[SIDE_HEAD]};
+                       run->sides.plans[SIDE_HEAD]};
     g_autoptr(Report) rows = report_new();
     if (!pair_results(&pairing, rows, error))
         return NULL;
-    for (size_t i = 0; i < rows->comparisons->len; i++) {
-        Series *series = &report_at(rows, i)->series;
-        series->paired = !filling->request->head_only;
+    for (size_t i = 0; i < rows->comparisons->len; i++)
         for (Side side = 0; side < SIDE_COUNT; side++)
-            if (series->status[side] == STATUS_OK)
-                series->warm_up[side] = series_result(series, side, pairing.sides[side])->value;
-    }
+            samples_add_warm_up(&report_at(rows, i)->series, side, pairing.sides[side]);
     return g_steal_pointer(&rows);
 }
 
 /* Benchmarks that the base's own harness files gave, and the head's do not, take the place of whatever the
  * head's files made of them on the base. */
-static bool add_lost_rows(const Filling *filling, const Entry *entry, Report *rows, GError **error) {
-    g_autoptr(Report) own =
-        pair_entry(filling, entry, entry->own_listing, entry->runners[SIDE_HEAD]->first, error);
+static bool add_lost_rows(const Run *run, const SuiteRun *suite, Report *rows, GArray *issues,
+                          GError **error) {
+    const Results *head = suite->runners[SIDE_HEAD]->first;
+    g_autoptr(Report) own = pair_suite(run, suite, suite->own_listing, head, error);
     if (!own)
         return false;
     g_autoptr(GHashTable) lost = g_hash_table_new(g_str_hash, g_str_equal);
@@ -44,15 +36,13 @@ static bool add_lost_rows(const Filling *filling, const Entry *entry, Report *ro
             g_hash_table_add(on_base, (char *)report_at(rows, i)->series.id.name);
     for (size_t i = 0; i < own->comparisons->len; i++) {
         const Series *series = &report_at(own, i)->series;
-        const GPtrArray *now = results_of(entry->runners[SIDE_HEAD]->first, series->id.name);
-        bool benchmark_lives = now && ((const Result *)now->pdata[0])->status == STATUS_OK;
-        if (series_is_live(series) && entry->runners[SIDE_BASE] &&
-            !g_hash_table_contains(on_base, series->id.name))
-            issues_add(filling->report->issues, &(Issue){ISSUE_HARNESS_LOST_ROW, series->id, .count = 1});
+        const char *name = series->id.name;
+        if (series_is_live(series) && suite->runners[SIDE_BASE] && !g_hash_table_contains(on_base, name))
+            issues_add(issues, &(Issue){ISSUE_HARNESS_LOST_ROW, series->id, .count = 1});
         if (series->status[SIDE_BASE] != STATUS_OK || series->status[SIDE_HEAD] == STATUS_OK)
             continue;
-        if (!benchmark_lives)
-            g_hash_table_add(lost, (char *)series->id.name);
+        if (!results_of(head, name) || results_headline(head, name)->status != STATUS_OK)
+            g_hash_table_add(lost, (char *)name);
         g_ptr_array_add(rows->comparisons, g_steal_pointer(&own->comparisons->pdata[i]));
     }
     while (kept-- > 0)
@@ -64,60 +54,86 @@ static bool add_lost_rows(const Filling *filling, const Entry *entry, Report *ro
 static void remember_selector(GHashTable *selectors, const Series *series, const Results *results) {
     const Result *result = series_result(series, SIDE_HEAD, results);
     if (selectors && result)
-        g_hash_table_insert(selectors, benchmark_path(series->id.suite, row_id_stem(&series->id)),
-                            g_strdup(result_selector(result)));
+        g_hash_table_insert(selectors, row_id_stem_path(&series->id), g_strdup(result_selector(result)));
 }
 
-static bool add_contest(Filling *filling, const Entry *entry, Runner *const *runners, GArray *contests,
-                        GError **error) {
+/* Adds the rows of two runners to the report, and their RunnerPair to the run. `wanted` counts the rows that
+ * the filters take, in any shard. */
+static bool add_pair(Run *run, const SuiteRun *suite, Runner *const *runners, Report *report, size_t *wanted,
+                     GError **error) {
     const Runner *base = runners[SIDE_BASE], *head = runners[SIDE_HEAD];
-    g_autoptr(Report) rows = pair_entry(filling, entry, base ? base->first : NULL, head->first, error);
-    if (!rows || (entry->own_listing && !head->is_traced && !add_lost_rows(filling, entry, rows, error)))
+    g_autoptr(Report) rows = pair_suite(run, suite, base ? base->first : NULL, head->first, error);
+    if (!rows)
         return false;
-    RunnerPair contest = {{runners[SIDE_BASE], runners[SIDE_HEAD]}, filling->report->comparisons->len};
+    if (suite->own_listing && !head->is_traced && !add_lost_rows(run, suite, rows, report->issues, error))
+        return false;
+    RunnerPair pair = {{runners[SIDE_BASE], runners[SIDE_HEAD]},
+                       report->comparisons->len,
+                       .is_filtered = run->options.benchmarks != NULL};
     for (size_t i = 0; i < rows->comparisons->len; i++) {
         Series *series = &report_at(rows, i)->series;
-        bool is_wanted = request_wants(filling->request, series);
-        filling->wanted += is_wanted;
-        if (!is_wanted || !shard_owns(filling->request, entry, series)) {
-            contest.is_filtered = true;
+        bool is_wanted = run_wants(run, &series->id);
+        *wanted += is_wanted;
+        if (!is_wanted || (suite->is_split && !run_shard_owns(run, &series->id))) {
+            pair.is_filtered = true;
             continue;
         }
-        remember_selector(filling->request->selectors, series, head->first);
-        g_ptr_array_add(filling->report->comparisons, g_steal_pointer(&rows->comparisons->pdata[i]));
-        contest.row_count++;
+        if (base)
+            samples_add_warm_up(series, SIDE_BASE, base->incomplete);
+        remember_selector(run->options.selectors, series, head->first);
+        g_ptr_array_add(report->comparisons, g_steal_pointer(&rows->comparisons->pdata[i]));
+        pair.row_count++;
     }
-    contest.is_filtered |= filling->request->benchmarks != NULL;
-    if (contest.row_count > 0)
-        g_array_append_val(contests, contest);
+    if (pair.row_count > 0)
+        g_array_append_val(run->pairs, pair);
     return true;
 }
 
-static void note_base_failure(const Entry *entry, Report *report) {
-    if (entry->base_error && entry->is_new)
-        issues_add(report->issues, &(Issue){ISSUE_SUITE_ADDED, {entry->name}, entry->base_error->message});
-    else if (entry->base_error)
-        report_add_broken_base(report, entry->name, entry->base_error);
+/* A suite that is not run at all has one row, which stands for all of it. */
+static void add_suite_row(Report *report, const SuiteRun *suite, Status base, Status head,
+                          const char *message) {
+    Series *series =
+        &report_add(report, suite->name, &(Result){suite->name, "time", "s", BETTER_LOWER})->series;
+    series->status[SIDE_BASE] = base;
+    series->status[SIDE_HEAD] = head;
+    series->message = g_strdup(message);
 }
 
-GArray *rows_from_lineup(const GArray *lineup, const Sides *sides, const GateRequest *request, Report *report,
-                         GError **error) {
-    g_autoptr(GArray) contests = g_array_new(false, false, sizeof(RunnerPair));
-    Filling filling = {sides, request, report};
-    for (size_t i = 0; i < lineup->len; i++) {
-        const Entry *entry = lineup_at(lineup, i);
-        if (!add_contest(&filling, entry, entry->runners, contests, error) ||
-            (entry->tracers[SIDE_HEAD] && !add_contest(&filling, entry, entry->tracers, contests, error)))
-            return NULL;
+static bool add_suite(Run *run, const SuiteRun *suite, Report *report, size_t *wanted, GError **error) {
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (suite->runners[side])
+            note_unread_lines(report->issues, suite->name, side, suite->runners[side]->first);
+    if (suite->base_error && suite->is_new)
+        issues_add(report->issues, &(Issue){ISSUE_SUITE_ADDED, {suite->name}, suite->base_error->message});
+    else if (suite->base_error)
+        report_add_broken_base(report, suite->name, suite->base_error);
+    if (!add_pair(run, suite, suite->runners, report, wanted, error))
+        return false;
+    return !suite->tracers[SIDE_HEAD] || add_pair(run, suite, suite->tracers, report, wanted, error);
+}
+
+bool run_add_rows(Run *run, bool is_paired, Report *report, GError **error) {
+    g_array_set_size(run->pairs, 0);
+    for (size_t i = 0; i < run->all_suites->len; i++) {
+        const SuiteRun *suite = run->all_suites->pdata[i];
+        if (suite->state == SUITE_DROPPED)
+            add_suite_row(report, suite, STATUS_OK, STATUS_ABSENT, "the head's config drops this suite");
+        if (suite->state == SUITE_NEEDS_GPU)
+            add_suite_row(report, suite, STATUS_SKIPPED, STATUS_SKIPPED, "needs a GPU");
     }
+    size_t first_measured = report->comparisons->len, wanted = 0;
+    for (size_t i = 0; i < run->suites->len; i++)
+        if (!add_suite(run, run->suites->pdata[i], report, &wanted, error))
+            return false;
+    for (size_t i = first_measured; i < report->comparisons->len; i++)
+        report_at(report, i)->series.paired = is_paired;
+
     /* Another shard's suites may hold what the filter is after. */
-    if (request->filter && filling.wanted == 0 &&
-        (!request->shards || lineup->len == sides->plans[SIDE_HEAD]->suites->len)) {
-        fail(error, "the filter '%s' matches no benchmark; it is a glob over suite/name, as in '*parse*'",
-             request->filter);
-        return NULL;
-    }
-    for (size_t i = 0; i < lineup->len; i++)
-        note_base_failure(lineup_at(lineup, i), report);
-    return g_steal_pointer(&contests);
+    const RunOptions *options = &run->options;
+    bool has_seen_all = !options->shards || run->suites->len == run->sides.plans[SIDE_HEAD]->suites->len;
+    if (options->filter && wanted == 0 && run->suites->len > 0 && has_seen_all)
+        return fail(error,
+                    "the filter '%s' matches no benchmark; it is a glob over suite/name, as in '*parse*'",
+                    options->filter);
+    return true;
 }

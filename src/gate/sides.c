@@ -5,17 +5,18 @@
 #include "base/text.h"
 #include "build/overlay.h"
 #include "config/config.h"
-#include "config/policy.h"
 #include "git/git.h"
 
 void sides_clear(Sides *sides) {
     for (Side side = 0; side < SIDE_COUNT; side++) {
+        revision_clear(&sides->revisions[side]);
         g_free(sides->commits[side]);
         g_free(sides->folders[side]);
         plan_free(sides->plans[side]);
     }
     g_free(sides->repo);
     g_free(sides->config_path);
+    g_free(sides->config_text);
     g_strfreev(sides->changes);
     plan_free(sides->policy);
     *sides = (Sides){0};
@@ -58,24 +59,24 @@ static bool resolve_merge_base(Sides *sides, Revision *revision, GError **error)
                 revision->label);
 }
 
-static bool resolve_side(Sides *sides, Side side, const GateRequest *request, Report *report,
-                         GError **error) {
-    Revision *revision = &report->revisions[side];
-    if (request->folders[side] && request->revisions[side])
+static bool resolve_side(Sides *sides, Side side, const RunOptions *options, GError **error) {
+    Revision *revision = &sides->revisions[side];
+    if (side == SIDE_BASE && options->has_no_base && sides->folders[SIDE_HEAD])
+        return resolve_folder(sides, side, options->folders[SIDE_HEAD], revision, error);
+    if (side == SIDE_BASE && options->has_no_base)
+        return resolve_commit(sides, side, sides->commits[SIDE_HEAD], revision, error);
+    if (options->folders[side] && options->revisions[side])
         return fail(error, "give --%s or --%s-dir, not both", side_words[side], side_words[side]);
-    if (request->folders[side])
-        return resolve_folder(sides, side, request->folders[side], revision, error);
-    if (request->revisions[side])
-        return resolve_commit(sides, side, request->revisions[side], revision, error);
+    if (options->folders[side])
+        return resolve_folder(sides, side, options->folders[side], revision, error);
+    if (options->revisions[side])
+        return resolve_commit(sides, side, options->revisions[side], revision, error);
     if (side == SIDE_HEAD)
         return resolve_working_tree(sides, revision, error);
-    return request->head_only
-               ? resolve_commit(sides, side, sides->commits[SIDE_HEAD] ? sides->commits[SIDE_HEAD] : "HEAD",
-                                revision, error)
-               : resolve_merge_base(sides, revision, error);
+    return resolve_merge_base(sides, revision, error);
 }
 
-static char *command_to_reproduce(const Sides *sides, const GateRequest *request) {
+char *sides_command(const Sides *sides, const RunOptions *options) {
     GString *command = g_string_new("benchgate run");
     for (Side side = 0; side < SIDE_COUNT; side++) {
         g_autofree char *folder_flag = g_strconcat(side_words[side], "-dir", NULL);
@@ -83,14 +84,14 @@ static char *command_to_reproduce(const Sides *sides, const GateRequest *request
         g_autofree char *commit =
             sides->commits[side] && !is_working_tree ? g_strndup(sides->commits[side], 12) : NULL;
         append_flag(command, side_words[side], commit);
-        append_flag(command, folder_flag, request->folders[side]);
+        append_flag(command, folder_flag, options->folders[side]);
     }
-    append_flag(command, "config", same(request->config, CONFIG_NAME) ? NULL : request->config);
-    append_flag(command, "suite", request->suite);
-    append_flag(command, "filter", request->filter);
-    append_flag(command, "variant", request->variant);
-    if (request->flags)
-        plan_flags_append(request->flags, command);
+    append_flag(command, "config", same(options->config, CONFIG_NAME) ? NULL : options->config);
+    append_flag(command, "suite", options->suite);
+    append_flag(command, "filter", options->filter);
+    append_flag(command, "variant", options->variant);
+    if (options->flags)
+        plan_flags_append(options->flags, command);
     return g_string_free(command, false);
 }
 
@@ -101,24 +102,28 @@ static bool check_variant(const Plan *policy, const char *variant, GError **erro
     return fail(error, "variant '%s' is not among the base config's variants: %s", variant, listed);
 }
 
-bool sides_resolve(Sides *sides, const GateRequest *request, Report *report, GError **error) {
-    bool needs_git = !request->folders[SIDE_BASE] || !request->folders[SIDE_HEAD];
-    sides->repo = git_toplevel(request->dir, needs_git ? error : NULL);
-    if ((needs_git && !sides->repo) || !resolve_side(sides, SIDE_HEAD, request, report, error) ||
-        !resolve_side(sides, SIDE_BASE, request, report, error))
-        return false;
-    if (sides->folders[SIDE_BASE] && same(sides->folders[SIDE_BASE], sides->folders[SIDE_HEAD]) &&
-        !request->head_only)
+static bool check_sides_differ(const Sides *sides, GArray *issues, GError **error) {
+    if (sides->folders[SIDE_BASE] && same(sides->folders[SIDE_BASE], sides->folders[SIDE_HEAD]))
         return fail(error,
                     "the base and the head are the same folder, so both sides would run the same code");
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        if (request->labels[side])
-            replace_string(&report->revisions[side].label, g_strdup(request->labels[side]));
-    report->reproduce = command_to_reproduce(sides, request);
-    if (!sides_read_plans(sides, request, report, error))
+    bool is_edited = sides->changes && *sides->changes;
+    if (sides->commits[SIDE_BASE] && same(sides->commits[SIDE_BASE], sides->commits[SIDE_HEAD]) && !is_edited)
+        issues_add(issues, &(Issue){ISSUE_SAME_COMMIT});
+    return true;
+}
+
+bool sides_resolve(Sides *sides, const RunOptions *options, GArray *issues, GError **error) {
+    bool needs_git = !options->folders[SIDE_HEAD] || (!options->folders[SIDE_BASE] && !options->has_no_base);
+    sides->repo = git_toplevel(NULL, needs_git ? error : NULL);
+    if (needs_git && !sides->repo)
         return false;
-    report->policy_hash = policy_hash(sides->policy);
-    report->threshold = sides->policy->threshold;
-    report->false_alarm_rate = sides->policy->false_alarm_rate;
-    return check_variant(sides->policy, request->variant, error);
+    if (!resolve_side(sides, SIDE_HEAD, options, error) || !resolve_side(sides, SIDE_BASE, options, error))
+        return false;
+    if (!options->has_no_base && !check_sides_differ(sides, issues, error))
+        return false;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (options->labels[side])
+            replace_string(&sides->revisions[side].label, g_strdup(options->labels[side]));
+    return sides_read_plans(sides, options, issues, error) &&
+           check_variant(sides->policy, options->variant, error);
 }

@@ -1,69 +1,66 @@
-#include "gate/suites.h"
+/* Which suites this run measures, and which of their benchmarks. */
+#include "gate/run.h"
 
-#include "gate/affected.h"
 #include "judge/rules.h"
 #include "sys/nvml.h"
 
-void entry_withdraw(Entry *entry, Side side) {
-    g_clear_pointer(&entry->runners[side], runner_free);
-    g_clear_pointer(&entry->tracers[side], runner_free);
+void suite_drop_runners(SuiteRun *suite, Side side) {
+    g_clear_pointer(&suite->runners[side], runner_free);
+    g_clear_pointer(&suite->tracers[side], runner_free);
 }
 
-static void entry_clear(gpointer data) {
-    Entry *entry = data;
-    entry_withdraw(entry, SIDE_BASE);
-    entry_withdraw(entry, SIDE_HEAD);
-    g_clear_error(&entry->base_error);
-    results_free(entry->own_listing);
-    g_strfreev(entry->outside_programs);
+bool run_wants(const Run *run, const RowId *id) {
+    const RunOptions *options = &run->options;
+    if (options->filter && !benchmark_matches(options->filter, id->suite, id->name))
+        return false;
+    g_autofree char *path = options->benchmarks ? row_id_stem_path(id) : NULL;
+    return !path || g_hash_table_contains(options->benchmarks, path);
 }
 
-bool request_wants(const GateRequest *request, const Series *series) {
-    g_autofree char *path =
-        request->benchmarks ? benchmark_path(series->id.suite, row_id_stem(&series->id)) : NULL;
-    return (!path || g_hash_table_contains(request->benchmarks, path)) &&
-           (!request->filter || benchmark_matches(request->filter, series->id.suite, series->id.name));
-}
-
-bool shard_owns(const GateRequest *request, const Entry *entry, const Series *series) {
-    if (!entry->is_split)
+bool run_shard_owns(const Run *run, const RowId *id) {
+    if (!run->options.shards)
         return true;
     /* Benchmarks that share a name stay together, since another shard's process may number them differently.
      */
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, row_id_stem(&series->id), -1);
-    return g_ascii_strtoull(hash + 24, NULL, 16) % request->shards + 1 == request->shard;
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, row_id_stem(id), -1);
+    return g_ascii_strtoull(hash + 24, NULL, 16) % run->options.shards + 1 == run->options.shard;
 }
 
-static Entry entry_for(const Sides *sides, const Suite *head) {
+static SuiteRun suite_of_head(const Sides *sides, const Suite *head) {
     const Plan *base = sides->plans[SIDE_BASE], *renames = sides->plans[SIDE_HEAD];
     g_autofree char *former =
         plan_find_suite(base, head->name) ? NULL : rules_former_suite(renames, head->name);
     const char *base_name = former && !plan_find_suite(renames, former) ? former : head->name;
-    const Suite *own = plan_find_suite(base, base_name), *policy = plan_find_suite(sides->policy, base_name);
-    return (Entry){head->name,
-                   {own ? own : head, head},
-                   policy ? policy : head,
-                   .is_new = !own || (sides->base_borrows && *head->name)};
+    const Suite *own = plan_find_suite(base, base_name);
+    const Suite *policy = plan_find_suite(sides->policy, base_name);
+    bool borrows = sides->base_borrows || sides->policy_borrows;
+    return (SuiteRun){head->name,
+                      {own ? own : head, head},
+                      policy ? policy : head,
+                      .is_new = !own || (borrows && *head->name)};
 }
 
-/* Every suite of the head's, then those of the policy's that it lacks. */
-static GArray *all_entries(const Sides *sides, Report *report) {
-    GArray *entries = g_array_new(false, false, sizeof(Entry));
+/* Every suite of the head's, then those of the policy's that it has dropped. */
+static void list_suites(Run *run) {
+    const Sides *sides = &run->sides;
     g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < sides->plans[SIDE_HEAD]->suites->len; i++) {
-        Entry entry = entry_for(sides, sides->plans[SIDE_HEAD]->suites->pdata[i]);
-        g_hash_table_add(kept, (gpointer)entry.policy);
-        g_array_append_val(entries, entry);
+        SuiteRun suite = suite_of_head(sides, sides->plans[SIDE_HEAD]->suites->pdata[i]);
+        g_hash_table_add(kept, (gpointer)suite.policy);
+        g_ptr_array_add(run->all_suites, g_memdup2(&suite, sizeof suite));
+        if (!same(suite.name, suite.policy->name))
+            issues_add(run->issues, &(Issue){ISSUE_SUITE_RENAMED, {suite.policy->name}, suite.name});
     }
     for (size_t i = 0; i < sides->policy->suites->len; i++) {
-        const Suite *suite = sides->policy->suites->pdata[i];
-        if (!g_hash_table_contains(kept, suite) && plan_find_suite(sides->plans[SIDE_BASE], suite->name))
-            g_array_append_val(entries, ((Entry){suite->name, .policy = suite}));
-        else if (!g_hash_table_contains(kept, suite) &&
-                 !plan_find_suite(sides->plans[SIDE_HEAD], suite->name))
-            issues_add(report->issues, &(Issue){ISSUE_SUITE_TOO_NEW, {suite->name}});
+        const Suite *policy = sides->policy->suites->pdata[i];
+        if (g_hash_table_contains(kept, policy))
+            continue;
+        if (plan_find_suite(sides->plans[SIDE_BASE], policy->name))
+            g_ptr_array_add(run->all_suites,
+                            g_memdup2(&(SuiteRun){policy->name, .policy = policy}, sizeof(SuiteRun)));
+        else if (!plan_find_suite(sides->plans[SIDE_HEAD], policy->name))
+            issues_add(run->issues, &(Issue){ISSUE_SUITE_TOO_NEW, {policy->name}});
     }
-    return entries;
 }
 
 static bool has_benchmark_in(GHashTable *benchmarks, const char *suite) {
@@ -76,86 +73,78 @@ static bool has_benchmark_in(GHashTable *benchmarks, const char *suite) {
     return false;
 }
 
-/* A filter that starts with a suite's name spares the others their builds. */
-static bool is_asked_for(const Entry *entry, const Sides *sides, const GateRequest *request) {
+static bool is_asked_for(const Run *run, const char *name) {
+    const RunOptions *options = &run->options;
+    /* A filter that starts with a suite's name spares the others their builds. */
     g_autofree char *prefix =
-        request->filter ? g_strndup(request->filter, strcspn(request->filter, "/")) : NULL;
-    if (prefix && *prefix && plan_find_suite(sides->plans[SIDE_HEAD], prefix) && !same(prefix, entry->name))
+        options->filter ? g_strndup(options->filter, strcspn(options->filter, "/")) : NULL;
+    if (prefix && *prefix && plan_find_suite(run->sides.plans[SIDE_HEAD], prefix) && !same(prefix, name))
         return false;
-    return (!request->suite || same(request->suite, entry->name)) &&
-           (!request->benchmarks || has_benchmark_in(request->benchmarks, entry->name));
+    if (options->suite && !same(options->suite, name))
+        return false;
+    return !options->benchmarks || has_benchmark_in(options->benchmarks, name);
 }
 
-static void add_whole_suite_row(Report *report, const Entry *entry, Status base, Status head,
-                                const char *message) {
-    Series *series =
-        &report_add(report, entry->name, &(Result){entry->name, "time", "s", BETTER_LOWER})->series;
-    series->status[SIDE_BASE] = base;
-    series->status[SIDE_HEAD] = head;
-    series->message = g_strdup(message);
-}
-
-/* Sets `runs` to false if the suite is skipped for want of a GPU. */
-static bool check_gpu(const Entry *entry, const Plan *policy, bool *runs, Report *report, GError **error) {
-    g_autoptr(GError) problem = NULL;
-    GpuState state;
-    *runs = !entry->policy->needs_gpu || nvml_read(&state, &problem);
-    if (*runs)
+/* With suites enough to go round, no shard need build or warm up another's. */
+static bool should_split(const Run *run, const SuiteRun *suite) {
+    if (run->options.shards <= run->all_suites->len || !suite->suites[SIDE_HEAD])
+        return false;
+    if (run->all_suites->len == 1)
         return true;
-    if (!policy->skip_without_gpu)
+    const Suite *policy = suite->policy;
+    const Harness *harness = harness_for_command(policy->run);
+    if (!harness && policy->format)
+        harness = harness_for_format(policy->format);
+    return !same(policy->format, "time") && (policy->only || (harness && harness->can_select));
+}
+
+static bool check_suite_name(const Run *run, GError **error) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < run->all_suites->len; i++) {
+        const SuiteRun *suite = run->all_suites->pdata[i];
+        if (same(suite->name, run->options.suite))
+            return true;
+        g_string_append_printf(names, "%s%s", i ? ", " : "", suite->name);
+    }
+    return fail(error, "no suite is named '%s'; the suites are: %s", run->options.suite, names->str);
+}
+
+/* For a suite that is this run's to measure. */
+static bool choose_state(Run *run, SuiteRun *suite, GError **error) {
+    g_autoptr(GError) problem = NULL;
+    GpuState gpu;
+    if (!suite->suites[SIDE_HEAD]) {
+        suite->state = SUITE_DROPPED;
+    } else if (!run->options.ignores_paths && !suite_is_affected(run, suite->policy)) {
+        issues_add(run->issues, &(Issue){ISSUE_SUITE_SKIPPED, {suite->name}});
+    } else if (!suite->policy->needs_gpu || nvml_read(&gpu, &problem)) {
+        suite->state = SUITE_MEASURED;
+        g_ptr_array_add(run->suites, suite);
+    } else if (run->sides.policy->skip_without_gpu) {
+        suite->state = SUITE_NEEDS_GPU;
+        issues_add(run->issues, &(Issue){ISSUE_NO_GPU, {suite->name}, problem->message});
+    } else {
         return fail(error, "suite '%s' needs a GPU, but %s; use a GPU runner, or set 'on-no-gpu: skip'",
-                    entry->name, problem->message);
-    add_whole_suite_row(report, entry, STATUS_SKIPPED, STATUS_SKIPPED, "needs a GPU");
-    issues_add(report->issues, &(Issue){ISSUE_NO_GPU, {entry->name}, problem->message});
+                    suite->name, problem->message);
+    }
     return true;
 }
 
-static bool can_split(const Entry *entry) {
-    const Harness *harness = harness_for_command(entry->policy->run);
-    harness = harness || !entry->policy->format ? harness : harness_for_format(entry->policy->format);
-    return entry->suites[SIDE_HEAD] && !same(entry->policy->format, "time") &&
-           (entry->policy->only || (harness && harness->can_select));
-}
-
-static bool check_suite_name(const GArray *entries, const char *wanted, GError **error) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (size_t i = 0; i < entries->len; i++) {
-        if (same(lineup_at(entries, i)->name, wanted))
-            return true;
-        g_strv_builder_add(builder, lineup_at(entries, i)->name);
+bool run_pick_suites(Run *run, GError **error) {
+    const RunOptions *options = &run->options;
+    list_suites(run);
+    if (options->suite && !check_suite_name(run, error))
+        return false;
+    for (size_t i = 0; i < run->all_suites->len; i++) {
+        SuiteRun *suite = run->all_suites->pdata[i];
+        suite->state = SUITE_SKIPPED;
+        suite->is_split = should_split(run, suite);
+        bool is_own = suite->is_split || !options->shards || i % options->shards + 1 == options->shard;
+        if (!is_own || !is_asked_for(run, suite->name))
+            continue;
+        suite->is_listed = !suite->is_split;
+        if (!choose_state(run, suite, error))
+            return false;
     }
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    g_autofree char *all = g_strjoinv(", ", names);
-    return fail(error, "no suite is named '%s'; the suites are: %s", wanted, all);
-}
-
-GArray *lineup_make(const Sides *sides, const GateRequest *request, Report *report, GError **error) {
-    g_autoptr(GArray) entries = all_entries(sides, report), lineup = g_array_new(false, false, sizeof(Entry));
-    g_array_set_clear_func(lineup, entry_clear);
-    if (request->suite && !check_suite_name(entries, request->suite, error))
-        return NULL;
-    g_auto(Differences) differences = {sides};
-
-    for (size_t i = 0; i < entries->len; i++) {
-        Entry entry = *lineup_at(entries, i);
-        /* With suites enough to go round, no shard need build or warm up another's. */
-        entry.is_split = request->shards > entries->len &&
-                         (entries->len == 1 ? entry.suites[SIDE_HEAD] != NULL : can_split(&entry));
-        bool runs = is_asked_for(&entry, sides, request) &&
-                    (entry.is_split || !request->shards || i % request->shards + 1 == request->shard);
-
-        report_expect_suite(report, NULL, entry.name, entry.is_split || !runs);
-        if (!same(entry.name, entry.policy->name))
-            issues_add(report->issues, &(Issue){ISSUE_SUITE_RENAMED, {entry.policy->name}, entry.name});
-        if (runs && !entry.suites[SIDE_HEAD])
-            add_whole_suite_row(report, &entry, STATUS_OK, STATUS_ABSENT,
-                                "the head's config drops this suite");
-        else if (runs && !request->ignores_paths && !suite_is_affected(entry.policy, &differences, report))
-            issues_add(report->issues, &(Issue){ISSUE_SUITE_SKIPPED, {entry.name}});
-        else if (runs && !check_gpu(&entry, sides->policy, &runs, report, error))
-            return NULL;
-        else if (runs)
-            g_array_append_val(lineup, entry);
-    }
-    return g_steal_pointer(&lineup);
+    return true;
 }

@@ -5,8 +5,8 @@
 #include "base/json.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "config/write.h"
-#include "render/terminal.h"
+
+#include "git/git.h"
 
 /* Not `build`, which in a working tree may hold a cache made for another path. */
 #define BUILD_FOLDER "build-benchgate"
@@ -77,11 +77,8 @@ static void append_options(GString *command, const Site *site) {
     }
 }
 
-static void read_targets(const GArray *contests, G_GNUC_UNUSED const Plan *policy,
-                         G_GNUC_UNUSED Report *report, void *data) {
-    Search *search = data;
-    const Tree *tree = g_array_index(contests, RunnerPair, 0).runners[SIDE_HEAD]->tree;
-    search->tree = g_build_filename(tree->path, search->site->folder, NULL);
+static void read_targets(Search *search, const Build *build) {
+    search->tree = g_build_filename(build->path, search->site->folder, NULL);
     g_auto(GStrv) replies = paths_matching(search->tree, BUILD_FOLDER "/.cmake/api/v1/reply/target-*.json");
     for (char **reply = replies; *reply; reply++) {
         cJSON *target = json_read_file(*reply, NULL);
@@ -91,18 +88,27 @@ static void read_targets(const GArray *contests, G_GNUC_UNUSED const Plan *polic
 }
 
 static bool configure(Search *search, const char *build_folder, GError **error) {
-    g_autoptr(Draft) probe = draft_new("CMake");
-    draft_add_suite(probe, "cmake", "", "true")->format = g_strdup("time");
-    probe->plan->setup = g_strdup_printf("mkdir -p %s/.cmake/api/v1/query && "
-                                         "touch %s/.cmake/api/v1/query/codemodel-v2",
-                                         build_folder, build_folder);
-    probe->plan->build = g_strdup(search->build->str);
+    const Site *site = search->site;
+    g_autoptr(Plan) plan = plan_new();
+    plan->setup = g_strdup_printf("mkdir -p %s/.cmake/api/v1/query && "
+                                  "touch %s/.cmake/api/v1/query/codemodel-v2",
+                                  build_folder, build_folder);
+    plan->build = g_strdup(search->build->str);
     progress_say(search->site->progress, true, "Asking CMake which targets hold the benchmarks");
-    g_autofree char *config = plan_to_yaml(probe->plan);
-    g_autoptr(Report) report = gate_run_with_config(
-        (GateRequest){search->site->repo, .head_only = true, .judged = read_targets, .data = search}, config);
-    g_autofree char *failure = report->outcome == OUTCOME_ERROR ? failure_text(&report->failure) : NULL;
-    return !failure || fail(error, "CMake cannot configure the project: %s", failure);
+    g_autofree char *commit = git_resolve(site->repo, "HEAD", error);
+    g_auto(GStrv) changes = commit ? git_uncommitted_changes(site->repo, error) : NULL;
+    g_autoptr(Workspace) workspace = changes ? workspace_open(site->repo, site->progress, error) : NULL;
+    if (!workspace)
+        return false;
+    g_autoptr(GError) problem = NULL;
+    const Build *build = build_get(workspace, "work/head",
+                                   &(BuildSpec){commit, changes, .side = SIDE_HEAD, .plan = plan}, &problem);
+    if (!build) {
+        g_autofree char *failure = error_text(problem);
+        return fail(error, "CMake cannot configure the project: %s", failure);
+    }
+    read_targets(search, build);
+    return true;
 }
 
 static bool compiles_any(const cJSON *target, GStrv files) {

@@ -1,7 +1,7 @@
 /* A config that `init` has in mind. */
 #pragma once
 
-#include "gate/gate.h"
+#include "gate/run.h"
 
 typedef struct Draft Draft;
 struct Draft {

@@ -10,7 +10,7 @@
 #include "config/write.h"
 #include "git/git.h"
 #include "init/detect.h"
-#include "init/trial.h"
+#include "init/draft.h"
 #include "init/workflows.h"
 #include "sys/cancel.h"
 

@@ -3,6 +3,7 @@
 
 #include "base/progress.h"
 #include "config/flags.h"
+#include "init/draft.h"
 
 typedef struct {
     const PlanFlags *flags; /* with no command, the repository is searched */
@@ -29,3 +30,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(InitOutcome, init_outcome_clear)
 
 /* Nothing is written unless the trial succeeds or is skipped. */
 bool init_run(const InitRequest *request, InitOutcome *outcome, GError **error);
+
+/* Runs a config once, and adds what ran to the outcome. False if it fails or gives no benchmark. */
+bool init_try_config(const InitRequest *request, const char *config, InitOutcome *outcome, GError **error);
+
+/* The same for a draft, or failing that its fallback, which then takes its place. A command that prints no
+ * results gets `format: time`. */
+bool init_try_draft(const InitRequest *request, Draft **draft, InitOutcome *outcome, GError **error);

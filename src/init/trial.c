@@ -1,8 +1,9 @@
-#include "init/trial.h"
+/* Runs a config once on the working tree, before `init` writes it. */
+#include "init/init.h"
 
 #include "base/text.h"
 #include "config/write.h"
-#include "render/terminal.h"
+
 #include "sys/cancel.h"
 
 typedef struct {
@@ -10,12 +11,6 @@ typedef struct {
     size_t working, skipped, gated;
     const Series *broken;
 } Tally;
-
-static void note_timing(const GArray *contests, G_GNUC_UNUSED const Plan *policy,
-                        G_GNUC_UNUSED Report *report, void *data) {
-    for (size_t i = 0; i < contests->len; i++)
-        ((Tally *)data)->is_timed |= g_array_index(contests, RunnerPair, i).runners[SIDE_HEAD]->is_timed;
-}
 
 static void count_rows(const Report *report, Tally *tally) {
     const Series *previous = NULL;
@@ -34,17 +29,21 @@ static void count_rows(const Report *report, Tally *tally) {
 
 static bool try_once(const InitRequest *request, const char *config, const PlanFlags *flags, Tally *tally,
                      InitOutcome *outcome, GError **error) {
-    GateRequest gate = {.flags = flags,
-                        .head_only = true,
-                        .ignores_paths = true,
-                        .progress = request->progress,
-                        .judged = note_timing,
-                        .data = tally};
-    g_autoptr(Report) report = gate_run_with_config(gate, config);
-    if (report->outcome == OUTCOME_ERROR) {
-        g_autofree char *failure = failure_text(&report->failure);
+    RunOptions options = {.has_no_base = true,
+                          .config_text = config,
+                          .flags = flags,
+                          .ignores_paths = true,
+                          .progress = request->progress};
+    g_auto(Run) run = {0};
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(Report) report =
+        run_open(&run, &options, &problem) ? run_all(&run, &(Sampling){.head_only = true}, &problem) : NULL;
+    if (!report) {
+        g_autofree char *failure = error_text(problem);
         return fail(error, "%s", failure);
     }
+    for (size_t i = 0; i < run.pairs->len; i++)
+        tally->is_timed |= g_array_index(run.pairs, RunnerPair, i).runners[SIDE_HEAD]->is_timed;
     count_rows(report, tally);
     if (tally->working == 0)
         return fail(error, "every benchmark failed or was skipped");

@@ -1,151 +1,150 @@
-#include "measure/grouping.h"
+/* Divides a suite's benchmarks into the groups that share a process and a mode. */
+#include "measure/loop.h"
 
 #include "judge/pairing.h"
-#include "judge/rules.h"
-#include "measure/launch.h"
-#include "measure/schedule.h"
 
 /* One argument may hold 128 kB, and escaping can double a name. */
 enum { MOST_SELECTOR_BYTES = 30000 };
 
-static void group_clear(gpointer data) {
-    g_array_unref(((Group *)data)->entrants);
+void group_free(Group *group) {
+    g_array_unref(group->items);
+    g_free(group);
 }
 
-GArray *groups_new(void) {
-    GArray *groups = g_array_new(false, false, sizeof(Group));
-    g_array_set_clear_func(groups, group_clear);
-    return groups;
+static const Result *first_result(const RunnerPair *pair, const Series *series, Side side) {
+    return series_result(series, side, pair->runners[side]->first);
 }
 
-/* One entrant for each benchmark that both sides give. */
-static GArray *list_entrants(const RunnerPair *contest, const Report *report) {
-    GArray *entrants = g_array_new(false, false, sizeof(WorkItem));
-    for (size_t next = contest->first_row, end = next + contest->row_count; next < end;) {
-        const char *name = report_at(report, next)->series.id.name;
-        WorkItem entrant = {.first_row = next, .benchmarks = 1};
-        for (; next < end && same(report_at(report, next)->series.id.name, name); next++) {
-            const Series *series = &report_at(report, next)->series;
-            for (Side side = 0; series_is_live(series) && !entrant.selectors[SIDE_HEAD] && side < SIDE_COUNT;
-                 side++) {
-                const Result *result = series_result(series, side, contest->runners[side]->first);
-                entrant.selectors[side] = result_selector(result);
-            }
-        }
-        entrant.row_count = next - entrant.first_row;
-        if (entrant.selectors[SIDE_HEAD])
-            g_array_append_val(entrants, entrant);
+static size_t count_benchmarks(const RunnerPair *pair) {
+    return g_hash_table_size(pair->runners[SIDE_HEAD]->first->benchmarks);
+}
+
+static double warm_up_seconds(const RunnerPair *pair) {
+    return pair->runners[SIDE_BASE]->first_seconds + pair->runners[SIDE_HEAD]->first_seconds;
+}
+
+/* One item for each benchmark that both sides give. */
+static GArray *list_items(const Loop *loop, const RunnerPair *pair) {
+    GArray *items = g_array_new(false, false, sizeof(WorkItem));
+    for (size_t next = pair->first_row, end = next + pair->row_count; next < end;) {
+        const RowId *benchmark = &loop_series(loop, next)->id;
+        const Series *live = NULL;
+        WorkItem item = {.first_row = next, .benchmarks = 1};
+        for (; next < end && same_benchmark(&loop_series(loop, next)->id, benchmark); next++)
+            if (!live && series_is_live(loop_series(loop, next)))
+                live = loop_series(loop, next);
+        if (!live)
+            continue;
+        item.row_count = next - item.first_row;
+        for (Side side = 0; side < SIDE_COUNT; side++)
+            item.selectors[side] = result_selector(first_result(pair, live, side));
+        g_array_append_val(items, item);
     }
-    return entrants;
+    return items;
 }
 
 /* Every noisy figure that is gated must have a CPU time to stand in for it. */
-static bool suits_lockstep(const WorkItem *entrant, const RunnerPair *contest, const Plan *policy,
-                           const Report *report) {
+static bool suits_lockstep(const Loop *loop, const RunnerPair *pair, const WorkItem *item) {
+    const Runner *head = pair->runners[SIDE_HEAD];
+    bool shares_a_file = head->suite->results && g_path_is_absolute(head->suite->results);
+    if (shares_a_file || head->policy->needs_gpu || head->policy->trace_gpu)
+        return false;
     bool has_clock = false;
-    for (size_t i = 0; i < entrant->row_count; i++) {
-        const Series *series = &report_at(report, entrant->first_row + i)->series;
+    for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
+        const Series *series = loop_series(loop, row);
         if (!series_is_live(series) || series->role != ROLE_MEASURE)
             continue;
-        bool is_clocked =
-            series_result(series, SIDE_BASE, contest->runners[SIDE_BASE]->first)->cpu_time > 0 &&
-            series_result(series, SIDE_HEAD, contest->runners[SIDE_HEAD]->first)->cpu_time > 0;
-        RowRules rules = rules_for_row(policy, series);
-        if (!is_clocked && rules.gated && !rules.exact)
+        bool is_clocked = first_result(pair, series, SIDE_BASE)->cpu_time > 0 &&
+                          first_result(pair, series, SIDE_HEAD)->cpu_time > 0;
+        const RowRules *rules = &loop->tests[row].rules;
+        if (!is_clocked && rules->gated && !rules->exact)
             return false;
         has_clock |= is_clocked;
     }
     return has_clock;
 }
 
-static Mode mode_for(const WorkItem *entrant, const RunnerPair *contest, const Plan *policy, Report *report) {
-    const Runner *head = contest->runners[SIDE_HEAD];
-    Mode wanted = head->policy->mode != MODE_AUTO ? head->policy->mode : policy->mode;
-    bool shares_a_file = head->suite->results && g_path_is_absolute(head->suite->results);
-    bool uses_gpu = head->policy->needs_gpu || head->policy->trace_gpu;
-    if (wanted == MODE_TURNS ||
-        (!shares_a_file && !uses_gpu && suits_lockstep(entrant, contest, policy, report)))
+static Mode mode_for(const Loop *loop, const RunnerPair *pair, const WorkItem *item) {
+    Mode wanted = pair->runners[SIDE_HEAD]->policy->mode;
+    if (wanted == MODE_AUTO)
+        wanted = loop->options->policy->mode;
+    if (wanted == MODE_TURNS || suits_lockstep(loop, pair, item))
         return wanted;
     if (wanted == MODE_LOCKSTEP)
-        issues_add(report->issues, &(Issue){ISSUE_LOCKSTEP_UNSUITED});
+        issues_add(loop->report->issues, &(Issue){ISSUE_LOCKSTEP_UNSUITED});
     return MODE_TURNS;
 }
 
-static double warm_up_seconds(const RunnerPair *contest) {
-    return contest->runners[SIDE_BASE]->first_seconds + contest->runners[SIDE_HEAD]->first_seconds;
-}
-
-/* How many benchmarks to run together; 0 if the filter does not work. */
-static size_t try_filter(const RunnerPair *contest, const GArray *entrants, const Report *report,
-                         GError **error) {
-    const WorkItem *entrant = &g_array_index(entrants, WorkItem, entrants->len / 2);
-    const Runner *head = contest->runners[SIDE_HEAD];
+/* Sets `size` to how many benchmarks to run together, and leaves it alone if the filter does not work. */
+static bool try_filter(Loop *loop, const RunnerPair *pair, const WorkItem *item, size_t *size,
+                       GError **error) {
+    const Runner *head = pair->runners[SIDE_HEAD];
+    const Executor *executor = loop->options->executor;
     g_autoptr(GPtrArray) selectors = g_ptr_array_new();
-    g_ptr_array_add(selectors, (char *)entrant->selectors[SIDE_HEAD]);
-    g_autoptr(GError) problem = NULL;
-    Usage usage = {0};
-    g_autoptr(Results) results = runner_run(head, selectors, &usage, &problem);
-    if (error_is(problem, ERROR_CANCELLED))
-        g_propagate_error(error, g_steal_pointer(&problem));
-    size_t all = g_hash_table_size(head->first->benchmarks);
-    if (!results || !results_of(results, report_at(report, entrant->first_row)->series.id.name) ||
-        (all > 1 && g_hash_table_size(results->benchmarks) >= all))
-        return 0;
-    return group_size(all, fmin(head->first_seconds, contest->runners[SIDE_BASE]->first_seconds), usage.wall);
+    g_ptr_array_add(selectors, (char *)item->selectors[SIDE_HEAD]);
+    Round round = round_of_one(head, SIDE_HEAD, selectors);
+    g_auto(RoundResult) result = {0};
+    const Execution *trial = &result.sides[SIDE_HEAD];
+    if (!round_run(executor, &round, &result, error))
+        return false;
+    if (trial->error && !round_retry(executor, &round, SIDE_HEAD, &result, loop->report->issues, error))
+        return false;
+    loop->report->seconds += result.seconds;
+    if (trial->error || !results_of(trial->results, loop_series(loop, item->first_row)->id.name))
+        return true;
+    size_t all = count_benchmarks(pair);
+    if (all == 1 || g_hash_table_size(trial->results->benchmarks) < all)
+        *size = group_size(all, fmin(head->first_seconds, pair->runners[SIDE_BASE]->first_seconds),
+                           trial->usage.wall);
+    return true;
 }
 
-static Group *start_group(GArray *groups, const RunnerPair *contest, Mode mode) {
-    g_array_append_val(groups, ((Group){contest, g_array_new(false, false, sizeof(WorkItem)), mode}));
-    return &g_array_index(groups, Group, groups->len - 1);
+static Group *start_group(Loop *loop, const RunnerPair *pair, Mode mode) {
+    Group *group = g_new(Group, 1);
+    *group = (Group){pair, g_array_new(false, false, sizeof(WorkItem)), mode};
+    g_ptr_array_add(loop->groups, group);
+    return group;
 }
 
-static void add_small_groups(GArray *groups, const RunnerPair *contest, const GArray *entrants, size_t size,
-                             const Plan *policy, Report *report) {
-    double each =
-        warm_up_seconds(contest) / g_hash_table_size(contest->runners[SIDE_HEAD]->first->benchmarks);
+static void add_small_groups(Loop *loop, const RunnerPair *pair, const GArray *items, size_t size) {
     for (Mode mode = MODE_AUTO; mode <= MODE_LOCKSTEP; mode++) {
         Group *group = NULL;
         size_t bytes = 0;
-        for (size_t i = 0; i < entrants->len; i++) {
-            const WorkItem *entrant = &g_array_index(entrants, WorkItem, i);
-            if (mode_for(entrant, contest, policy, report) != mode)
+        for (size_t i = 0; i < items->len; i++) {
+            const WorkItem *item = &g_array_index(items, WorkItem, i);
+            if (mode_for(loop, pair, item) != mode)
                 continue;
-            if (!group || group->entrants->len >= size || bytes > MOST_SELECTOR_BYTES) {
-                group = start_group(groups, contest, mode);
+            if (!group || group->items->len >= size || bytes > MOST_SELECTOR_BYTES) {
+                group = start_group(loop, pair, mode);
                 bytes = 0;
             }
-            g_array_append_vals(group->entrants, entrant, 1);
-            group->seconds += each;
-            bytes += MAX(strlen(entrant->selectors[SIDE_BASE]), strlen(entrant->selectors[SIDE_HEAD])) + 4;
+            g_array_append_vals(group->items, item, 1);
+            group->seconds += warm_up_seconds(pair) / count_benchmarks(pair);
+            bytes += MAX(strlen(item->selectors[SIDE_BASE]), strlen(item->selectors[SIDE_HEAD])) + 4;
         }
     }
 }
 
-bool groups_add(GArray *groups, const RunnerPair *contest, bool may_select, const Plan *policy,
-                Report *report, GError **error) {
-    g_autoptr(GArray) entrants = list_entrants(contest, report);
-    if (entrants->len == 0)
+bool groups_add(Loop *loop, const RunnerPair *pair, bool may_select, GError **error) {
+    const Runner *head = pair->runners[SIDE_HEAD];
+    g_autoptr(GArray) items = list_items(loop, pair);
+    if (items->len == 0)
         return true;
-    g_autoptr(GError) problem = NULL;
-    bool is_worth_it = may_select && (entrants->len > 1 || contest->is_filtered) &&
-                       runner_can_select(contest->runners[SIDE_BASE]) &&
-                       runner_can_select(contest->runners[SIDE_HEAD]);
-    size_t size = is_worth_it ? try_filter(contest, entrants, report, &problem) : 0;
-    if (problem) {
-        g_propagate_error(error, g_steal_pointer(&problem));
-        return false;
+    bool can_select = may_select && runner_can_select(pair->runners[SIDE_BASE]) && runner_can_select(head);
+    if (can_select && (items->len > 1 || pair->is_filtered)) {
+        size_t size = 0;
+        if (!try_filter(loop, pair, &g_array_index(items, WorkItem, items->len / 2), &size, error))
+            return false;
+        if (size > 0) {
+            add_small_groups(loop, pair, items, size);
+            return true;
+        }
+        if (head->policy->only)
+            issues_add(loop->report->issues, &(Issue){ISSUE_SELECTION_FAILED, {head->suite->name}});
     }
-    if (size > 0) {
-        add_small_groups(groups, contest, entrants, size, policy, report);
-        return true;
-    }
-    if (is_worth_it && contest->runners[SIDE_HEAD]->policy->only)
-        issues_add(report->issues,
-                   &(Issue){ISSUE_SELECTION_FAILED, {contest->runners[SIDE_HEAD]->suite->name}});
-    WorkItem whole = {contest->first_row, contest->row_count,
-                      .benchmarks = g_hash_table_size(contest->runners[SIDE_HEAD]->first->benchmarks)};
-    Group *group = start_group(groups, contest, mode_for(&whole, contest, policy, report));
-    g_array_append_val(group->entrants, whole);
-    group->seconds = warm_up_seconds(contest);
+    WorkItem whole = {pair->first_row, pair->row_count, .benchmarks = count_benchmarks(pair)};
+    Group *group = start_group(loop, pair, mode_for(loop, pair, &whole));
+    g_array_append_val(group->items, whole);
+    group->seconds = warm_up_seconds(pair);
     return true;
 }

@@ -1,4 +1,5 @@
-#include "measure/invocation.h"
+/* Makes the shell text that runs a suite. */
+#include "measure/launch.h"
 
 #include <unistd.h>
 

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "harness/formats.h"
 #include "measure/gpu_trace.h"
-#include "measure/invocation.h"
 
 static char *describe_runner(const Runner *runner) {
     return *runner->suite->name ? g_strdup_printf("suite '%s'", runner->suite->name) : g_strdup("command");
@@ -43,7 +42,7 @@ bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selector
         fail(&problem, "there is no folder '%s'", runner->suite->cwd);
     if (problem || !invocation_for(runner, selectors, own_file, &invocation, &problem)) {
         g_autofree char *subject = describe_runner(runner);
-        return fail_run(error, RUN_ERROR_FAILED, (RunDetails){runner->tree->side, runner->suite->run},
+        return fail_run(error, RUN_ERROR_FAILED, (RunDetails){runner->build->side, runner->suite->run},
                         "%s could not start: %s", subject, problem->message);
     }
     g_autofree char *filler = g_strnfill(padding, 'x');
@@ -164,11 +163,11 @@ Results *launch_collect(Launch *launch, const Runner *runner, GError **error) {
         return g_steal_pointer(&results);
     g_autofree char *subject = describe_runner(runner), *ending = completion_describe(completion);
     g_autofree char *tail = completion_tail(completion);
-    RunDetails details = {runner->tree->side, launch->shell, tail};
+    RunDetails details = {runner->build->side, launch->shell, tail};
     if (!completion_succeeded(completion) || !problem) {
         bool is_missing =
             completion->usage.ending == NEVER_STARTED || (WIFEXITED(status) && WEXITSTATUS(status) == 127);
-        bool is_unbuilt = is_missing && !runner->tree->plan->build && !runner->suite->build &&
+        bool is_unbuilt = is_missing && !runner->build->plan->build && !runner->suite->build &&
                           strchr(runner->suite->run, '/');
         fail_run(error, RUN_ERROR_FAILED, details, "%s %s%s", subject, ending,
                  is_unbuilt
@@ -184,13 +183,4 @@ Results *launch_collect(Launch *launch, const Runner *runner, GError **error) {
                  : "");
 
     return NULL;
-}
-
-Results *runner_run(const Runner *runner, const GPtrArray *selectors, Usage *usage, GError **error) {
-    g_auto(Launch) launch = {0};
-    if (!launch_init(&launch, runner, selectors, 0, error) ||
-        !process_run(&launch.command, &launch.completion, error))
-        return NULL;
-    *usage = launch.completion.usage;
-    return launch_collect(&launch, runner, error);
 }

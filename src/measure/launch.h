@@ -21,8 +21,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
 /* What the finished process gave. Every error is a RUN_ERROR. */
 Results *launch_collect(Launch *launch, const Runner *runner, GError **error);
 
-/* All of that for one process outside any round. */
-Results *runner_run(const Runner *runner, const GPtrArray *selectors, Usage *usage, GError **error);
+/* The shell text that runs the suite, with its harness's flags and its filter. The harness may be told to
+ * write `results_file`. It fails where a glob finds nothing fit to run. */
+bool invocation_for(const Runner *runner, const GPtrArray *selectors, const char *results_file,
+                    HarnessCommand *invocation, GError **error);
 
 size_t count_false_flags(const Results *results);
 

@@ -1,23 +1,23 @@
 #include "measure/runner.h"
 
-#include "build/installed.h"
+#include "build/isolation.h"
 
-Runner *runner_new(const Tree *tree, const Suite *suite, const Suite *policy, double timeout,
+Runner *runner_new(const Build *build, const Suite *suite, const Suite *policy, double timeout,
                    const char *label) {
     Runner *runner = g_new(Runner, 1);
     *runner = (Runner){
-        .tree = tree,
+        .build = build,
         .suite = suite,
         .policy = policy,
-        .dir = tree_folder(tree, suite),
-        .scratch = g_build_filename(tree->scratch, label, NULL),
-        .env = tree_environment(tree, suite),
+        .dir = build_folder(build, suite),
+        .scratch = g_build_filename(build->scratch, label, NULL),
+        .env = build_environment(build, suite),
         .timeout = timeout,
         .is_timed = same(suite->format, "time"),
         .format = same(suite->format, "time") ? NULL : suite->format,
     };
-    if (tree_is_python_project(tree, suite))
-        runner->env = with_module_list(runner->env, tree);
+    if (build_is_python_project(build, suite))
+        runner->env = with_module_list(runner->env, build);
     return runner;
 }
 
@@ -28,6 +28,7 @@ void runner_free(Runner *runner) {
     g_free(runner->scratch);
     g_strfreev(runner->env);
     results_free(runner->first);
+    results_free(runner->incomplete);
     g_free(runner);
 }
 

@@ -27,6 +27,10 @@ static void profile_free(gpointer data) {
     g_free(profile);
 }
 
+Revision revision_copy(const Revision *revision) {
+    return (Revision){g_strdup(revision->commit), g_strdup(revision->label)};
+}
+
 void revision_clear(Revision *revision) {
     g_clear_pointer(&revision->commit, g_free);
     g_clear_pointer(&revision->label, g_free);
@@ -140,7 +144,7 @@ void report_add_error(Report *report, const GError *error) {
 }
 
 void report_add_broken_base(Report *report, const char *suite, const GError *error) {
-    issues_add(report->issues, &(Issue){ISSUE_BASE_BROKEN, {suite}, error->message});
+    issues_add(report->issues, &(Issue){ISSUE_BASE_BROKEN, {suite}, run_error_details(error)->reason});
     failure_set_error(&report->failure, error);
 }
 

@@ -128,11 +128,14 @@ void report_expect_suite(Report *report, const char *variant, const char *name, 
 
 /* Adds the issue that nothing could be judged, and drops the rows. */
 void report_add_error(Report *report, const GError *error);
+
+/* `error` is a RUN_ERROR, and its reason is the detail. */
 void report_add_broken_base(Report *report, const char *suite, const GError *error);
 
 /* Whether something that should have been measured or checked was not. */
 bool report_is_incomplete(const Report *report);
 
+Revision revision_copy(const Revision *revision);
 void revision_clear(Revision *revision);
 
 void failure_set(Failure *failure, const char *message, const char *command, const char *output);

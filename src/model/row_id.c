@@ -28,6 +28,10 @@ char *row_id_path(const RowId *id) {
     return benchmark_path(id->suite, id->name);
 }
 
+char *row_id_stem_path(const RowId *id) {
+    return benchmark_path(id->suite, row_id_stem(id));
+}
+
 static guint hash_text(guint hash, const char *text) {
     for (; text && *text; text++)
         hash = hash * 33 + (guchar)*text;

@@ -33,6 +33,9 @@ static inline const char *row_id_stem(const RowId *id) {
 char *benchmark_path(const char *suite, const char *name);
 char *row_id_path(const RowId *id);
 
+/* The path that all benchmarks with its stem share. */
+char *row_id_stem_path(const RowId *id);
+
 /* The stem and parameters, as optional members of a JSON object. What is read borrows from the object. */
 void row_id_add_duplicate_fields(cJSON *object, const RowId *id);
 guint64 parameters_from_json(const cJSON *value);

@@ -32,6 +32,11 @@ void series_add(Series *series, Side side, Sample sample) {
     g_array_append_val(series->samples[side], sample);
 }
 
+void series_extend(Series *series, const Series *more) {
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        g_array_append_vals(series->samples[side], more->samples[side]->data, series_rounds(more));
+}
+
 bool series_is_speed(const Series *series) {
     return same(series->id.unit, "s") || g_str_has_suffix(series->id.unit, "/s");
 }

@@ -35,6 +35,9 @@ void series_set_status(Series *series, Side side, const Result *row);
 
 void series_add(Series *series, Side side, Sample sample);
 
+/* Appends the rounds of another paired series of the same row. */
+void series_extend(Series *series, const Series *more);
+
 /* Whether both sides give the row. */
 static inline bool series_is_live(const Series *series) {
     return series->status[SIDE_BASE] == STATUS_OK && series->status[SIDE_HEAD] == STATUS_OK;

@@ -21,7 +21,7 @@ enum {
 
 /* One benchmark to explain. */
 typedef struct {
-    const RunnerPair *contest;
+    const RunnerPair *pair;
     const Comparison *row;
     const char *profile; /* or NULL for perf */
     Stacks *sides[SIDE_COUNT];
@@ -42,7 +42,7 @@ static bool has_speeds(const Comparison *row) {
 }
 
 static const Runner *base_runner(const Case *subject) {
-    return subject->contest->runners[SIDE_BASE];
+    return subject->pair->runners[SIDE_BASE];
 }
 
 static bool is_alone(const Case *subject) {
@@ -51,7 +51,7 @@ static bool is_alone(const Case *subject) {
 }
 
 static bool sample_side(Case *subject, Side side, GError **error) {
-    const Runner *runner = subject->contest->runners[side];
+    const Runner *runner = subject->pair->runners[side];
     const Result *result = series_result(&subject->row->series, side, runner->first);
     g_autoptr(GPtrArray) selectors = result && runner_can_select(runner) ? g_ptr_array_new() : NULL;
     if (selectors)
@@ -60,7 +60,7 @@ static bool sample_side(Case *subject, Side side, GError **error) {
     if (!launch_init(&launch, runner, selectors, 0, error))
         return false;
     if (!subject->sides[side])
-        subject->sides[side] = stacks_new(runner->tree->path, runner->dir);
+        subject->sides[side] = stacks_new(runner->build->path, runner->dir);
     const Runner *base = base_runner(subject);
     double seconds = base->first_seconds / (selectors ? g_hash_table_size(base->first->benchmarks) : 1);
     Subject target = {&launch.command, fmax(seconds, 1e-3), runner->scratch};
@@ -86,8 +86,8 @@ static bool sample_both(Case *subject, double budget, GError **error) {
 }
 
 static const Comparison *cpu_row(const Case *subject, const Report *report) {
-    for (size_t i = 0; i < subject->contest->row_count; i++) {
-        const Comparison *row = report_at(report, subject->contest->first_row + i);
+    for (size_t i = 0; i < subject->pair->row_count; i++) {
+        const Comparison *row = report_at(report, subject->pair->first_row + i);
         if (row->series.role == ROLE_PROCESS_CPU && has_speeds(row))
             return row;
     }
@@ -191,29 +191,28 @@ static int compare_cases(gconstpointer a, gconstpointer b) {
     return (keys[0] < keys[1]) - (keys[0] > keys[1]);
 }
 
-static GArray *find_cases(const GArray *contests, const Report *report, const ExplainOptions *options) {
+static GArray *find_cases(const GArray *pairs, const Report *report, const ExplainOptions *options) {
     GArray *cases = g_array_new(false, false, sizeof(Case));
-    for (size_t i = 0; i < contests->len; i++) {
-        const RunnerPair *contest = &g_array_index(contests, RunnerPair, i);
-        const Runner *head = contest->runners[SIDE_HEAD];
+    for (size_t i = 0; i < pairs->len; i++) {
+        const RunnerPair *pair = &g_array_index(pairs, RunnerPair, i);
+        const Runner *head = pair->runners[SIDE_HEAD];
         const char *profile = head->policy->profile ? head->policy->profile : head->suite->profile;
-        for (size_t j = 0; contest->runners[SIDE_BASE] && j < contest->row_count; j++) {
-            const Comparison *row = report_at(report, contest->first_row + j);
+        for (size_t j = 0; pair->runners[SIDE_BASE] && j < pair->row_count; j++) {
+            const Comparison *row = report_at(report, pair->first_row + j);
             if (row->gated && (row->verdict == VERDICT_REGRESSED || options->always) &&
                 (has_speeds(row) || (head->is_traced && isfinite(row->change))))
-                g_array_append_val(cases,
-                                   ((Case){contest, row, options->profile ? options->profile : profile}));
+                g_array_append_val(cases, ((Case){pair, row, options->profile ? options->profile : profile}));
         }
     }
     g_array_sort(cases, compare_cases);
     return cases;
 }
 
-void explain_regressions(const GArray *contests, const Plan *policy, Report *report, void *data) {
-    const ExplainOptions *options = data ? data : &(ExplainOptions){0};
+void explain_regressions(const Run *run, const ExplainOptions *options, Report *report) {
+    const Plan *policy = run->sides.policy;
     if (!options->always && !policy->explain)
         return;
-    g_autoptr(GArray) cases = find_cases(contests, report, options);
+    g_autoptr(GArray) cases = find_cases(run->pairs, report, options);
     if (options->always && cases->len == 0)
         issues_printf(report->issues, ISSUE_PROFILE,
                       "There is no profile, since no time or rate was measured on both sides.");
@@ -225,7 +224,7 @@ void explain_regressions(const GArray *contests, const Plan *policy, Report *rep
         if (has_profile(report, series->id.suite, series->id.name) || profile_on_gpu(&subject, report))
             continue;
         g_autofree char *name = text_printable(series->id.name, 100);
-        progress_say(options->progress, true, "Profiling %s", name);
+        progress_say(run->options.progress, true, "Profiling %s", name);
         g_autoptr(GError) problem = NULL;
         if (!profile_on_cpu(&subject, policy, report, &problem)) {
             issues_printf(report->issues, ISSUE_PROFILE, "%s",

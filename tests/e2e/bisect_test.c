@@ -124,7 +124,7 @@ Test(bisect, builds_that_overwrite_one_program_are_refused) {
     assert_exits(2, sandbox,
                  "benchgate bisect --good good --build 'cp bench.sh $ROOT/app; sed s/^/#/ times >>$ROOT/app' "
                  "-- $ROOT/app");
-    assert_contains(sandbox->err, "all would run the same code");
+    assert_contains(sandbox->err, "would run the same code");
 }
 
 Test(bisect, names_a_merge_or_enters_it) {

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "gate/gate.h"
+#include "baseline/gate.h"
 #include "judge/judge.h"
 #include "judge/outcome.h"
 #include "measure/item_status.h"
@@ -26,8 +26,8 @@ static double gated_seconds_a_process(void) {
     g_mkdir_with_parents("head", 0777);
     PlanFlags flags = {
         .format = "time", .mode = "turns", .max_rounds = "1000", .command = (char *[]){"/bin/true", NULL}};
-    g_autoptr(Report) report = gate_run(
-        &(GateRequest){.folders = {"base", "head"}, .flags = &flags, .min_rounds = PROCESS_ROUNDS}, NULL);
+    g_autoptr(Report) report = gate_run(&(RunOptions){.folders = {"base", "head"}, .flags = &flags},
+                                        &(GateOptions){.min_rounds = PROCESS_ROUNDS});
     return report->seconds / (2 * report->rounds);
 }
 

@@ -83,6 +83,33 @@ Test(promise, five_hundred_benchmarks) {
     check_promise(500, 2);
 }
 
+/* Whether lockstep is entered and left depends on what the rounds showed, and its samples are then dropped.
+ */
+Test(promise, holds_across_changes_of_mode) {
+    enum { RUNS = 900 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    Tally tally = {RUNS};
+    unsigned stayed = 0, left = 0;
+    for (unsigned run = 0; run < RUNS; run++) {
+        Scenario scenario = {run % 4 ? 1 : 5,
+                             60,
+                             run / 4 % NOISE_KINDS,
+                             0.15,
+                             half_threshold,
+                             half_threshold,
+                             .group_size = run % 8 ? 0 : 2,
+                             .has_cpu_time = true,
+                             .parallel_share = 0.08};
+        g_autoptr(Report) report = simulate_run(&scenario, random);
+        tally.failures += report->outcome == OUTCOME_FAIL;
+        stayed += report_at(report, 0)->series.mode == MODE_LOCKSTEP;
+        left += issues_find(report->issues, ISSUE_LOCKSTEP_ENDED, NULL) != NULL;
+    }
+    judge_tally(tally, 1, "two modes", g_getenv("BENCHGATE_SIMULATION_SCALE"));
+    cr_expect_gt(stayed, RUNS / 10);
+    cr_expect_gt(left, RUNS / 10);
+}
+
 /* Multiplying the rate by m undoes the division by it, which shows that the checks above can fail. */
 Test(promise, is_broken_without_the_correction_for_m) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);

@@ -2,7 +2,8 @@
 
 #include "judge/judge.h"
 #include "judge/outcome.h"
-#include "measure/schedule.h"
+#include "measure/measure.h"
+#include "measure/samples.h"
 
 const char *const noise_names[NOISE_KINDS] = {"normal",   "heavy-tailed", "two-speed",
                                               "drifting", "correlated",   "rounded"};
@@ -11,7 +12,7 @@ typedef struct {
     const Scenario *scenario;
     GRand *random;
     double drift, shared_luck;
-    Report *report;
+    GPtrArray *names;
 } World;
 
 static double draw_normal(GRand *random) {
@@ -34,72 +35,102 @@ static double draw_noise(const World *world) {
     }
 }
 
-static Sample observe(const World *world, size_t row, Side side) {
+static Result observe(const World *world, const char *name, Side side, RoundKind kind) {
     const Scenario *scenario = world->scenario;
-    double change = side == SIDE_BASE ? 0 : row == 0 ? scenario->first_change : scenario->others_change;
-    double value = (10.4 + (double)(row % 23) * 0.7) * (1 + change) * exp(draw_noise(world));
-    return scenario->noise == NOISE_ROUNDED ? (Sample){rint(value), 0.5} : (Sample){value};
+    size_t row = strtoul(name + strlen("case"), NULL, 10);
+    double change = row == 0 ? scenario->first_change : scenario->others_change;
+    double value = (10.4 + (double)(row % 23) * 0.7) * exp(draw_noise(world));
+    if (side == SIDE_HEAD)
+        value *= 1 + change;
+    Result result = {name, "time", "s", BETTER_LOWER, .value = value};
+    if (scenario->noise == NOISE_ROUNDED) {
+        result.value = rint(value);
+        result.rounding = 0.5;
+    }
+    if (scenario->has_cpu_time)
+        result.cpu_time = result.value;
+    /* Two processes on one core take twice as long by the wall clock. */
+    if (kind == ROUND_IN_LOCKSTEP)
+        result.value *= 2;
+    return result;
 }
 
-static void run_round(World *world, const size_t *rows, size_t count, bool is_warm_up) {
-    Side first = g_rand_boolean(world->random);
-    for (int turn = 0; turn < 2; turn++) {
-        Side side = turn ? !first : first;
-        world->drift =
-            fmod(world->drift + 0.004 + world->scenario->deviation / 2 * draw_normal(world->random), 3);
-        world->shared_luck = world->scenario->deviation * draw_normal(world->random);
-        for (size_t i = 0; i < count; i++) {
-            Series *series = &report_at(world->report, rows[i])->series;
-            if (is_warm_up)
-                series->warm_up[side] = observe(world, rows[i], side).value;
-            else
-                series_add(series, side, observe(world, rows[i], side));
-        }
-    }
+/* The harness's start-up is whatever makes the loop choose the scenario's group size. It costs no budget. */
+static double process_seconds(const Scenario *scenario, size_t benchmarks) {
+    return benchmarks + (scenario->group_size ? (scenario->group_size - 0.5) / 5 : 0);
 }
 
-static Report *report_with_rows(size_t count) {
-    Report *report = report_new();
-    for (size_t i = 0; i < count; i++) {
-        char name[32];
-        snprintf(name, sizeof name, "case%zu", i);
-        Series *series = &report_add(report, "", &(Result){name, "time", "s", BETTER_LOWER})->series;
-        series->status[SIDE_BASE] = series->status[SIDE_HEAD] = STATUS_OK;
-        series->paired = true;
+static Execution execute(World *world, Side side, const GPtrArray *names, RoundKind kind) {
+    enum { LOOKS = 1000 };
+    const Scenario *scenario = world->scenario;
+    world->drift = fmod(world->drift + 0.004 + scenario->deviation / 2 * draw_normal(world->random), 3);
+    world->shared_luck = scenario->deviation * draw_normal(world->random);
+    bool is_serial = g_rand_double(world->random) >= scenario->parallel_share;
+    Execution execution = {
+        .usage = {.wall = process_seconds(scenario, names->len),
+                  .cpu = names->len,
+                  .activity = {LOOKS, .single = is_serial ? LOOKS : 0}},
+        .results = results_new("simulated"),
+    };
+    for (size_t i = 0; i < names->len; i++) {
+        Result result = observe(world, names->pdata[i], side, kind);
+        results_add(execution.results, &result, NULL);
     }
-    return report;
+    return execution;
+}
+
+static bool run_round(void *self, const Round *round, RoundResult *result, G_GNUC_UNUSED GError **error) {
+    World *world = self;
+    const GPtrArray *names = round->selectors[SIDE_HEAD] ? round->selectors[SIDE_HEAD] : world->names;
+    result->sides[round->first] = execute(world, round->first, names, round->kind);
+    if (!round->runners[!round->first])
+        return true;
+    result->sides[!round->first] = execute(world, !round->first, names, round->kind);
+    result->seconds = 2.0 * names->len;
+    return true;
 }
 
 Report *simulate_run(const Scenario *scenario, GRand *random) {
-    size_t count = scenario->benchmarks, rows_each = scenario->group_size ? 1 : count;
-    World world = {scenario, random, .report = report_with_rows(count)};
-    g_autoptr(Plan) plan = plan_new();
-    plan->false_alarm_rate = scenario->false_alarm_rate ? scenario->false_alarm_rate : plan->false_alarm_rate;
-    g_autofree size_t *every_row = g_new0(size_t, count);
+    size_t count = scenario->benchmarks;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++)
-        every_row[i] = i;
-    run_round(&world, every_row, count, true);
+        g_ptr_array_add(names, g_strdup_printf("case%zu", i));
+    World world = {scenario, random, .names = names};
 
-    g_autofree SequentialTest *tests = g_new(SequentialTest, count);
-    double row_rate = judge_row_rate(world.report, plan);
-    g_auto(Schedule) schedule;
-    schedule_init(&schedule, 2.0 * count * scenario->rounds, scenario->group_size ? 0 : scenario->rounds);
+    g_autoptr(Plan) plan = plan_new();
+    plan->budget = 2.0 * count * scenario->rounds;
+    plan->max_rounds = scenario->group_size ? 0 : scenario->rounds;
+    if (scenario->false_alarm_rate)
+        plan->false_alarm_rate = scenario->false_alarm_rate;
+    Suite suite = {"", .only = scenario->group_size ? "{regex}" : NULL};
+    Runner runners[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        Execution warm_up = execute(&world, side, names, ROUND_IN_TURNS);
+        runners[side] = (Runner){.suite = &suite,
+                                 .policy = &suite,
+                                 .first = warm_up.results,
+                                 .first_seconds = warm_up.usage.wall,
+                                 .is_first_whole = true};
+    }
+
+    Report *report = report_new();
     for (size_t i = 0; i < count; i++) {
-        sequential_start(&tests[i], &report_at(world.report, i)->series,
-                         judge_row_rules(world.report, i, plan), row_rate);
-        if (i % rows_each == 0)
-            schedule_add(&schedule, scenario->group_size ? i / scenario->group_size : 0, 2.0 * rows_each);
+        Series *series = &report_add(report, "", results_at(runners[SIDE_BASE].first, i))->series;
+        series->paired = true;
+        for (Side side = 0; side < SIDE_COUNT; side++) {
+            series->status[side] = STATUS_OK;
+            samples_add_warm_up(series, side, runners[side].first);
+        }
     }
-    g_autoptr(GArray) batch = g_array_new(false, false, sizeof(size_t));
-    while (schedule_next(&schedule, batch)) {
-        const size_t *items = &g_array_index(batch, size_t, 0);
-        run_round(&world, scenario->group_size ? items : every_row, batch->len * rows_each, false);
-        for (size_t i = 0; i < batch->len; i++)
-            schedule_update(&schedule, items[i], item_status_of(&tests[items[i]], rows_each, plan, 0));
-        schedule_record(&schedule, batch, 2.0 * batch->len * rows_each);
-    }
-    world.report->seconds = schedule.spent;
-    judge_verdicts(world.report, plan);
-    report_decide(world.report);
-    return world.report;
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(RunnerPair));
+    g_array_append_val(pairs, ((RunnerPair){{&runners[SIDE_BASE], &runners[SIDE_HEAD]}, 0, count}));
+    MeasureOptions options = {plan, .executor = &(Executor){run_round, &world}, .random = random};
+    g_autoptr(GError) error = NULL;
+    if (!measure_rows(pairs, &options, report, &error))
+        g_error("the simulated run failed: %s", error->message);
+    judge_verdicts(report, plan);
+    report_decide(report);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        results_free(runners[side].first);
+    return report;
 }

@@ -1,4 +1,4 @@
-/* Whole runs with made-up timings, through the real schedule and the real judge. */
+/* Whole runs with made-up timings, through the real measuring loop and the real judge. */
 #pragma once
 
 #include "model/report.h"
@@ -24,6 +24,8 @@ typedef struct {
     double others_change;
     size_t group_size;       /* benchmarks to a process when the harness has a filter; 0 when it has none */
     double false_alarm_rate; /* in place of the default */
+    bool has_cpu_time;       /* which permits lockstep */
+    double parallel_share;   /* of processes that use several cores, which ends lockstep when it is seen */
 } Scenario;
 
 /* The judged report, whose `seconds` is the time spent. */

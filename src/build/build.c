@@ -1,0 +1,296 @@
+#include "build/build.h"
+
+#include <time.h>
+
+#include "base/file.h"
+#include "build/isolation.h"
+#include "build/overlay.h"
+#include "git/worktree.h"
+#include "model/run_error.h"
+#include "sys/process.h"
+
+enum { CLEANUP_SECONDS = 60 };
+
+/* A command that no longer depends on the plan that it came from. */
+typedef struct {
+    char *text, *folder;
+    GStrv env;
+} ShellCommand;
+
+typedef enum { STEP_SETUP, STEP_BUILD } BuildStep;
+
+char *build_folder(const Build *build, const Suite *suite) {
+    return g_canonicalize_filename(suite && suite->cwd ? suite->cwd : ".", build->path);
+}
+
+static ShellCommand shell_command(const Build *build, const Suite *suite, const char *text) {
+    return (ShellCommand){g_strdup(text), build_folder(build, suite), build_environment(build, suite)};
+}
+
+static void shell_command_clear(ShellCommand *command) {
+    g_free(command->text);
+    g_free(command->folder);
+    g_strfreev(command->env);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ShellCommand, shell_command_clear)
+
+static Command command_for(const Build *build, const ShellCommand *shell) {
+    /* A build may be what makes the suite's folder. */
+    const char *dir = g_file_test(shell->folder, G_FILE_TEST_IS_DIR) ? shell->folder : build->path;
+    return (Command){.shell = shell->text, .dir = dir, .env = shell->env, .capture = CAPTURE_LOG};
+}
+
+void build_free(Build *build) {
+    for (size_t i = build->cleanups->len; i-- > 0;) {
+        g_auto(ShellCommand) cleanup = g_array_index(build->cleanups, ShellCommand, i);
+        Command command = command_for(build, &cleanup);
+        command.timeout = CLEANUP_SECONDS;
+        command.cleans_up = true;
+        g_auto(Completion) completion = {0};
+        process_run(&command, &completion, NULL);
+    }
+    g_array_unref(build->cleanups);
+    g_hash_table_unref(build->errors);
+    g_strfreev(build->outside_programs);
+    g_free(build->slot);
+    g_free(build->path);
+    g_free(build->scratch);
+    g_free(build->stamp);
+    g_free(build);
+}
+
+static const char *step_text(const Plan *plan, const Suite *suite, BuildStep step) {
+    if (step == STEP_SETUP)
+        return suite ? suite->setup : plan->setup;
+    return suite ? suite->build : plan->build;
+}
+
+static bool run_step(Build *build, const Suite *suite, BuildStep step, Progress progress, GError **error) {
+    const char *text = step_text(build->plan, suite, step);
+    if (!text)
+        return true;
+    const char *word = step == STEP_SETUP ? "setup" : "build";
+    g_autofree char *subject =
+        suite && *suite->name ? g_strdup_printf("%s for '%s'", word, suite->name) : g_strdup(word);
+    progress_say(progress, true, "Running the %s's %s", side_words[build->side], subject);
+    g_auto(ShellCommand) shell = shell_command(build, suite, text);
+    Command command = command_for(build, &shell);
+    command.keeps_daemons = true;
+    g_auto(Completion) completion = {0};
+    if (!process_run(&command, &completion, error))
+        return false;
+    if (completion_succeeded(&completion))
+        return true;
+    g_autofree char *ending = completion_describe(&completion);
+    g_autofree char *tail = completion_tail(&completion);
+    return fail_run(error, RUN_ERROR_FAILED, (RunDetails){build->side, text, tail}, "%s %s", subject, ending);
+}
+
+static void add_cleanup(Build *build, const Suite *suite, const char *text) {
+    if (!text)
+        return;
+    ShellCommand cleanup = shell_command(build, suite, text);
+    g_array_append_val(build->cleanups, cleanup);
+}
+
+/* The plan's own command, then each suite's. A cleanup is due once the first step has reached it. */
+static bool run_steps(Build *build, const BuildSpec *spec, BuildStep step, GError **error) {
+    bool is_first = step == STEP_SETUP || spec->skips_setup;
+    if (is_first)
+        add_cleanup(build, NULL, spec->plan->cleanup);
+    if (!run_step(build, NULL, step, spec->progress, error))
+        return false;
+    for (size_t i = 0; spec->suites && i < spec->suites->len; i++) {
+        const Suite *suite = spec->suites->pdata[i];
+        if (is_first)
+            add_cleanup(build, suite, suite->cleanup);
+        g_autoptr(GError) problem = NULL;
+        if (g_hash_table_contains(build->errors, suite->name) ||
+            run_step(build, suite, step, spec->progress, &problem))
+            continue;
+        if (!spec->survives_suites || !run_error_details(problem)) {
+            g_propagate_error(error, g_steal_pointer(&problem));
+            return false;
+        }
+        g_hash_table_insert(build->errors, g_strdup(suite->name), g_steal_pointer(&problem));
+    }
+    return true;
+}
+
+static void append_text(GString *recipe, const char *text) {
+    g_string_append_printf(recipe, "%zu %s\n", text ? strlen(text) : 0, text ? text : "");
+}
+
+static void append_list(GString *recipe, char *const *list) {
+    for (; list && *list; list++)
+        append_text(recipe, *list);
+    g_string_append_c(recipe, '\n');
+}
+
+static void append_plan(GString *recipe, const Plan *plan) {
+    append_text(recipe, plan->setup);
+    append_text(recipe, plan->build);
+    append_list(recipe, plan->env);
+}
+
+static void append_suite(GString *recipe, const Suite *suite) {
+    append_text(recipe, suite->setup);
+    append_text(recipe, suite->build);
+    append_text(recipe, suite->cwd);
+    append_list(recipe, suite->env);
+}
+
+/* A tree is tied to its side if its commands name that, and to this run if its setup starts something. */
+bool build_is_portable(const Plan *plan) {
+    g_autoptr(GString) recipe = g_string_new(NULL);
+    bool has_cleanup = plan->cleanup != NULL;
+    append_plan(recipe, plan);
+    for (size_t i = 0; i < plan->suites->len; i++) {
+        const Suite *suite = plan->suites->pdata[i];
+        append_suite(recipe, suite);
+        append_text(recipe, suite->run);
+        has_cleanup |= suite->cleanup != NULL;
+    }
+    return !has_cleanup && !strstr(recipe->str, "BENCHGATE_SIDE");
+}
+
+static void add_stamp_line(GString *stamp, GString *recipe) {
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, recipe->str, recipe->len);
+    g_string_append_printf(stamp, "%s\n", hash);
+    g_string_truncate(recipe, 0);
+}
+
+/* One line for the tree and the plan, and one for each suite that has commands of its own. */
+static char *stamp_of(const BuildSpec *spec) {
+    GString *stamp = g_string_new(NULL);
+    g_autoptr(GString) recipe = g_string_new(NULL);
+    append_text(recipe, spec->folder ? spec->folder : spec->commit);
+    append_list(recipe, spec->changes);
+    append_text(recipe, spec->harness ? spec->harness->stamp : NULL);
+    append_list(recipe, spec->harness ? spec->policy->harness : NULL);
+    append_list(recipe, spec->policy ? spec->policy->share : NULL);
+    append_text(recipe, spec->variant);
+    if (spec->plan)
+        append_plan(recipe, spec->plan);
+    add_stamp_line(stamp, recipe);
+    for (size_t i = 0; spec->suites && i < spec->suites->len; i++) {
+        const Suite *suite = spec->suites->pdata[i];
+        if (!suite->setup && !suite->build && !suite->cleanup)
+            continue;
+        append_suite(recipe, suite);
+        add_stamp_line(stamp, recipe);
+    }
+    return g_string_free(stamp, false);
+}
+
+static bool stamp_covers(const char *stamp, const BuildSpec *spec) {
+    g_autofree char *needed = stamp_of(spec);
+    g_auto(GStrv) lines = g_strsplit(needed, "\n", -1);
+    for (char **line = lines; stamp && *line; line++)
+        if (!strstr(stamp, *line))
+            return false;
+    return stamp != NULL;
+}
+
+static char *slot_path(const Workspace *workspace, const char *slot, const char *suffix) {
+    return g_strconcat(workspace->root, "/", slot, suffix, NULL);
+}
+
+static Build *build_in(const Workspace *workspace, const char *slot) {
+    for (const GList *link = workspace->builds.head; link; link = link->next)
+        if (same(((const Build *)link->data)->slot, slot))
+            return link->data;
+    return NULL;
+}
+
+static Build *build_new(const Workspace *workspace, const char *slot, const BuildSpec *spec) {
+    Build *build = g_new(Build, 1);
+    *build = (Build){
+        .slot = g_strdup(slot),
+        .path = spec->folder ? g_strdup(spec->folder) : slot_path(workspace, slot, ""),
+        .scratch = slot_path(workspace, slot, "-scratch"),
+        .checkout = workspace->repo,
+        .errors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_error_free),
+        .cleanups = g_array_new(false, false, sizeof(ShellCommand)),
+    };
+    return build;
+}
+
+static Build *use(Workspace *workspace, Build *build, const BuildSpec *spec) {
+    build->side = spec->side;
+    build->plan = spec->plan;
+    build->variant = spec->variant;
+    g_queue_remove(&workspace->builds, build);
+    g_queue_push_head(&workspace->builds, build);
+    return build;
+}
+
+Build *build_find(Workspace *workspace, const char *slot, const BuildSpec *spec) {
+    Build *build = build_in(workspace, slot);
+    if (build)
+        return stamp_covers(build->stamp, spec) ? use(workspace, build, spec) : NULL;
+    g_autofree char *path = slot_path(workspace, slot, "-stamp");
+    g_autofree char *stamp = spec->is_kept ? file_read_text(path, LIMIT_CONFIG_BYTES, NULL) : NULL;
+    if (!stamp_covers(stamp, spec))
+        return NULL;
+    build = build_new(workspace, slot, spec);
+    build->stamp = g_steal_pointer(&stamp);
+    return use(workspace, build, spec);
+}
+
+bool build_remove(Workspace *workspace, const char *slot, GError **error) {
+    Build *build = build_in(workspace, slot);
+    if (build) {
+        g_queue_remove(&workspace->builds, build);
+        build_free(build);
+    }
+    g_autofree char *stamp = slot_path(workspace, slot, "-stamp");
+    g_autofree char *scratch = slot_path(workspace, slot, "-scratch");
+    g_autofree char *tree = slot_path(workspace, slot, "");
+    if (!path_remove(stamp, error) || !path_remove(scratch, error))
+        return false;
+    return !g_file_test(tree, G_FILE_TEST_EXISTS) || worktrees_remove(workspace->repo, tree, error);
+}
+
+static bool check_out(Build *build, const BuildSpec *spec, GError **error) {
+    char *const *share = spec->policy ? spec->policy->share : NULL;
+    if (!worktree_add(build->checkout, spec->commit, build->path, error))
+        return false;
+    build->lacks_lfs = worktree_lacks_lfs(build->path);
+    if (spec->changes && !overlay_changes(build->checkout, spec->changes, share, build->path, error))
+        return false;
+    if (spec->harness && !overlay_harness(spec->policy->harness, spec->harness->path, build->path,
+                                          &build->has_other_harness, error))
+        return false;
+    return !spec->plan || overlay_shares(build->checkout, share, build->path, error);
+}
+
+static bool run_commands(Build *build, const BuildSpec *spec, GError **error) {
+    /* Files are dated by this clock, which lags the precise one. */
+    struct timespec started;
+    clock_gettime(CLOCK_REALTIME_COARSE, &started);
+    if (!spec->skips_setup && !run_steps(build, spec, STEP_SETUP, error))
+        return false;
+    if (!spec->skips_build && !run_steps(build, spec, STEP_BUILD, error))
+        return false;
+    build->outside_programs = find_outside_programs(build, spec->suites, started);
+    return true;
+}
+
+Build *build_get(Workspace *workspace, const char *slot, const BuildSpec *spec, GError **error) {
+    Build *build = build_find(workspace, slot, spec);
+    if (build)
+        return build;
+    if (!build_remove(workspace, slot, error))
+        return NULL;
+    build = use(workspace, build_new(workspace, slot, spec), spec);
+    if (!spec->folder && !check_out(build, spec, error))
+        return NULL;
+    if (spec->plan && !run_commands(build, spec, error))
+        return NULL;
+    if (g_hash_table_size(build->errors) > 0)
+        return build;
+    build->stamp = stamp_of(spec);
+    g_autofree char *path = slot_path(workspace, slot, "-stamp");
+    return !spec->is_kept || file_write(path, build->stamp, error) ? build : NULL;
+}

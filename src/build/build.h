@@ -1,0 +1,83 @@
+/* Checks commits out and builds them. The gate, records, bisect and init all get their trees here. */
+#pragma once
+
+#include "base/progress.h"
+#include "model/plan.h"
+
+/* A repository's folder in the user's cache, which one run at a time may use. Its path is the same from run
+ * to run, so that compiler caches hit. While it is open, Ctrl-C unwinds instead of ending benchgate. */
+typedef struct {
+    char *repo;    /* the user's checkout, or NULL outside git */
+    char *root;    /* its folder `work` is emptied before and after each run, and the rest is kept */
+    GQueue builds; /* Build, the most recently used first */
+    int lock;
+} Workspace;
+
+/* Waits for any other run, and clears away what a killed one left. */
+Workspace *workspace_open(const char *repo, Progress progress, GError **error);
+
+/* Runs the cleanup commands of its builds. */
+void workspace_close(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
+
+/* The `root` that workspace_open would give, without taking it. */
+char *workspace_root(const char *repo, GError **error);
+
+typedef struct {
+    char *slot;           /* its place in the workspace */
+    char *path;           /* of its tree: absolute, with no links in it */
+    char *scratch;        /* a folder of its own, outside the tree */
+    const char *checkout; /* the user's, or NULL outside git */
+
+    /* From the last BuildSpec that asked for it. */
+    Side side;
+    const Plan *plan;
+    const char *variant;
+
+    char *stamp;            /* all that went into it; NULL if a step failed */
+    GHashTable *errors;     /* from the name of a suite to why its setup or build failed */
+    GArray *cleanups;       /* commands that are due when it goes */
+    GStrv outside_programs; /* as find_outside_programs gave them when it was finished */
+    bool has_other_harness; /* some of its `harness` files were replaced, added or removed */
+    bool lacks_lfs;
+} Build;
+
+/* Zero is a sane default for every field, given a commit or a folder. */
+typedef struct {
+    const char *commit;
+    char *const *changes; /* of the working tree, to lay over the commit */
+    const char *folder;   /* a tree that is there already, in place of a commit */
+    const Build *harness; /* a checkout whose `harness` files take the place of its own */
+    const Plan *policy;   /* says which files those are, and what is shared */
+
+    Side side;
+    const Plan *plan;        /* its own; with none it is only checked out */
+    const GPtrArray *suites; /* Suite, whose commands follow the plan's */
+    const char *variant;
+    bool skips_setup, skips_build;
+    bool survives_suites; /* a suite's failure goes into `errors`, and the others are still built */
+    bool is_kept;         /* a later run of benchgate may use it too */
+    Progress progress;
+} BuildSpec;
+
+/* The build in `slot`, a path from the workspace's root. It is made now unless the slot holds one that covers
+ * `spec`. The workspace owns it until the slot is used again. A failed command is a RUN_ERROR. Sides that are
+ * compared need slots of one length, so that neither's stack starts lower. */
+Build *build_get(Workspace *workspace, const char *slot, const BuildSpec *spec, GError **error);
+
+/* The same if there is no work to do, and otherwise NULL. */
+Build *build_find(Workspace *workspace, const char *slot, const BuildSpec *spec);
+
+/* Runs the cleanup commands of the slot's build, and removes its files. */
+bool build_remove(Workspace *workspace, const char *slot, GError **error);
+
+/* Runs the cleanup commands, and leaves the files. Only the workspace calls it. */
+void build_free(Build *build);
+
+/* Whether a tree that this plan built can serve as either side, and in a later run. */
+bool build_is_portable(const Plan *plan);
+
+/* Where the commands of `suite` run, and their whole environment. A NULL suite is the plan's own commands. */
+char *build_folder(const Build *build, const Suite *suite);
+GStrv build_environment(const Build *build, const Suite *suite);
+bool build_is_python_project(const Build *build, const Suite *suite);

@@ -1,0 +1,259 @@
+/* One round of the measuring loop. Every process that it starts ends as samples, an issue or the error. */
+#include "measure/loop.h"
+
+#include <sys/wait.h>
+
+#include "judge/pairing.h"
+#include "measure/samples.h"
+
+enum { MOST_PADDING = 4096, BASE_FAILURES_TO_GIVE_UP = 3 };
+
+typedef struct {
+    Loop *loop;
+    const RunnerPair *pair;
+    GPtrArray *rows; /* Series */
+    size_t benchmarks;
+    GPtrArray *selectors[SIDE_COUNT]; /* NULL for a whole suite */
+    Round round;
+    RoundResult result;
+} Batch;
+
+static void batch_clear(Batch *batch) {
+    batch->loop->report->seconds += batch->result.seconds;
+    g_ptr_array_unref(batch->rows);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        g_clear_pointer(&batch->selectors[side], g_ptr_array_unref);
+    round_result_clear(&batch->result);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
+
+static GPtrArray *selectors_of(const GPtrArray *items, Side side) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) selectors = g_ptr_array_new();
+    for (size_t i = 0; i < items->len; i++) {
+        const char *selector = ((const WorkItem *)items->pdata[i])->selectors[side];
+        if (!selector)
+            return NULL;
+        if (g_hash_table_add(seen, (char *)selector))
+            g_ptr_array_add(selectors, (char *)selector);
+    }
+    return g_steal_pointer(&selectors);
+}
+
+static void add_item(Batch *batch, const WorkItem *item) {
+    for (size_t i = 0; i < item->row_count; i++)
+        g_ptr_array_add(batch->rows, loop_series(batch->loop, item->first_row + i));
+    batch->benchmarks += item->benchmarks;
+}
+
+static const Results *results_of_side(const Batch *batch, Side side) {
+    return batch->result.sides[side].results;
+}
+
+static bool has_failure(const RoundResult *result) {
+    return result->sides[SIDE_BASE].error || result->sides[SIDE_HEAD].error;
+}
+
+static bool matters(const Batch *batch, const RowId *id, const Result *row) {
+    const MeasureOptions *options = batch->loop->options;
+    if (options->filter && !benchmark_matches(options->filter, id->suite, id->name))
+        return false;
+    RowRules rules = rules_for_row(options->policy, &(Series){*id, .better = row->better, .role = row->role});
+    return rules.gated || (row->status == STATUS_FAILED && !rules.ignored);
+}
+
+/* The rows were fixed by the warm-up, so one that appears later is compared with nothing. */
+static void find_late_rows(const Batch *batch, Side side) {
+    const Results *results = results_of_side(batch, side);
+    const Runner *runner = batch->pair->runners[side];
+    for (size_t i = 0; results && runner->is_first_whole && i < results->rows->len; i++) {
+        const Result *row = results_at(results, i);
+        const Result *known = results_find(runner->first, row->name, row->metric);
+        bool is_new_value = row->status == STATUS_OK && !(known && known->status == STATUS_OK);
+        bool is_new_failure = row->status == STATUS_FAILED && !results_of(runner->first, row->name);
+        if (!is_new_value && !is_new_failure)
+            continue;
+        RowId id = result_id(batch->pair->runners[SIDE_HEAD]->suite->name, row);
+        if (g_hash_table_contains(batch->loop->late_rows, &id) || !matters(batch, &id, row))
+            continue;
+        RowId copy = row_id_copy(&id);
+        g_hash_table_add(batch->loop->late_rows, g_memdup2(&copy, sizeof copy));
+        issues_add(batch->loop->report->issues, &(Issue){ISSUE_LATE_ROW, id, .side = side, .count = 1});
+    }
+}
+
+static void add_samples_of(const Batch *batch) {
+    Results *const results[] = {batch->result.sides[SIDE_BASE].results,
+                                batch->result.sides[SIDE_HEAD].results};
+    Mode mode = batch->round.kind == ROUND_IN_LOCKSTEP ? MODE_LOCKSTEP : MODE_TURNS;
+    for (size_t i = 0; i < batch->rows->len; i++)
+        samples_add(batch->rows->pdata[i], results, mode);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        find_late_rows(batch, side);
+}
+
+/* Whether a row failed, or CPU time is nothing like the warm-up's: the sides get in each other's way. */
+static bool was_disturbed(const Batch *batch) {
+    size_t far_off = 0, clocked = 0;
+    for (size_t i = 0; i < batch->rows->len; i++) {
+        const Series *series = batch->rows->pdata[i];
+        for (Side side = 0; series_is_live(series) && side < SIDE_COUNT; side++) {
+            const Result *now = usable_result(series, side, results_of_side(batch, side));
+            const Result *first = series_result(series, side, batch->pair->runners[side]->first);
+            if (!now && series->role == ROLE_DETAIL)
+                continue;
+            if (!now || (now->role == ROLE_CHECK && now->value < first->value))
+                return true;
+            if (first->cpu_time <= 0)
+                continue;
+            clocked++;
+            far_off += now->cpu_time < first->cpu_time / 4 || now->cpu_time > first->cpu_time * 4;
+        }
+    }
+    return far_off > 0 && 2 * far_off >= clocked;
+}
+
+static bool lacks_a_selected_benchmark(const Batch *batch) {
+    for (size_t i = 0; batch->selectors[SIDE_HEAD] && i < batch->rows->len; i++) {
+        const Series *series = batch->rows->pdata[i];
+        const char *base_name = series->former_name ? series->former_name : series->id.name;
+        if (!series_is_live(series))
+            continue;
+        if (!results_of(results_of_side(batch, SIDE_BASE), base_name) ||
+            !results_of(results_of_side(batch, SIDE_HEAD), series->id.name))
+            return true;
+    }
+    return false;
+}
+
+static double worst_log_ratio(const Batch *batch) {
+    double worst = 0;
+    for (size_t i = 0; i < batch->rows->len; i++) {
+        const Result *base =
+            usable_result(batch->rows->pdata[i], SIDE_BASE, results_of_side(batch, SIDE_BASE));
+        const Result *head =
+            usable_result(batch->rows->pdata[i], SIDE_HEAD, results_of_side(batch, SIDE_HEAD));
+        if (base && head && base->cpu_time > 0 && head->cpu_time > 0)
+            worst = fmax(worst, log(head->cpu_time / base->cpu_time));
+    }
+    return worst;
+}
+
+static void update_mode(const Batch *batch, ModeChoice *choice, bool is_suspect) {
+    RoundFacts facts = {{batch->result.sides[SIDE_BASE].usage, batch->result.sides[SIDE_HEAD].usage},
+                        batch->benchmarks};
+    if (batch->round.kind == ROUND_IN_LOCKSTEP)
+        mode_after_lockstep(choice, &facts);
+    if (batch->round.kind != ROUND_PROBED)
+        return;
+    /* A slowdown that lockstep sees for itself is no reason to leave it. */
+    if (choice->mode != MODE_LOCKSTEP || !is_suspect)
+        facts.worst_log_ratio = worst_log_ratio(batch);
+    mode_after_probe(choice, &facts);
+}
+
+/* A shell reports a child's death by signal as 128 or more. */
+static bool has_crashed(const Usage *usage) {
+    return usage->ending == ENDED_ITSELF && (WIFSIGNALED(usage->status) || WEXITSTATUS(usage->status) >= 128);
+}
+
+/* Lockstep is to blame for a failure of the head only if one happens there again, with either side first. If
+ * none does, a crash is the error. Any other failure could still be a rare collision, so it is doubt. */
+static bool account_for_lockstep_failure(Batch *batch, GError **error) {
+    Execution *head = &batch->result.sides[SIDE_HEAD];
+    if (!head->error || batch->result.sides[SIDE_BASE].error)
+        return true;
+    Round round = batch->round;
+    for (round.first = 0; round.first < SIDE_COUNT; round.first++) {
+        g_auto(RoundResult) again = {0};
+        if (!round_run(batch->loop->options->executor, &round, &again, error))
+            return false;
+        batch->result.seconds += again.seconds;
+        if (has_failure(&again))
+            return true;
+    }
+    if (has_crashed(&head->usage)) {
+        g_propagate_error(error, g_steal_pointer(&head->error));
+        return false;
+    }
+    RowId suite = {batch->pair->runners[SIDE_HEAD]->suite->name};
+    issues_add(batch->loop->report->issues, &(Issue){ISSUE_FAILED_IN_LOCKSTEP, suite, head->error->message});
+    return true;
+}
+
+static bool account_for_failure(Batch *batch, Group *group, BatchEnding *ending, GError **error) {
+    Report *report = batch->loop->report;
+    Side side = batch->result.sides[SIDE_HEAD].error ? SIDE_HEAD : SIDE_BASE;
+    Execution *failed = &batch->result.sides[side];
+    if (batch->selectors[side] && failed->usage.ending == ENDED_ITSELF) {
+        if (!round_retry(batch->loop->options->executor, &batch->round, side, &batch->result, report->issues,
+                         error))
+            return false;
+        if (failed->error) {
+            *ending = BATCH_FILTER_FAILED;
+            return true;
+        }
+        /* The retry is not of this round, so it is no partner for the head's process. */
+        g_clear_pointer(&failed->results, results_free);
+    } else if (side == SIDE_HEAD) {
+        g_propagate_error(error, g_steal_pointer(&failed->error));
+        return false;
+    } else if (failed->usage.ending == ENDED_BY_TIMEOUT ||
+               ++group->base_failures >= BASE_FAILURES_TO_GIVE_UP) {
+        report_add_broken_base(report, batch->pair->runners[SIDE_HEAD]->suite->name, failed->error);
+        *ending = BATCH_BASE_BROKEN;
+    } else {
+        issues_add(report->issues,
+                   &(Issue){ISSUE_ROUND_DISCARDED, .detail = failed->error->message, .count = 1});
+    }
+    add_samples_of(batch);
+    return true;
+}
+
+bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect, BatchEnding *ending,
+               GError **error) {
+    g_auto(Batch) batch = {loop, group->pair, g_ptr_array_new()};
+    for (size_t i = 0; i < items->len; i++)
+        add_item(&batch, items->pdata[i]);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        batch.round.runners[side] = group->pair->runners[side];
+        batch.round.selectors[side] = batch.selectors[side] = selectors_of(items, side);
+    }
+    batch.round.first = g_rand_boolean(loop->options->random) ? SIDE_BASE : SIDE_HEAD;
+    batch.round.padding = g_rand_int_range(loop->options->random, 0, MOST_PADDING);
+    batch.round.kind = mode_next(&group->choice);
+    /* Programs that share a lock may wait for each other for ever. */
+    batch.round.timeout = 5 + 20 * group->seconds;
+    if (!round_run(loop->options->executor, &batch.round, &batch.result, error))
+        return false;
+
+    *ending = BATCH_DONE;
+    if (batch.round.kind == ROUND_IN_LOCKSTEP && (has_failure(&batch.result) || was_disturbed(&batch))) {
+        mode_give_up(&group->choice, "the two sides cannot run at once");
+        return account_for_lockstep_failure(&batch, error);
+    }
+    if (has_failure(&batch.result))
+        return account_for_failure(&batch, group, ending, error);
+    if (lacks_a_selected_benchmark(&batch)) {
+        *ending = BATCH_FILTER_FAILED;
+        return true;
+    }
+    group->base_failures = 0;
+    add_samples_of(&batch);
+    update_mode(&batch, &group->choice, is_suspect);
+    return true;
+}
+
+bool batch_run_head(Loop *loop, const RunnerPair *pair, GError **error) {
+    g_auto(Batch) batch = {loop, pair, g_ptr_array_new(),
+                           .round = round_of_one(pair->runners[SIDE_HEAD], SIDE_HEAD, NULL)};
+    add_item(&batch, &(WorkItem){pair->first_row, pair->row_count});
+    if (!round_run(loop->options->executor, &batch.round, &batch.result, error))
+        return false;
+    if (has_failure(&batch.result)) {
+        g_propagate_error(error, g_steal_pointer(&batch.result.sides[SIDE_HEAD].error));
+        return false;
+    }
+    add_samples_of(&batch);
+    return true;
+}

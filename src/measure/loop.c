@@ -1,0 +1,251 @@
+/* The measuring loop: it asks the schedule what to run, and tells it where the rows stand. */
+#include "measure/loop.h"
+
+#include "base/quantity.h"
+#include "base/text.h"
+#include "judge/judge.h"
+#include "measure/samples.h"
+
+/* With fewer rounds than this in the budget, none can be spared for finding out whether lockstep suits. */
+enum { ROUNDS_WORTH_PROBING = 8 };
+
+static void row_id_free(gpointer id) {
+    row_id_clear(id);
+    g_free(id);
+}
+
+static void loop_clear(Loop *loop) {
+    g_ptr_array_unref(loop->groups);
+    g_ptr_array_unref(loop->items);
+    g_hash_table_unref(loop->late_rows);
+    g_free(loop->tests);
+    schedule_clear(&loop->schedule);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loop, loop_clear)
+
+static Group *group_of_item(const Loop *loop, size_t index) {
+    return loop->groups->pdata[schedule_item(&loop->schedule, index)->group];
+}
+
+static void update_item(Loop *loop, size_t index) {
+    const WorkItem *item = loop->items->pdata[index];
+    unsigned runs = schedule_item(&loop->schedule, index)->runs;
+    ItemStatus status = item_status_of(&loop->tests[item->first_row], item->row_count, loop->options->policy,
+                                       loop->options->sampling.min_rounds);
+    /* A base that gives a row only at times would otherwise be run for ever. */
+    if (runs > PROBE_ROUNDS)
+        status.rounds = MAX(status.rounds, (runs - PROBE_ROUNDS) / 4);
+    schedule_update(&loop->schedule, index, status);
+}
+
+/* Starts a group's tests afresh, in the mode that it has now. */
+static void restart_group(Loop *loop, const Group *group) {
+    Mode mode = group->choice.mode == MODE_LOCKSTEP ? MODE_LOCKSTEP : MODE_TURNS;
+    for (size_t i = 0; i < group->items->len; i++) {
+        const WorkItem *item = &g_array_index(group->items, WorkItem, i);
+        for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
+            if (sequential_verdict(&loop->tests[row]) == VERDICT_REGRESSED)
+                schedule_reopen(&loop->schedule);
+            samples_restart(loop_series(loop, row), mode);
+            sequential_start(&loop->tests[row], loop_series(loop, row), loop->tests[row].rules,
+                             loop->row_rate);
+        }
+    }
+    for (size_t i = 0; i < loop->items->len; i++)
+        if (group_of_item(loop, i) == group)
+            update_item(loop, i);
+}
+
+static double smallest_limit(const Loop *loop, const Group *group) {
+    double limit = INFINITY;
+    for (size_t i = 0; i < group->items->len; i++) {
+        const WorkItem *item = &g_array_index(group->items, WorkItem, i);
+        for (size_t row = item->first_row; row < item->first_row + item->row_count; row++)
+            if (loop_series(loop, row)->role == ROLE_MEASURE && loop->tests[row].rules.gated)
+                limit = fmin(limit, log1p(loop->tests[row].rules.threshold));
+    }
+    return limit;
+}
+
+/* Puts the groups from index `first` on the schedule. */
+static void schedule_groups(Loop *loop, size_t first) {
+    double sweep = 0;
+    for (size_t i = 0; i < loop->groups->len; i++)
+        sweep += ((const Group *)loop->groups->pdata[i])->seconds;
+    bool can_probe = loop->schedule.budget >= ROUNDS_WORTH_PROBING * sweep;
+    for (size_t i = first; i < loop->groups->len; i++) {
+        Group *group = loop->groups->pdata[i];
+        Mode mode = group->wanted == MODE_AUTO && !can_probe ? MODE_TURNS : group->wanted;
+        mode_start(&group->choice, mode, smallest_limit(loop, group));
+        for (size_t j = 0; j < group->items->len; j++) {
+            schedule_add(&loop->schedule, i, group->seconds / group->items->len);
+            g_ptr_array_add(loop->items, &g_array_index(group->items, WorkItem, j));
+        }
+    }
+    for (size_t i = first; i < loop->groups->len; i++)
+        restart_group(loop, loop->groups->pdata[i]);
+}
+
+static void close_items(Loop *loop, const RunnerPair *pair) {
+    for (size_t i = 0; i < loop->items->len; i++)
+        if (group_of_item(loop, i)->pair == pair)
+            schedule_update(&loop->schedule, i, (ItemStatus){0});
+}
+
+/* The filter is to blame if the whole suite still works, and the next round will tell. */
+static bool stop_selecting(Loop *loop, const RunnerPair *pair, GError **error) {
+    close_items(loop, pair);
+    issues_add(loop->report->issues,
+               &(Issue){ISSUE_SELECTION_FAILED, {pair->runners[SIDE_HEAD]->suite->name}});
+    size_t first = loop->groups->len;
+    if (!groups_add(loop, pair, false, error))
+        return false;
+    schedule_groups(loop, first);
+    return true;
+}
+
+/* `indexes` are those of schedule_next. */
+static bool run_items(Loop *loop, const GArray *indexes, GError **error) {
+    size_t lead = g_array_index(indexes, size_t, 0);
+    Group *group = group_of_item(loop, lead);
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    for (size_t i = 0; i < indexes->len; i++)
+        g_ptr_array_add(items, loop->items->pdata[g_array_index(indexes, size_t, i)]);
+    bool was_in_lockstep = group->choice.mode == MODE_LOCKSTEP;
+    bool is_suspect = schedule_item(&loop->schedule, lead)->status.suspicion > 0;
+    BatchEnding ending;
+    if (!batch_run(loop, group, items, is_suspect, &ending, error))
+        return false;
+    if (ending == BATCH_FILTER_FAILED)
+        return stop_selecting(loop, group->pair, error);
+    if (ending == BATCH_BASE_BROKEN) {
+        close_items(loop, group->pair);
+        return true;
+    }
+    if (was_in_lockstep != (group->choice.mode == MODE_LOCKSTEP))
+        restart_group(loop, group);
+    if (was_in_lockstep && group->choice.why_stopped)
+        issues_add(loop->report->issues, &(Issue){ISSUE_LOCKSTEP_ENDED, .detail = group->choice.why_stopped});
+    for (size_t i = 0; i < indexes->len; i++)
+        update_item(loop, g_array_index(indexes, size_t, i));
+    return true;
+}
+
+static bool check_budget(const Loop *loop, GError **error) {
+    double least = schedule_least_budget(&loop->schedule);
+    if (least <= loop->schedule.budget)
+        return true;
+    g_autofree char *budget = duration_format(loop->schedule.budget);
+    g_autofree char *needed = duration_setting(1.2 * least);
+    return fail(error,
+                "a budget of %s is too small for the three rounds that a verdict needs; give it at least %s",
+                budget, needed);
+}
+
+static void show_progress(const Loop *loop) {
+    size_t open = 0;
+    unsigned rounds = 0;
+    for (size_t i = 0; i < loop->items->len; i++) {
+        open += schedule_item(&loop->schedule, i)->status.open;
+        rounds = MAX(rounds, schedule_item(&loop->schedule, i)->status.rounds);
+    }
+    g_autofree char *spent = duration_format(loop->schedule.spent);
+    g_autofree char *budget = duration_format(loop->schedule.budget);
+    g_autofree char *count = loop->items->len > 1
+                                 ? g_strdup_printf(", %zu of %u still open", open, loop->items->len)
+                                 : g_strdup("");
+    progress_say(loop->options->progress, false, "Measuring: %u round%s%s, %s of %s%s", rounds,
+                 plural(rounds), count, spent, budget,
+                 isinf(loop->schedule.deadline) ? "" : "; the gate fails");
+}
+
+static bool compare_sides(Loop *loop, const GArray *pairs, GError **error) {
+    const Plan *policy = loop->options->policy;
+    loop->row_rate = judge_row_rate(loop->report, policy);
+    for (size_t i = 0; i < loop->report->comparisons->len; i++)
+        sequential_start(&loop->tests[i], loop_series(loop, i), judge_row_rules(loop->report, i, policy),
+                         loop->row_rate);
+    for (size_t i = 0; i < pairs->len; i++) {
+        const RunnerPair *pair = &g_array_index(pairs, RunnerPair, i);
+        if (pair->runners[SIDE_BASE] && !groups_add(loop, pair, true, error))
+            return false;
+    }
+    schedule_groups(loop, 0);
+
+    g_autoptr(GArray) indexes = g_array_new(false, false, sizeof(size_t));
+    while (schedule_next(&loop->schedule, indexes)) {
+        if (loop->options->progress)
+            show_progress(loop);
+        double before = loop->report->seconds;
+        if (!run_items(loop, indexes, error))
+            return false;
+        schedule_record(&loop->schedule, indexes, loop->report->seconds - before);
+        if (!check_budget(loop, error))
+            return false;
+    }
+    for (size_t i = 0; i < loop->items->len; i++) {
+        const WorkItem *item = loop->items->pdata[i];
+        for (size_t row = item->first_row; row < item->first_row + item->row_count; row++)
+            loop_series(loop, row)->round_seconds = schedule_item(&loop->schedule, i)->cost;
+    }
+    return true;
+}
+
+/* Runs the head of each pair once, and then up to `rounds` times while the budget lasts. */
+static bool run_head_alone(Loop *loop, const GArray *pairs, unsigned rounds, GError **error) {
+    rounds = CLAMP(rounds, 1, loop->schedule.max_rounds);
+    for (unsigned round = 0; round < rounds && pairs->len > 0; round++) {
+        progress_say(loop->options->progress, false, "Measuring the head alone: round %u of %u", round + 1,
+                     rounds);
+        double before = loop->report->seconds;
+        for (size_t i = 0; i < pairs->len; i++)
+            if (!batch_run_head(loop, &g_array_index(pairs, RunnerPair, i), error))
+                return false;
+        double cost = loop->report->seconds - before;
+        if (loop->report->seconds + cost > loop->schedule.budget)
+            break;
+    }
+    return true;
+}
+
+/* Whether it has a row that only the head gives, and that no round has run again. */
+static bool has_unchecked_row(const Loop *loop, const RunnerPair *pair) {
+    for (size_t i = 0; i < loop->items->len; i++) {
+        const WorkItem *item = loop->items->pdata[i];
+        bool has_run_whole = !item->selectors[SIDE_HEAD] && schedule_item(&loop->schedule, i)->runs > 0;
+        if (group_of_item(loop, i)->pair == pair && has_run_whole)
+            return false;
+    }
+    for (size_t row = pair->first_row; row < pair->first_row + pair->row_count; row++) {
+        const Series *series = loop_series(loop, row);
+        if (loop->tests[row].rules.gated && series->status[SIDE_HEAD] == STATUS_OK && !series_is_live(series))
+            return true;
+    }
+    return false;
+}
+
+/* A new benchmark has nothing to be compared with, but it has to keep working after its warm-up. */
+static bool check_new_rows(Loop *loop, const GArray *pairs, GError **error) {
+    g_autoptr(GArray) unchecked = g_array_new(false, false, sizeof(RunnerPair));
+    for (size_t i = 0; i < pairs->len; i++)
+        if (has_unchecked_row(loop, &g_array_index(pairs, RunnerPair, i)))
+            g_array_append_val(unchecked, g_array_index(pairs, RunnerPair, i));
+    return run_head_alone(loop, unchecked, FEWEST_ROUNDS, error);
+}
+
+bool measure_rows(const GArray *pairs, const MeasureOptions *options, Report *report, GError **error) {
+    const Sampling *sampling = &options->sampling;
+    g_auto(Loop) loop = {
+        .options = options,
+        .report = report,
+        .groups = g_ptr_array_new_with_free_func((GDestroyNotify)group_free),
+        .items = g_ptr_array_new(),
+        .tests = g_new(SequentialTest, report->comparisons->len),
+        .late_rows = g_hash_table_new_full(row_id_hash, row_id_equal, row_id_free, NULL),
+    };
+    schedule_init(&loop.schedule, sampling->budget > 0 ? sampling->budget : options->policy->budget,
+                  sampling->max_rounds ? sampling->max_rounds : options->policy->max_rounds);
+    if (sampling->head_only)
+        return run_head_alone(&loop, pairs, sampling->min_rounds, error);
+    return compare_sides(&loop, pairs, error) && check_new_rows(&loop, pairs, error);
+}

@@ -1,0 +1,57 @@
+/* What the parts of the measuring loop share. */
+#pragma once
+
+#include "measure/measure.h"
+#include "measure/schedule.h"
+
+/* Rows that are measured together: one benchmark's, or all of a suite that has no filter. */
+typedef struct {
+    size_t first_row, row_count;
+    const char *selectors[SIDE_COUNT]; /* NULL for a whole suite */
+    size_t benchmarks;
+} WorkItem;
+
+/* Work items that share a process and a mode. */
+typedef struct {
+    const RunnerPair *pair;
+    GArray *items;  /* WorkItem */
+    Mode wanted;    /* turns where lockstep cannot serve */
+    double seconds; /* a guess at one round */
+    ModeChoice choice;
+    unsigned base_failures; /* in a row */
+} Group;
+
+typedef struct {
+    const MeasureOptions *options;
+    Report *report;
+    GPtrArray *groups;     /* Group */
+    GPtrArray *items;      /* WorkItem, for each item of the schedule */
+    SequentialTest *tests; /* for each row */
+    GHashTable *late_rows; /* the RowId of each one that has been reported */
+    Schedule schedule;
+    double row_rate;
+} Loop;
+
+static inline Series *loop_series(const Loop *loop, size_t row) {
+    return &report_at(loop->report, row)->series;
+}
+
+/* Appends the pair's groups to the loop's. With `may_select`, one process is run to try the harness's filter
+ * and to learn how quickly it starts. Otherwise, or if the filter does not work, the suite stays whole. */
+bool groups_add(Loop *loop, const RunnerPair *pair, bool may_select, GError **error);
+void group_free(Group *group);
+
+/* What the loop has to do after a batch. */
+typedef enum {
+    BATCH_DONE,
+    BATCH_FILTER_FAILED, /* the suite has to be run whole */
+    BATCH_BASE_BROKEN,   /* the suite cannot be compared any further */
+} BatchEnding;
+
+/* Runs one round of some items (WorkItem) of a group, and takes in all that it shows. It may change the
+ * group's mode. `is_suspect` says that the items look slower already. */
+bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect, BatchEnding *ending,
+               GError **error);
+
+/* Runs the head's whole suite once, alone. */
+bool batch_run_head(Loop *loop, const RunnerPair *pair, GError **error);

@@ -1,0 +1,122 @@
+#include "measure/samples.h"
+
+#include "judge/duplicates.h"
+#include "judge/pairing.h"
+
+enum { MISSES_TO_GIVE_UP = 6 };
+
+const Result *usable_result(const Series *series, Side side, const Results *results) {
+    const Result *result = series_result(series, side, results);
+    if (!result || result->status != STATUS_OK)
+        return NULL;
+    bool is_same_kind =
+        (series->role == ROLE_CHECK) == (result->role == ROLE_CHECK) && same(result->unit, series->id.unit);
+    return is_same_kind ? result : NULL;
+}
+
+/* A miss of the head's breaks the row, unless the base misses it too. The base's misses end the comparison
+ * only when it seldom gives the row. report_decide weighs the misses of rows that are left standing. */
+static void count_miss(Series *series, Side side, const Result *result) {
+    if (series->role == ROLE_DETAIL || series->status[SIDE_HEAD] != STATUS_OK)
+        return;
+    unsigned misses = ++series->misses[side];
+    bool is_lost = side == SIDE_HEAD ? series->misses[SIDE_BASE] == 0
+                                     : misses >= MISSES_TO_GIVE_UP && series_count(series, side) < misses / 2;
+    if (is_lost)
+        series_set_status(series, side, result && result->status != STATUS_OK ? result : NULL);
+}
+
+static const Result *observe(Series *series, Side side, const Results *results) {
+    if (!results || series->status[side] != STATUS_OK)
+        return NULL;
+    const Result *result = usable_result(series, side, results);
+    if (!result)
+        count_miss(series, side, series_result(series, side, results));
+    return result;
+}
+
+static void add_pair(Series *series, const Result *base, const Result *head, Mode mode) {
+    /* A flag that is false is false in any mode. */
+    if (mode != series->mode && series->role != ROLE_CHECK)
+        return;
+    bool by_cpu = mode == MODE_LOCKSTEP && base->cpu_time > 0 && head->cpu_time > 0;
+    series_add(series, SIDE_BASE, (Sample){by_cpu ? base->cpu_time : base->value, base->rounding});
+    series_add(series, SIDE_HEAD, (Sample){by_cpu ? head->cpu_time : head->value, head->rounding});
+}
+
+void samples_add(Series *series, Results *const results[SIDE_COUNT], Mode mode) {
+    const Result *base = observe(series, SIDE_BASE, results[SIDE_BASE]);
+    const Result *head = observe(series, SIDE_HEAD, results[SIDE_HEAD]);
+    if (!series->paired) {
+        if (base)
+            series_add(series, SIDE_BASE, (Sample){base->value, base->rounding});
+        if (head)
+            series_add(series, SIDE_HEAD, (Sample){head->value, head->rounding});
+    } else if (base && head) {
+        add_pair(series, base, head, mode);
+    } else if (head && series->role == ROLE_CHECK && head->value < series->warm_up[SIDE_HEAD]) {
+        /* With no partner it cannot be a sample, but it must not be lost. */
+        count_miss(series, SIDE_HEAD, &(Result){.status = STATUS_FAILED});
+    }
+}
+
+void samples_add_warm_up(Series *series, Side side, const Results *results) {
+    const Result *result = observe(series, side, results);
+    if (result && isnan(series->warm_up[side]))
+        series->warm_up[side] = result->value;
+}
+
+void samples_restart(Series *series, Mode mode) {
+    for (Side side = 0; series->role != ROLE_CHECK && side < SIDE_COUNT; side++)
+        g_array_set_size(series->samples[side], 0);
+    series->mode = mode;
+}
+
+static bool add_to_union(Results *all, const Result *row, GError **error) {
+    if (!results_of(all, row->name))
+        return results_add(all, row, error);
+    if (row->status != STATUS_OK) {
+        Result *headline = results_of(all, row->name)->pdata[0];
+        if (headline->status == STATUS_SKIPPED)
+            headline->status = row->status;
+        return true;
+    }
+    Result *known = results_find(all, row->name, row->metric);
+    if (!known)
+        return results_add(all, row, error);
+    return same(known->unit, row->unit) || fail(error, "the %s of '%s' is given in both '%s' and '%s'",
+                                                row->metric, row->name, known->unit, row->unit);
+}
+
+Results *results_union(GPtrArray *processes, GError **error) {
+    const char *format = ((const Results *)processes->pdata[0])->format;
+    g_autoptr(Results) names = results_new(format);
+    g_autoptr(GHashTable) working = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < processes->len; i++) {
+        if (!duplicates_align(names, (Results **)&processes->pdata[i], error))
+            return NULL;
+        const Results *results = processes->pdata[i];
+        for (size_t j = 0; j < results->rows->len; j++) {
+            const Result *row = results_at(results, j);
+            if (row->status == STATUS_OK)
+                g_hash_table_add(working, (char *)row->name);
+            if (!results_of(names, row->name) && !results_add(names, row, error))
+                return NULL;
+        }
+    }
+    g_autoptr(Results) all = results_new(format);
+    for (size_t i = 0; i < processes->len; i++) {
+        const Results *results = processes->pdata[i];
+        for (size_t j = 0; j < results->rows->len; j++) {
+            const Result *row = results_at(results, j);
+            bool works_elsewhere = row->status != STATUS_OK && g_hash_table_contains(working, row->name);
+            if (!works_elsewhere && !add_to_union(all, row, error))
+                return NULL;
+        }
+    }
+    return g_steal_pointer(&all);
+}
+
+void note_unread_lines(G_GNUC_UNUSED GArray *issues, G_GNUC_UNUSED const char *suite, G_GNUC_UNUSED Side side,
+                       G_GNUC_UNUSED const Results *results) {
+}
