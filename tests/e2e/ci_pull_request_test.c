@@ -1,5 +1,6 @@
 /* One job that does everything, under pull_request. */
 #include "support/forge.h"
+#include "support/scripted.h"
 
 Test(ci_pull, two_pushes_leave_one_comment_and_a_status_on_each_head) {
     g_autoptr(Forge) forge = forge_new(FORGE_SUITE);
@@ -100,7 +101,7 @@ Test(ci_pull, a_head_that_does_not_build_is_an_error_and_its_log_stays_text) {
 }
 
 Test(ci_pull, names_cannot_break_the_table_mention_anyone_or_command_the_runner) {
-    g_autoptr(Forge) forge = forge_new("suites: [{run: cat times.json}]");
+    g_autoptr(Forge) forge = forge_new("suites: [{run: cat times.json, " SCRIPTED_PROFILE "}]");
     sandbox_write(
         forge->sandbox, "../times.json",
         "[{\"name\": \"a|b` @all <img> -->\\n::error::x ##[y] 5%\", \"unit\": \"ms\", \"value\": 100}]");

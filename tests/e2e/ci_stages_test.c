@@ -1,5 +1,6 @@
 /* Separate jobs: forks, shards, variants, the merge queue, and reports that cannot be trusted. */
 #include "support/forge.h"
+#include "support/scripted.h"
 
 #define REPORT "$RUNNER_TEMP/benchgate-report/report.json"
 
@@ -123,7 +124,8 @@ Test(ci_stages, every_shard_must_arrive) {
 }
 
 Test(ci_stages, variants_are_separate_series_and_are_accepted_separately) {
-    g_autoptr(Forge) forge = forge_new("variants: [gcc, clang]\nsuites: [{run: cat $BENCHGATE_VARIANT.txt}]");
+    g_autoptr(Forge) forge = forge_new(
+        "variants: [gcc, clang]\nsuites: [{run: cat $BENCHGATE_VARIANT.txt, " SCRIPTED_PROFILE "}]");
     g_free(forge_commit(forge, "main", "cp times.txt gcc.txt; cp times.txt clang.txt"));
     forge_push(forge, SET_TIME("A", 150) "; cp times.txt clang.txt");
     assert_job(0, forge, "--stage measure --variant gcc");

@@ -1,4 +1,5 @@
 #include "support/pages.h"
+#include "support/scripted.h"
 
 #define NAMES "texts('.opener code')"
 #define FOCUSED "document.activeElement.textContent.trim()"
@@ -125,10 +126,10 @@ Test(html_report, keeps_odd_text_as_text_and_fits_a_phone) {
 Test(html_report, is_written_by_run_report_and_compare) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     sandbox_write(sandbox, "bench", "#!/bin/sh\necho 'BenchmarkSum 100 1000.0 ns/op'\n");
+    sandbox_write(sandbox, ".benchgate.yml", "suites: [{run: ./bench, " SCRIPTED_PROFILE "}]");
     sandbox_commit(sandbox, "base");
     assert_exits(0, sandbox, "./bench > ../old.txt && sed -i s/1000/3000/ bench && ./bench > ../new.txt");
-    assert_exits(1, sandbox,
-                 "benchgate run --base HEAD --max-rounds 8 --json run.json --html run.html -- ./bench");
+    assert_exits(1, sandbox, "benchgate run --base HEAD --max-rounds 8 --json run.json --html run.html");
     assert_exits(1, sandbox, "benchgate report run.json --html - > report.html");
     assert_exits(1, sandbox, "benchgate compare ../old.txt ../new.txt --html new/folder/compare.html");
     assert_exits(2, sandbox,

@@ -7,6 +7,10 @@
  * Go would, takes a regex to select by, and appends its side and that regex to $ROOT/runs. */
 #define SCRIPTED_SUITE "suites:\n  - name: micro\n    run: ./bench.sh\n"
 
+/* A suite's key, for a test that is not about profiles: enough samples at once, where perf would take many
+ * seconds to find them in a scripted benchmark. */
+#define SCRIPTED_PROFILE "profile: echo main 4000"
+
 /* Commits bench.sh, `times` ("A 100\nB 200") and the config, which may be NULL. */
 Sandbox *scripted_project(const char *config);
 
