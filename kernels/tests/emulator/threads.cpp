@@ -1,7 +1,13 @@
 /* A block's threads as coroutines. One warp runs as far as its barriers allow before the next gets a turn,
- * and the order reverses from block to block, so that a missing barrier gives a wrong answer. */
+ * and the order reverses from block to block, so that a missing barrier gives a wrong answer.
+ *
+ * Threads take turns by sigsetjmp, because swapcontext makes a system call each time. A fortified siglongjmp
+ * refuses to change stacks. */
+#undef _FORTIFY_SOURCE
+
 #include "cuda_runtime.h"
 
+#include <csetjmp>
 #include <cstdio>
 #include <cstdlib>
 #include <ucontext.h>
@@ -15,14 +21,15 @@ constexpr unsigned WARP = 32, MAX_THREADS = 1024, STACK_BYTES = 32 << 10;
 enum State { RUNNABLE, AT_WARP_BARRIER, AT_BLOCK_BARRIER, FINISHED };
 
 struct Thread {
-    ucontext_t context;
+    bool has_started;
+    sigjmp_buf place;
     State state;
     double offered; /* to the rest of its warp */
     alignas(16) char stack[STACK_BYTES];
 };
 
 Thread threads[MAX_THREADS];
-ucontext_t scheduler;
+sigjmp_buf scheduler;
 const std::function<void()> *kernel;
 
 void require(bool condition, const char *rule) {
@@ -34,20 +41,26 @@ void require(bool condition, const char *rule) {
 
 void pause_as(State state) {
     threads[threadIdx.x].state = state;
-    swapcontext(&threads[threadIdx.x].context, &scheduler);
+    if (sigsetjmp(threads[threadIdx.x].place, 0) == 0)
+        siglongjmp(scheduler, 1);
 }
 
+/* One coroutine serves its thread index in every block of every kernel. */
 void run_thread() {
-    (*kernel)();
-    threads[threadIdx.x].state = FINISHED;
+    for (;;) {
+        (*kernel)();
+        pause_as(FINISHED);
+    }
 }
 
-void prepare(Thread &thread) {
-    getcontext(&thread.context);
-    thread.context.uc_stack = {thread.stack, 0, STACK_BYTES};
-    thread.context.uc_link = &scheduler;
-    thread.state = RUNNABLE;
-    makecontext(&thread.context, run_thread, 0);
+void start(Thread &thread) {
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = {thread.stack, 0, STACK_BYTES};
+    context.uc_link = nullptr;
+    makecontext(&context, run_thread, 0);
+    thread.has_started = true;
+    setcontext(&context);
 }
 
 /* Lets threads pass a barrier if any has reached it, which they all must have. */
@@ -63,7 +76,11 @@ bool release(unsigned first, unsigned end, State barrier) {
 
 void resume(unsigned thread) {
     threadIdx.x = thread;
-    swapcontext(&scheduler, &threads[thread].context);
+    if (sigsetjmp(scheduler, 0) != 0)
+        return;
+    if (threads[thread].has_started)
+        siglongjmp(threads[thread].place, 1);
+    start(threads[thread]);
 }
 
 void run_warp(unsigned first, unsigned end) {
@@ -76,7 +93,7 @@ void run_warp(unsigned first, unsigned end) {
 void run_block(unsigned count, bool backwards) {
     unsigned warps = (count + WARP - 1) / WARP;
     for (unsigned i = 0; i < count; i++)
-        prepare(threads[i]);
+        threads[i].state = RUNNABLE;
     do {
         for (unsigned turn = 0; turn < warps; turn++) {
             unsigned first = (backwards ? warps - 1 - turn : turn) * WARP;
