@@ -11,7 +11,7 @@ target_compile_definitions(test_support PUBLIC
   BENCHGATE_BUILD="${PROJECT_BINARY_DIR}")
 
 file(GLOB test_sources CONFIGURE_DEPENDS unit/*.c simulation/*.c e2e/*.c)
-add_executable(benchgate_tests ${test_sources})
+add_executable(benchgate_tests no_certificates.c ${test_sources})
 target_link_libraries(benchgate_tests PRIVATE test_support)
 target_compile_options(benchgate_tests PRIVATE -Wno-missing-prototypes -Wno-shadow)
 set_target_properties(benchgate_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
