@@ -5,6 +5,14 @@
 
 #include "base/file.h"
 
+/* The last four settings spare git the work that a repository of a few seconds has no use for. */
+static const char git_config[] = "[user]\nname = test\nemail = test@example.invalid\n"
+                                 "[protocol \"file\"]\nallow = always\n"
+                                 "[init]\ndefaultBranch = main\ntemplateDir =\n"
+                                 "[core]\nfsync = none\n"
+                                 "[maintenance]\nauto = false\n"
+                                 "[receive]\nautoGc = false\n";
+
 void sandbox_setenv(Sandbox *sandbox, const char *name, const char *value) {
     sandbox->env =
         value ? g_environ_setenv(sandbox->env, name, value, true) : g_environ_unsetenv(sandbox->env, name);
@@ -32,9 +40,7 @@ Sandbox *sandbox_new(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         sandbox_setenv(sandbox, settings[i][0], settings[i][1]);
     cr_assert(folder_make(sandbox->repo, NULL));
-    sandbox_write(sandbox, "../.gitconfig",
-                  "[user]\nname = test\nemail = test@example.invalid\n[protocol \"file\"]\nallow = always\n"
-                  "[init]\ndefaultBranch = main\n");
+    sandbox_write(sandbox, "../.gitconfig", git_config);
     assert_exits(0, sandbox, "git init -q");
     return sandbox;
 }
