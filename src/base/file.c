@@ -80,6 +80,41 @@ GStrv folder_list(const char *path, GError **error) {
     return (GStrv)g_ptr_array_free(names, false);
 }
 
+static bool is_wanted(const char *path, const JsonSearch *search) {
+    if (search->only_regular && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    return g_str_has_suffix(path, ".json") ||
+           (search->other_suffix && g_str_has_suffix(path, search->other_suffix));
+}
+
+static bool find_json(const char *folder, const JsonSearch *search, unsigned depth, GPtrArray *paths,
+                      GError **error) {
+    bool is_too_deep = search->max_depth && depth > search->max_depth;
+    if (is_too_deep && !search->limit_error)
+        return true;
+    g_auto(GStrv) names = folder_list(folder, error);
+    for (char **name = names; name && *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        if ((search->skips_hidden && **name == '.') ||
+            (!search->follows_links && g_file_test(path, G_FILE_TEST_IS_SYMLINK)))
+            continue;
+        if (is_too_deep || (search->max_files && paths->len == search->max_files))
+            return !search->limit_error || fail(error, "'%s' %s", folder, search->limit_error);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+            if (!find_json(path, search, depth + 1, paths, error))
+                return false;
+        } else if (is_wanted(path, search)) {
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+        }
+    }
+    return names != NULL;
+}
+
+GPtrArray *folder_find_json(const char *folder, const JsonSearch *search, GError **error) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    return find_json(folder, search, 1, paths, error) ? g_steal_pointer(&paths) : NULL;
+}
+
 bool path_remove(const char *path, GError **error) {
     struct stat status;
     if (lstat(path, &status) != 0)

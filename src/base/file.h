@@ -20,3 +20,16 @@ bool path_remove(const char *path, GError **error);
 
 /* Names in a folder, sorted; NULL on error. */
 GStrv folder_list(const char *path, GError **error);
+
+/* Zero is a sane default for every field. */
+typedef struct {
+    const char *other_suffix; /* wanted besides ".json" */
+    bool follows_links;       /* otherwise symbolic links are left out */
+    bool skips_hidden, only_regular;
+    unsigned max_depth;      /* 1 is the folder's own files, and 0 is no limit */
+    unsigned max_files;      /* 0 is no limit */
+    const char *limit_error; /* if set, an entry past a limit is an error, which says this of its folder */
+} JsonSearch;
+
+/* The paths of the JSON files in and below a folder, depth first and sorted by name; NULL on error. */
+GPtrArray *folder_find_json(const char *folder, const JsonSearch *search, GError **error);

@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "formats/record_import.h"
 
-enum { DEEPEST_FOLDER = 4 };
-
 typedef struct {
     const StoreLocation *location;
     const char *suite, *variant;
@@ -31,18 +29,15 @@ static bool import_file(const Import *import, const char *path, bool was_named, 
     return true;
 }
 
-static bool import_path(const Import *import, const char *path, unsigned depth, GError **error) {
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        bool is_candidate = g_str_has_suffix(path, ".json") || g_str_has_suffix(path, "data.js");
-        return (depth > 0 && !is_candidate) || import_file(import, path, depth == 0, error);
-    }
-    g_auto(GStrv) names = folder_list(path, error);
-    for (char **name = names; name && *name && depth < DEEPEST_FOLDER; name++) {
-        g_autofree char *inside = g_build_filename(path, *name, NULL);
-        if (!import_path(import, inside, depth + 1, error))
+static bool import_path(const Import *import, const char *path, GError **error) {
+    static const JsonSearch search = {.other_suffix = "data.js", .follows_links = true, .max_depth = 4};
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return import_file(import, path, true, error);
+    g_autoptr(GPtrArray) files = folder_find_json(path, &search, error);
+    for (size_t i = 0; files && i < files->len; i++)
+        if (!import_file(import, files->pdata[i], false, error))
             return false;
-    }
-    return names != NULL;
+    return files != NULL;
 }
 
 bool records_import_paths(Store *store, char *const *paths, const char *suite, const char *variant,
@@ -50,7 +45,7 @@ bool records_import_paths(Store *store, char *const *paths, const char *suite, c
     g_autoptr(GArray) edits = edits_new();
     Import import = {store->locations->pdata[0], suite, variant, edits, imported};
     for (char *const *path = paths; *path; path++)
-        if (!import_path(&import, *path, 0, error))
+        if (!import_path(&import, *path, error))
             return false;
     imported->found = edits->len;
     if (edits->len == 0)

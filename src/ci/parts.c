@@ -2,8 +2,6 @@
 
 #include "base/file.h"
 
-enum { MOST_PARTS = 1024, DEEPEST_FOLDER = 8 };
-
 char *parts_matrix(const Plan *policy, Task task) {
     size_t listed = policy->variants ? g_strv_length(policy->variants) : 0;
     size_t variants = MAX(1, listed), shards = task == TASK_BISECT ? 1 : MAX(1, policy->shards);
@@ -48,30 +46,18 @@ bool parts_write(const CiJob *job, const char *text, GError **error) {
     return true;
 }
 
-static bool collect(const char *folder, unsigned depth, GPtrArray *paths, GError **error) {
-    g_auto(GStrv) names = folder_list(folder, error);
-    for (char **name = names; name && *name; name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-            continue;
-        if (depth == DEEPEST_FOLDER || paths->len == MOST_PARTS)
-            return fail(error, "'%s' holds more files or folders than reports need", folder);
-        if (g_file_test(path, G_FILE_TEST_IS_DIR) && !collect(path, depth + 1, paths, error))
-            return false;
-        if (g_str_has_suffix(path, ".json") && g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            g_ptr_array_add(paths, g_steal_pointer(&path));
-    }
-    return names != NULL;
-}
-
 GPtrArray *parts_find(const CiJob *job, GError **error) {
+    static const JsonSearch search = {.only_regular = true,
+                                      .max_depth = 8,
+                                      .max_files = 1024,
+                                      .limit_error = "holds more files or folders than reports need"};
     g_autofree char *place = parts_place(job);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (g_file_test(place, G_FILE_TEST_IS_DIR) && !collect(place, 0, paths, error))
-        return NULL;
+    if (g_file_test(place, G_FILE_TEST_IS_DIR))
+        return folder_find_json(place, &search, error);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     if (g_file_test(place, G_FILE_TEST_IS_REGULAR))
         g_ptr_array_add(paths, g_steal_pointer(&place));
-    return g_steal_pointer(&paths);
+    return paths;
 }
 
 static bool read_parts(const CiJob *job, GPtrArray *texts, GError **error) {

@@ -207,13 +207,9 @@ bool reports_read_path(const char *path, GPtrArray *reports, GError **error) {
             g_ptr_array_add(reports, report);
         return report != NULL;
     }
-    g_auto(GStrv) names = folder_list(path, error);
-    for (char **name = names; name && *name; name++) {
-        g_autofree char *child = g_build_filename(path, *name, NULL);
-        bool is_wanted = g_str_has_suffix(child, ".json") || g_file_test(child, G_FILE_TEST_IS_DIR);
-        if (is_wanted && !g_file_test(child, G_FILE_TEST_IS_SYMLINK) &&
-            !reports_read_path(child, reports, error))
+    g_autoptr(GPtrArray) files = folder_find_json(path, &(JsonSearch){0}, error);
+    for (size_t i = 0; files && i < files->len; i++)
+        if (!reports_read_path(files->pdata[i], reports, error))
             return false;
-    }
-    return names != NULL;
+    return files != NULL;
 }

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
-enum { MOST_NOTES = 20, DEEPEST_FOLDER = 3 };
+enum { MOST_NOTES = 20 };
 
 static void location_free(gpointer data) {
     StoreLocation *location = data;
@@ -98,28 +98,22 @@ static void list_file(Listing *listing, const char *path, const char *object) {
     g_ptr_array_add(listing->store->files, g_memdup2(&file, sizeof file));
 }
 
-static bool list_folder(Listing *listing, const char *inside, GHashTable *only, unsigned depth,
-                        GError **error) {
-    g_autofree char *folder = g_build_filename(listing->location->place, inside, NULL);
-    g_auto(GStrv) names = folder_list(folder, error);
-    for (char **name = names; name && *name; name++) {
-        g_autofree char *path = g_build_filename(inside, *name, NULL);
-        g_autofree char *whole = g_build_filename(folder, *name, NULL);
-        if (**name == '.')
-            continue;
-        if (!g_file_test(whole, G_FILE_TEST_IS_DIR) && (!only || g_hash_table_contains(only, path)))
+static bool list_folder(Listing *listing, GHashTable *only, GError **error) {
+    static const JsonSearch search = {.follows_links = true, .skips_hidden = true, .max_depth = 4};
+    g_autoptr(GPtrArray) files = folder_find_json(listing->location->place, &search, error);
+    g_autofree char *prefix = g_build_filename(listing->location->place, "/", NULL);
+    for (size_t i = 0; files && i < files->len; i++) {
+        const char *path = (char *)files->pdata[i] + strlen(prefix);
+        if (!only || g_hash_table_contains(only, path))
             list_file(listing, path, NULL);
-        else if (g_file_test(whole, G_FILE_TEST_IS_DIR) && depth < DEEPEST_FOLDER &&
-                 !list_folder(listing, path, only, depth + 1, error))
-            return false;
     }
-    return names != NULL;
+    return files != NULL;
 }
 
 static bool add_folder(Store *store, const char *path, GHashTable *only, bool is_named, GError **error) {
     Listing listing = {store, add_location(store, LOCATION_FOLDER, path), 0,
                        g_ptr_array_new_with_free_func(g_free)};
-    bool is_listed = !g_file_test(path, G_FILE_TEST_EXISTS) || list_folder(&listing, "", only, 0, error);
+    bool is_listed = !g_file_test(path, G_FILE_TEST_EXISTS) || list_folder(&listing, only, error);
     listing_finish(&listing, is_named);
     return is_listed;
 }

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "base/glob.h"
 #include "base/quantity.h"
 #include "base/text.h"
@@ -107,4 +108,29 @@ Test(json, numbers_round_trip) {
         g_autoptr(cJSON) parsed = json_parse(text, NULL);
         cr_assert_eq(json_number(parsed, "x"), value);
     }
+}
+
+static char *found_json(const char *folder, JsonSearch search) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) paths = folder_find_json(folder, &search, &error);
+    GString *list = g_string_new(paths ? "" : error->message);
+    for (size_t i = 0; paths && i < paths->len; i++)
+        g_string_append_printf(list, "%s%s", i ? " " : "", (char *)paths->pdata[i]);
+    g_string_replace(list, folder, "", 0);
+    return g_string_free(list, false);
+}
+
+Test(file, a_search_for_json_keeps_to_its_limits) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    assert_exits(0, sandbox,
+                 "mkdir -p top/a/b && cd top && touch .h.json a/1.json a/b/2.json data.js && "
+                 "ln -s a/b link && mkfifo pipe.json");
+    g_autofree char *top = g_build_filename(sandbox->repo, "top", NULL);
+    assert_text(found_json(top, (JsonSearch){0}), "/.h.json /a/1.json /a/b/2.json /pipe.json");
+    assert_text(found_json(top, (JsonSearch){.skips_hidden = true, .only_regular = true}),
+                "/a/1.json /a/b/2.json");
+    assert_text(found_json(top, (JsonSearch){"data.js", .follows_links = true, .max_depth = 2}),
+                "/.h.json /a/1.json /data.js /link/2.json /pipe.json");
+    assert_text(found_json(top, (JsonSearch){.max_depth = 2, .limit_error = "is deep"}), "'/a/b' is deep");
+    assert_text(found_json(top, (JsonSearch){.max_files = 1, .limit_error = "is full"}), "'' is full");
 }
