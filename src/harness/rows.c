@@ -1,5 +1,7 @@
 #include "harness/rows.h"
 
+#include "stats/summary.h"
+
 typedef struct {
     const char *name;   /* as in the results */
     const char *latest; /* the name of the last benchmark that asked for this one's */
@@ -200,17 +202,11 @@ size_t rows_count(const Rows *rows) {
     return rows->results->rows->len;
 }
 
-static int compare_field(const void *a, const void *b, void *offset) {
-    double first = G_STRUCT_MEMBER(double, a, GPOINTER_TO_SIZE(offset));
-    double second = G_STRUCT_MEMBER(double, b, GPOINTER_TO_SIZE(offset));
-    return (first > second) - (first < second);
-}
-
-static double median_of_field(GArray *repeats, size_t offset) {
-    g_array_sort_with_data(repeats, compare_field, GSIZE_TO_POINTER(offset));
-    double low = G_STRUCT_MEMBER(double, &g_array_index(repeats, Result, (repeats->len - 1) / 2), offset);
-    double high = G_STRUCT_MEMBER(double, &g_array_index(repeats, Result, repeats->len / 2), offset);
-    return low == high ? low : low / 2 + high / 2;
+static double median_of_field(const GArray *repeats, size_t offset) {
+    g_autofree double *values = g_new(double, repeats->len);
+    for (size_t i = 0; i < repeats->len; i++)
+        values[i] = G_STRUCT_MEMBER(double, &g_array_index(repeats, Result, i), offset);
+    return median_of(values, repeats->len);
 }
 
 static void fold(void *row, void *repeats, G_GNUC_UNUSED void *unused) {

@@ -25,33 +25,20 @@ static char *policy_hash(const char *text) {
     return g_base64_encode(digest, length);
 }
 
-/* With no "<" in it, JSON cannot end its script element or open a comment there. */
-static char *embeddable_json(const cJSON *data) {
-    g_autofree char *json = json_print_compact(data);
-    GString *safe = g_string_sized_new(strlen(json));
-    for (const char *at = json; *at; at++)
-        if (*at == '<')
-            g_string_append(safe, "\\u003c");
-        else
-            g_string_append_c(safe, *at);
-    return g_string_free(safe, false);
-}
-
 char *html_page(const Page *page, const cJSON *data) {
     g_autofree char *own_script = g_strjoinv("", (char **)page->scripts);
     g_autofree char *script = g_strconcat((const char *)shared_script, chart_script, own_script, NULL),
                     *style = g_strconcat((const char *)shared_style, page->style, NULL);
     g_autofree char *script_hash = policy_hash(script), *style_hash = policy_hash(style),
-                    *title = g_markup_escape_text(page->title, -1), *json = embeddable_json(data);
+                    *title = g_markup_escape_text(page->title, -1), *printed = json_print_compact(data);
+    /* With no "<" in it, JSON cannot end its script element or open a comment there. */
+    g_autoptr(GString) json = g_string_new(printed);
+    g_string_replace(json, "<", "\\u003c", 0);
     const char *const slots[][2] = {
-        {"title", title},
-        {"style", style},
-        {"style-hash", style_hash},
-        {"body", page->body},
-        {"script", script},
-        {"script-hash", script_hash},
-        {"data", json},
-        {"version", BENCHGATE_VERSION},
+        {"title", title},           {"style", style},
+        {"style-hash", style_hash}, {"body", page->body},
+        {"script", script},         {"script-hash", script_hash},
+        {"data", json->str},        {"version", BENCHGATE_VERSION},
     };
     /* Odd pieces name slots. What fills one is never searched for more. */
     g_auto(GStrv) pieces = g_strsplit((const char *)frame, "@@", -1);
