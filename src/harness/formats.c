@@ -121,9 +121,11 @@ static void explain_emptiness(const Reading *reading, GError **error) {
                 "it is empty; check that the benchmarks ran and where they write their results");
     else if (strspn(reading->text, "[") > LIMIT_NESTING)
         fail(error, "1:1: JSON is nested deeper than the limit of %d levels", LIMIT_NESTING);
-    else if (check_not_console(reading->text, error) && format)
+    else if (!check_not_console(reading->text, error))
+        return;
+    else if (format)
         fail(error, "no %s results are in it; check the format, and that some benchmark ran", format->name);
-    else if (error && !*error)
+    else
         fail_as(error, ERROR_NO_RESULTS,
                 "no benchmark results in a known format; print JSON, or read the text with a pattern");
 }
@@ -162,9 +164,10 @@ static Results *read_as_any_json(Reading *reading, GError **error) {
     }
     reading->wanted = &format_json;
     read_documents(reading);
-    Results *results = finish(reading, error);
-    if (!results && error)
-        (*error)->code = ERROR_NO_RESULTS;
+    g_autoptr(GError) problem = NULL;
+    Results *results = finish(reading, &problem);
+    if (!results)
+        fail_as(error, ERROR_NO_RESULTS, "%s", problem->message);
     return results;
 }
 
