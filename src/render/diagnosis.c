@@ -2,9 +2,10 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "render/grid.h"
 #include "render/log.h"
 
-enum { NAME_CHARACTERS = 80, SHOWN_RULES = 12 };
+enum { NAME_CHARACTERS = 80, FIGURE_WIDTH = 9, SHOWN_RULES = 12 };
 
 static char *row_name(const Series *series) {
     g_autofree char *path = row_id_path(&series->id);
@@ -17,29 +18,20 @@ static char *tenths_of_percent(double fraction) {
     return isinf(fraction) ? g_strdup("nothing") : g_strdup_printf("%.*f%%", fraction < 0.2, 100 * fraction);
 }
 
-static void append_cells(GString *out, const char *name, size_t width, const char *const cells[4]) {
-    g_string_append_printf(out, "%s%*s", name, (int)(width - text_width(name)), "");
-    for (size_t i = 0; i < 3; i++)
-        g_string_append_printf(out, "  %*s%s", (int)(9 - MIN(9, text_width(cells[i]))), "", cells[i]);
-    g_string_append_printf(out, "  %s\n", cells[3]);
-}
-
 static void append_table(GString *out, const GArray *sensitivities) {
-    size_t width = strlen("Benchmark");
-    for (size_t i = 0; i < sensitivities->len; i++) {
-        g_autofree char *name = row_name(&g_array_index(sensitivities, Sensitivity, i).row->series);
-        width = MAX(width, text_width(name));
-    }
-    append_cells(out, "Benchmark", width, (const char *[]){"Value", "Noise", "Detects", "Mode"});
+    g_auto(Grid) grid =
+        grid_start("lrrrl", (const char *[]){"Benchmark", "Value", "Noise", "Detects", "Mode"});
     for (size_t i = 0; i < sensitivities->len; i++) {
         const Sensitivity *sensitivity = &g_array_index(sensitivities, Sensitivity, i);
         const Series *series = &sensitivity->row->series;
-        g_autofree char *name = row_name(series),
-                        *value = quantity_format(sensitivity->row->base, series->id.unit);
-        g_autofree char *noise = tenths_of_percent(sensitivity->row->noise),
-                        *least = tenths_of_percent(ceil(1000 * sensitivity->least_caught) / 1000);
-        append_cells(out, name, width, (const char *[]){value, noise, least, mode_words[series->mode]});
+        grid_add(&grid, row_name(series));
+        grid_add(&grid, quantity_format(sensitivity->row->base, series->id.unit));
+        grid_add(&grid, tenths_of_percent(sensitivity->row->noise));
+        grid_add(&grid, tenths_of_percent(ceil(1000 * sensitivity->least_caught) / 1000));
+        grid_add(&grid, g_strdup(mode_words[series->mode]));
     }
+    grid.widths[1] = grid.widths[2] = grid.widths[3] = FIGURE_WIDTH;
+    grid_append(out, &grid, "");
 }
 
 static void append_quoted(GString *out, const char *text) {

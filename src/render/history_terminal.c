@@ -2,30 +2,10 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "render/grid.h"
 #include "render/log.h"
 
-enum { TREND_CELLS = 24, MOST_COLUMNS = 6 };
-
-/* `cells` holds owned strings, row after row. `layout` has 'l' or 'r' for each column. */
-static void append_grid(GString *out, const GPtrArray *cells, const char *layout) {
-    size_t columns = strlen(layout), widths[MOST_COLUMNS] = {0};
-    for (size_t i = 0; i < cells->len; i++)
-        widths[i % columns] = MAX(widths[i % columns], text_width(cells->pdata[i]));
-    for (size_t i = 0; i < cells->len; i++) {
-        size_t column = i % columns;
-        int gap = widths[column] - text_width(cells->pdata[i]), left = layout[column] == 'r' ? gap : 0;
-        if (widths[column] > 0)
-            g_string_append_printf(out, "  %*s%s%*s", left, "", (char *)cells->pdata[i], gap - left, "");
-        while (column + 1 == columns && out->str[out->len - 1] == ' ')
-            g_string_truncate(out, out->len - 1);
-        g_string_append(out, column + 1 == columns ? "\n" : "");
-    }
-}
-
-static void add_titles(GPtrArray *cells, const char *const *titles) {
-    for (; *titles; titles++)
-        g_ptr_array_add(cells, g_strdup(*titles));
-}
+enum { TREND_CELLS = 24 };
 
 static char *value_text(double value, const char *unit) {
     g_autofree char *printable = text_printable(unit, 24);
@@ -53,23 +33,23 @@ static char *trend_of(const HistorySeries *series) {
 }
 
 static void append_series(GString *out, const History *history) {
-    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *pin = history->pin ? text_printable(history->pin, 12) : NULL;
     g_autofree char *since = pin ? g_strconcat("Drift since ", pin, NULL) : g_strdup("");
-    add_titles(cells, (const char *[]){"Benchmark", "Latest", "Commits", "History", "Overall", since, NULL});
+    g_auto(Grid) grid =
+        grid_start("lrrlrr", (const char *[]){"Benchmark", "Latest", "Commits", "History", "Overall", since});
     for (size_t i = 0; i < history->series->len; i++) {
         const HistorySeries *series = history_series(history, i);
         const HistoryPoint *first = history_point(series, 0),
                            *last = history_point(series, series->points->len - 1);
         g_autofree char *drift = percent_change_format(series->drift);
-        g_ptr_array_add(cells, history_series_label(series));
-        g_ptr_array_add(cells, value_text(last->measured, series->id.unit));
-        g_ptr_array_add(cells, g_strdup_printf("%u", series->points->len));
-        g_ptr_array_add(cells, trend_of(series));
-        g_ptr_array_add(cells, percent_change_format(first == last ? NAN : last->value / first->value - 1));
-        g_ptr_array_add(cells, g_strconcat(series->drifted ? "past the limit: " : "", drift, NULL));
+        grid_add(&grid, history_series_label(series));
+        grid_add(&grid, value_text(last->measured, series->id.unit));
+        grid_add(&grid, g_strdup_printf("%u", series->points->len));
+        grid_add(&grid, trend_of(series));
+        grid_add(&grid, percent_change_format(first == last ? NAN : last->value / first->value - 1));
+        grid_add(&grid, g_strconcat(series->drifted ? "past the limit: " : "", drift, NULL));
     }
-    append_grid(out, cells, "lrrlrr");
+    grid_append(out, &grid, "  ");
 }
 
 static void append_steps(GString *out, const History *history, const SeriesStep *steps, size_t count) {
@@ -78,17 +58,17 @@ static void append_steps(GString *out, const History *history, const SeriesStep 
                     *date = time_format(after->time, "%Y-%m-%d");
     g_string_append_printf(out, "\n%.7s..%.7s  %s  %s\n", history_commit(history, steps->step->before)->id,
                            after->id, date, subject);
-    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    g_auto(Grid) grid = grid_start("llrl", NULL);
     for (const SeriesStep *each = steps; each < steps + count; each++) {
         const HistorySeries *series = history_series(history, each->series);
-        g_ptr_array_add(cells, g_strdup(each->step->worse                  ? "worse"
-                                        : series->better == BETTER_UNKNOWN ? "moved"
-                                                                           : "better"));
-        g_ptr_array_add(cells, history_series_label(series));
-        g_ptr_array_add(cells, percent_change_format(each->step->change));
-        g_ptr_array_add(cells, change_interval(each->step->low, each->step->high));
+        grid_add(&grid, g_strdup(each->step->worse                  ? "worse"
+                                 : series->better == BETTER_UNKNOWN ? "moved"
+                                                                    : "better"));
+        grid_add(&grid, history_series_label(series));
+        grid_add(&grid, percent_change_format(each->step->change));
+        grid_add(&grid, change_interval(each->step->low, each->step->high));
     }
-    append_grid(out, cells, "llrl");
+    grid_append(out, &grid, "  ");
 }
 
 static const char no_records[] = "There are no records; 'benchgate baseline record' makes one.\n";
@@ -121,19 +101,18 @@ char *render_baselines_terminal(const GArray *baselines) {
         const char *machine = g_array_index(baselines, Baseline, i).machine;
         g_autofree char *heading = text_printable(machine, 200);
         g_string_append_printf(out, "%s%s\n", i ? "\n" : "", heading);
-        g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-        add_titles(cells, (const char *[]){"Benchmark", "Baseline", "Spread", "Records", "Newest", NULL});
+        g_auto(Grid) grid =
+            grid_start("lrrrl", (const char *[]){"Benchmark", "Baseline", "Spread", "Records", "Newest"});
         for (; i < baselines->len && same(g_array_index(baselines, Baseline, i).machine, machine); i++) {
             const Baseline *row = &g_array_index(baselines, Baseline, i);
-            g_ptr_array_add(cells,
-                            series_label(row->id.variant, row->id.suite, row->id.name, row->id.metric));
-            g_ptr_array_add(cells, value_text(row->value, row->id.unit));
-            g_ptr_array_add(cells, isnan(row->spread) ? g_strdup("")
-                                                      : g_strdup_printf("±%.1f%%", 100 * row->spread));
-            g_ptr_array_add(cells, g_strdup_printf("%u", row->records));
-            g_ptr_array_add(cells, g_strndup(row->commit, 7));
+            grid_add(&grid, series_label(row->id.variant, row->id.suite, row->id.name, row->id.metric));
+            grid_add(&grid, value_text(row->value, row->id.unit));
+            grid_add(&grid,
+                     isnan(row->spread) ? g_strdup("") : g_strdup_printf("±%.1f%%", 100 * row->spread));
+            grid_add(&grid, g_strdup_printf("%u", row->records));
+            grid_add(&grid, g_strndup(row->commit, 7));
         }
-        append_grid(out, cells, "lrrrl");
+        grid_append(out, &grid, "  ");
     }
     return log_safe(out->str);
 }

@@ -2,90 +2,75 @@
 
 #include "base/text.h"
 #include "render/cells.h"
+#include "render/grid.h"
 #include "render/log.h"
 #include "render/sentences.h"
 
-enum { SHOWN_FAILING = 200, SHOWN_OTHERS = 40, HOTSPOTS = 10, FIELDS = 1 + COLUMN_COUNT };
+enum { SHOWN_FAILING = 200, SHOWN_OTHERS = 40, HOTSPOTS = 10 };
+
+/* The name, and then each Column. */
+static const char alignment[] = "lrrrrrrll";
+G_STATIC_ASSERT(sizeof alignment - 1 == 1 + COLUMN_COUNT);
 
 static const struct {
     const char *mark, *colour;
 } styles[SECTION_COUNT] = {{"✗", "31"}, {"?", "33"}, {"✓", "36"}, {"!", "33"},
                            {"✓", "32"}, {"·", "0"},  {" ", "2"}};
 
-typedef struct {
-    Section section;
-    char *title; /* set for a line that spans the table */
-    char *fields[FIELDS];
-} Line;
-
-static void line_clear(gpointer data) {
-    Line *line = data;
-    g_free(line->title);
-    for (size_t i = 0; i < FIELDS; i++)
-        g_free(line->fields[i]);
+static size_t shown_findings(const Findings *findings, Section section) {
+    return MIN(findings->sections[section]->len, section == SECTION_FAILING ? SHOWN_FAILING : SHOWN_OTHERS);
 }
 
-static void add_finding(GArray *lines, const Findings *findings, const Finding *finding) {
+static void add_finding(Grid *grid, const Findings *findings, const Finding *finding, bool *is_filled) {
     g_autoptr(GPtrArray) rows = finding_rows(findings, finding);
     for (size_t i = 0; i < rows->len; i++) {
         g_auto(Cells) cells;
         cells_init(&cells, findings, rows->pdata[i], i == 0);
-        Line line = {.section = section_of(rows->pdata[i])};
-        line.fields[0] = g_strconcat(styles[line.section].mark, " ", i ? "  ↳" : cells.name,
-                                     *cells.metric ? " " : "", cells.metric, NULL);
-        for (Column column = 0; column < COLUMN_COUNT; column++)
-            line.fields[1 + column] = g_steal_pointer(&cells.columns[column]);
-        g_array_append_val(lines, line);
+        grid_add(grid, g_strconcat(styles[section_of(rows->pdata[i])].mark, " ", i ? "  ↳" : cells.name,
+                                   *cells.metric ? " " : "", cells.metric, NULL));
+        for (Column column = 0; column < COLUMN_COUNT; column++) {
+            is_filled[column] |= *cells.columns[column] != '\0';
+            grid_add(grid, g_steal_pointer(&cells.columns[column]));
+        }
     }
 }
 
-static void add_section(GArray *lines, const Findings *findings, Section section) {
-    size_t count = findings->sections[section]->len;
-    size_t shown = MIN(count, section == SECTION_FAILING ? SHOWN_FAILING : SHOWN_OTHERS);
-    if (count > 0 && count < findings->benchmarks && section != SECTION_FAILING)
-        g_array_append_val(lines, ((Line){.title = sentence_section(findings, section)}));
-    for (size_t i = 0; i < shown; i++)
-        add_finding(lines, findings, findings_at(findings, section, i));
-    if (shown < count)
-        g_array_append_val(
-            lines, ((Line){.title = g_strdup_printf("  and %zu more, which --json or --html will show",
-                                                    count - shown)}));
-}
-
-static char *lay_out(const char *const *fields, const size_t *widths) {
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < FIELDS; i++) {
-        int padding = widths[i] ? widths[i] - text_width(fields[i]) : 0;
-        bool is_number = i > 0 && i - 1 < COLUMN_HISTORY;
-        if (widths[i])
-            g_string_append_printf(text, "%*s%s%*s  ", is_number ? padding : 0, "", fields[i],
-                                   is_number ? 0 : padding, "");
-    }
-    return g_string_free(text, false);
+/* Every section's rows, so that their columns line up. A column with nothing under its title is left out. */
+static Grid findings_grid(const Findings *findings) {
+    const char *titles[1 + COLUMN_COUNT] = {"  Benchmark"};
+    memcpy(titles + 1, column_titles, sizeof column_titles);
+    Grid grid = grid_start(alignment, titles);
+    bool is_filled[COLUMN_COUNT] = {0};
+    for (Section section = 0; section < SECTION_COUNT; section++)
+        for (size_t i = 0; i < shown_findings(findings, section); i++)
+            add_finding(&grid, findings, findings_at(findings, section, i), is_filled);
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        if (!is_filled[column])
+            grid.widths[1 + column] = 0;
+    return grid;
 }
 
 static void append_table(GString *out, const Findings *findings, bool colour) {
-    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Line));
-    g_array_set_clear_func(lines, line_clear);
-    for (Section section = 0; section < SECTION_COUNT; section++)
-        add_section(lines, findings, section);
-    const char *titles[FIELDS] = {"  Benchmark"};
-    memcpy(titles + 1, column_titles, sizeof column_titles);
-    size_t widths[FIELDS] = {0};
-    for (size_t i = 0; i < lines->len * FIELDS; i++) {
-        const char *field = g_array_index(lines, Line, i / FIELDS).fields[i % FIELDS];
-        if (field && *field)
-            widths[i % FIELDS] =
-                MAX(widths[i % FIELDS], MAX(text_width(field), text_width(titles[i % FIELDS])));
-    }
-    g_autofree char *header = lay_out(titles, widths);
+    g_auto(Grid) grid = findings_grid(findings);
+    g_autofree char *header = grid_line(&grid, 0);
     log_append_line(out, header, colour ? "1" : NULL);
-    for (size_t i = 0; i < lines->len; i++) {
-        const Line *line = &g_array_index(lines, Line, i);
-        g_autofree char *text = line->title
-                                    ? g_strconcat(i && *line->title != ' ' ? "\n" : "", line->title, NULL)
-                                    : lay_out((const char *const *)line->fields, widths);
-        log_append_line(out, text, colour && !line->title ? styles[line->section].colour : NULL);
+    size_t next_row = 1;
+    for (Section section = 0; section < SECTION_COUNT; section++) {
+        size_t count = findings->sections[section]->len, shown = shown_findings(findings, section);
+        if (count > 0 && count < findings->benchmarks && section != SECTION_FAILING) {
+            g_autofree char *title = sentence_section(findings, section);
+            g_string_append(out, next_row > 1 ? "\n" : "");
+            log_append_line(out, title, NULL);
+        }
+        for (size_t i = 0; i < shown; i++) {
+            g_autoptr(GPtrArray) rows = finding_rows(findings, findings_at(findings, section, i));
+            for (size_t j = 0; j < rows->len; j++) {
+                g_autofree char *line = grid_line(&grid, next_row++);
+                log_append_line(out, line, colour ? styles[section_of(rows->pdata[j])].colour : NULL);
+            }
+        }
+        if (shown < count)
+            g_string_append_printf(out, "  and %zu more, which --json or --html will show\n", count - shown);
     }
     g_string_append_c(out, '\n');
 }
