@@ -12,20 +12,21 @@ static const char *const step_icons[] = {
 /* A bare whole id is what GitHub turns into a link. */
 static void add_table_line(GString *out, const Step *step, bool is_first) {
     g_auto(StepText) text = step_text(step);
-    g_string_append_printf(out, "| %s | ", is_first ? step_icons[step->kind] : "");
+    g_autoptr(GString) commits = g_string_new(NULL);
     if (is_first && strchr(text.place, '.'))
-        g_string_append_printf(out, "after %s, up to %s<br>", step->before, step->commit);
+        g_string_printf(commits, "after %s, up to %s<br>", step->before, step->commit);
     else if (is_first)
-        g_string_append_printf(out, "%s ", step->commit);
-    markup_text(out, is_first ? text.about : "");
-    g_string_append(out, " | ");
-    markup_code(out, text.row, true);
-    const char *figures[] = {text.before, text.after, text.change, text.interval};
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        g_string_append(out, " | ");
-        markup_text(out, figures[i]);
-    }
-    g_string_append(out, " |\n");
+        g_string_printf(commits, "%s ", step->commit);
+    markup_text(commits, is_first ? text.about : "");
+    const char *icon = is_first ? step_icons[step->kind] : "";
+    const TableCell row[] = {{icon},
+                             {commits->str, CELL_MARKDOWN},
+                             {text.row, CELL_CODE},
+                             {text.before},
+                             {text.after},
+                             {text.change},
+                             {text.interval}};
+    markup_table_row(out, row, G_N_ELEMENTS(row));
 }
 
 static void add_table(GString *out, const Bisection *bisection, size_t limit) {

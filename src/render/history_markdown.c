@@ -11,9 +11,8 @@ static void append_row(GString *out, const char *sign, const HistorySeries *seri
                        double high) {
     g_autofree char *label = history_series_label(series), *size = percent_change_format(change);
     g_autofree char *interval = change_interval(low, high);
-    g_string_append_printf(out, "| %s | ", sign);
-    markup_code(out, label, true);
-    g_string_append_printf(out, " | **%s** | %s |\n", size, interval);
+    const TableCell row[] = {{sign}, {label, CELL_CODE}, {size, CELL_BOLD}, {interval}};
+    markup_table_row(out, row, G_N_ELEMENTS(row));
 }
 
 static void append_range(GString *out, const History *history, const HistoryStep *step) {

@@ -24,22 +24,16 @@ static void line_clear(gpointer data) {
 
 static void append_line(GString *out, const Line *line, const bool *columns) {
     const Cells *cells = &line->cells;
-    g_string_append_printf(out, "| %s | ", icon_of(line->row));
-    if (*cells->name)
-        markup_code(out, cells->name, true);
-    if (*cells->metric) {
-        g_string_append(out, *cells->name ? " " : "↳ ");
-        markup_text(out, cells->metric);
-    }
-    for (Column column = 0; column < COLUMN_COUNT; column++) {
-        if (!columns[column])
-            continue;
-        bool is_bold = column == COLUMN_CHANGE && line->row->blocking && *cells->columns[column];
-        g_string_append(out, is_bold ? " | **" : " | ");
-        markup_text(out, cells->columns[column]);
-        g_string_append(out, is_bold ? "**" : "");
-    }
-    g_string_append(out, " |\n");
+    g_autoptr(GString) name = g_string_new(NULL);
+    markup_code(name, cells->name, true);
+    if (*cells->metric)
+        markup_text(g_string_append(name, *cells->name ? " " : "↳ "), cells->metric);
+    TableCell row[2 + COLUMN_COUNT] = {{icon_of(line->row)}, {name->str, CELL_MARKDOWN}};
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        row[2 + column].text = columns[column] ? cells->columns[column] : NULL;
+    if (line->row->blocking && *cells->columns[COLUMN_CHANGE])
+        row[2 + COLUMN_CHANGE].style = CELL_BOLD;
+    markup_table_row(out, row, G_N_ELEMENTS(row));
 }
 
 /* The lines of the findings that fit in `room` bytes, and how many findings that is. */
@@ -138,12 +132,10 @@ static void append_profile(GString *out, const Profile *profile) {
             break;
         g_autofree char *function = text_printable(hotspot->function, 120), *gain = hotspot_gain(hotspot),
                         *place = hotspot_place(hotspot);
-        g_string_append(out, "| ");
-        markup_code(out, function, true);
-        g_string_append_printf(out, " | %.3g%% | %.3g%% | %s | ", rint(100 * hotspot->base),
-                               rint(100 * hotspot->head), gain);
-        markup_code(out, place, true);
-        g_string_append(out, " |\n");
+        g_autofree char *base = g_strdup_printf("%.3g%%", rint(100 * hotspot->base));
+        g_autofree char *head = g_strdup_printf("%.3g%%", rint(100 * hotspot->head));
+        const TableCell row[] = {{function, CELL_CODE}, {base}, {head}, {gain}, {place, CELL_CODE}};
+        markup_table_row(out, row, G_N_ELEMENTS(row));
     }
     g_string_append_c(out, '\n');
 }

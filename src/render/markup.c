@@ -65,3 +65,20 @@ void markup_block(GString *out, const char *text) {
     }
     g_string_append_printf(out, "%s\n\n", fence);
 }
+
+void markup_table_row(GString *out, const TableCell *cells, size_t count) {
+    for (const TableCell *cell = cells; cell < cells + count; cell++) {
+        if (!cell->text)
+            continue;
+        const char *emphasis = cell->style == CELL_BOLD ? "**" : "";
+        g_string_append_printf(out, "| %s", emphasis);
+        if (cell->style == CELL_MARKDOWN)
+            g_string_append(out, cell->text);
+        else if (cell->style == CELL_CODE)
+            markup_code(out, cell->text, true);
+        else
+            markup_text(out, cell->text);
+        g_string_append_printf(out, "%s ", emphasis);
+    }
+    g_string_append(out, "|\n");
+}

@@ -14,3 +14,13 @@ void markup_sentence(GString *out, const char *sentence);
 
 /* A fenced block, and a blank line after it. */
 void markup_block(GString *out, const char *text);
+
+/* CELL_MARKDOWN is for what has been escaped already. */
+typedef enum { CELL_TEXT, CELL_BOLD, CELL_CODE, CELL_MARKDOWN } CellStyle;
+
+typedef struct {
+    const char *text; /* NULL leaves the cell out */
+    CellStyle style;
+} TableCell;
+
+void markup_table_row(GString *out, const TableCell *cells, size_t count);
