@@ -17,16 +17,20 @@ typedef struct {
     bool writes_file; /* results are in `results_file`, not in the output */
 } HarnessCommand;
 
+struct ShellCall;
+
 typedef struct {
     const char *name;   /* for people: "Google Benchmark" */
     const char *format; /* of its results */
     bool calibrates;    /* it runs for a set time, so its process must never be timed */
     bool can_select;
-    bool (*recognises)(const char *command);
+    bool (*is_call)(struct ShellCall *call); /* whether this simple command starts the harness */
 
     /* Asks for machine-readable output, a short run and, if it can, just the selected benchmarks. Whatever
      * the user's command already sets, other than a filter that is being narrowed, stays as it is. */
     HarnessCommand (*ask)(const HarnessRequest *request);
+
+    const char *keyword; /* if set, a command is the harness's only if it holds this too, in any case */
 } Harness;
 
 /* By the command's words, or by the format that it was seen to print. NULL for neither. */

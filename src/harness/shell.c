@@ -10,7 +10,7 @@ typedef struct {
     GString *following; /* shell text to put after it, or NULL */
 } Word;
 
-struct Call {
+struct ShellCall {
     GArray *words;
     size_t program; /* the index of its word, once known */
     bool is_piped_to;

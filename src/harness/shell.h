@@ -4,7 +4,7 @@
 #include "harness/selectors.h"
 
 /* One simple command. Its words are unquoted, and leave out redirections. */
-typedef struct Call Call;
+typedef struct ShellCall Call;
 
 typedef struct {
     bool (*is_harness)(Call *call);

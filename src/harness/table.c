@@ -1,5 +1,6 @@
 #include "harness/formats.h"
 #include "harness/reader.h"
+#include "harness/shell.h"
 
 #define FORMATS(ROW)                                                                                         \
     ROW(format_google_benchmark)                                                                             \
@@ -45,11 +46,16 @@ const char *const *format_names(void) {
     return names;
 }
 
+static bool runs(const char *command, const Harness *harness) {
+    return harness && (!harness->keyword || strcasestr(command, harness->keyword)) &&
+           shell_calls(command, harness->is_call);
+}
+
 const Harness *harness_for_command(const char *command) {
     for (const Format *const *format = formats; *format; format++) {
-        if ((*format)->harness && (*format)->harness->recognises(command))
+        if (runs(command, (*format)->harness))
             return (*format)->harness;
-        if ((*format)->host && (*format)->host->recognises(command))
+        if (runs(command, (*format)->host))
             return (*format)->host;
     }
     return NULL;

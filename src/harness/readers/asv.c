@@ -95,10 +95,6 @@ static bool is_call(Call *call) {
     return asv >= 0 && same(call_word(call, asv + 1), "run");
 }
 
-static bool recognises(const char *command) {
-    return shell_calls(command, is_call);
-}
-
 /* Left to itself it would build a commit of its own choosing. Its results go where its config says. */
 static bool edit(Call *call, const HarnessRequest *request) {
     if (!call_has(call, "-E*") && !call_has(call, "--environment"))
@@ -130,5 +126,5 @@ const Format format_asv = {
     .advice =
         "this is asv's console output or one of its files that hold no results; pass --set-commit-hash HEAD, "
         "and read the file that it writes for that commit, as in 'results: .asv/results/*/*-*.json'",
-    .harness = &(const Harness){"asv", "asv", true, true, recognises, ask},
+    .harness = &(const Harness){"asv", "asv", true, true, is_call, ask},
 };

@@ -74,10 +74,6 @@ static bool is_call(Call *call) {
     return names_benchmarks;
 }
 
-static bool recognises(const char *command) {
-    return shell_calls(command, is_call);
-}
-
 /* Among the harness's arguments; before `--`, -f is dotnet's --framework. */
 static int filter_word(Call *call) {
     int dashes = call_find(call, "--");
@@ -140,5 +136,5 @@ const Format format_benchmarkdotnet = {
     .advice =
         "this is BenchmarkDotNet's console output; pass --exporters json, and print or name in 'results' the "
         "report that it writes to BenchmarkDotNet.Artifacts/results",
-    .harness = &(const Harness){"BenchmarkDotNet", "benchmarkdotnet", true, true, recognises, ask},
+    .harness = &(const Harness){"BenchmarkDotNet", "benchmarkdotnet", true, true, is_call, ask},
 };

@@ -110,14 +110,6 @@ static bool edit_criterion(Call *call, G_GNUC_UNUSED const HarnessRequest *reque
     return false;
 }
 
-static bool recognises_bench(const char *command) {
-    return shell_calls(command, is_bench);
-}
-
-static bool recognises_criterion(const char *command) {
-    return shell_calls(command, is_criterion);
-}
-
 static HarnessCommand ask_bench(const HarnessRequest *request) {
     return shell_rewrite(request, &(Rewrite){is_bench, edit_bench});
 }
@@ -126,7 +118,6 @@ static HarnessCommand ask_criterion(const HarnessRequest *request) {
     return shell_rewrite(request, &(Rewrite){is_criterion, edit_criterion});
 }
 
-const Harness harness_cargo_bench = {"cargo bench", "criterion-console", true,
-                                     true,          recognises_bench,    ask_bench};
-const Harness harness_cargo_criterion = {"cargo criterion",    "criterion-json", true, false,
-                                         recognises_criterion, ask_criterion};
+const Harness harness_cargo_bench = {"cargo bench", "criterion-console", true, true, is_bench, ask_bench};
+const Harness harness_cargo_criterion = {"cargo criterion", "criterion-json", true, false,
+                                         is_criterion,      ask_criterion};

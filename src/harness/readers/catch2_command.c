@@ -22,14 +22,6 @@ static bool is_xml_call(Call *call) {
     return is_call(call) && after_prefix(reporter(call), "xml");
 }
 
-static bool recognises_xml(const char *command) {
-    return shell_calls(command, is_xml_call);
-}
-
-static bool recognises_console(const char *command) {
-    return shell_calls(command, is_call);
-}
-
 /* It selects whole test cases. */
 static char *test_spec(const GPtrArray *selectors) {
     g_autoptr(GPtrArray) cases = selectors_distinct(selectors);
@@ -60,5 +52,5 @@ static HarnessCommand ask(const HarnessRequest *request) {
     return shell_rewrite(request, &(Rewrite){is_call, edit, .may_guess = true});
 }
 
-const Harness harness_catch2_xml = {"Catch2", "catch2-xml", true, true, recognises_xml, ask};
-const Harness harness_catch2_console = {"Catch2", "catch2-console", true, true, recognises_console, ask};
+const Harness harness_catch2_xml = {"Catch2", "catch2-xml", true, true, is_xml_call, ask};
+const Harness harness_catch2_console = {"Catch2", "catch2-console", true, true, is_call, ask};

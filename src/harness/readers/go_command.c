@@ -26,10 +26,6 @@ static bool is_call(Call *call) {
                                 : call_has(call, "-test.bench");
 }
 
-static bool recognises(const char *command) {
-    return shell_calls(command, is_call);
-}
-
 /* Go matches each level of a name against its own regex, and knows nothing of the "-8" that it prints. That
  * cannot be told from the end of "size-8", so it is optional. */
 static char *bench_pattern(const GPtrArray *selectors) {
@@ -107,4 +103,4 @@ static HarnessCommand ask(const HarnessRequest *request) {
     return shell_rewrite(request, &(Rewrite){is_call, edit});
 }
 
-const Harness harness_go = {"Go", "go", true, true, recognises, ask};
+const Harness harness_go = {"Go", "go", true, true, is_call, ask};

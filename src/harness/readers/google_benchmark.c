@@ -143,10 +143,6 @@ static bool is_call(Call *call) {
     return call_has(call, "--benchmark_*");
 }
 
-static bool recognises(const char *command) {
-    return shell_calls(command, is_call);
-}
-
 static bool edit(Call *call, const HarnessRequest *request) {
     call_default(call, "--benchmark_format", "json");
     /* Versions before 1.8 refuse "0.02s"; later ones take either. */
@@ -172,5 +168,5 @@ const Format format_google_benchmark = {
     .advice =
         "this is Google Benchmark's console table, whose times are rounded; add --benchmark_format=json to "
         "the command",
-    .harness = &(const Harness){"Google Benchmark", "google-benchmark", true, true, recognises, ask},
+    .harness = &(const Harness){"Google Benchmark", "google-benchmark", true, true, is_call, ask},
 };

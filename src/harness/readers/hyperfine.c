@@ -58,10 +58,6 @@ static bool is_call(Call *call) {
     return call_program(call, "hyperfine") >= 0;
 }
 
-static bool recognises(const char *command) {
-    return shell_calls(command, is_call);
-}
-
 static bool is_selected(const GPtrArray *selectors, const char *word) {
     return g_ptr_array_find_with_equal_func((GPtrArray *)selectors, word, g_str_equal, NULL);
 }
@@ -110,5 +106,5 @@ const Format format_hyperfine = {
     .is_console = is_console,
     .advice = "this is hyperfine's console output; pass --export-json FILE, and name that file in the "
               "suite's 'results'",
-    .harness = &(const Harness){"hyperfine", "hyperfine", true, true, recognises, ask},
+    .harness = &(const Harness){"hyperfine", "hyperfine", true, true, is_call, ask},
 };

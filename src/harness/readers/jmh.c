@@ -71,10 +71,6 @@ static bool is_call(Call *call) {
     return main_word(call) >= 0;
 }
 
-static bool recognises(const char *command) {
-    return shell_calls(command, is_call);
-}
-
 static bool edit(Call *call, const HarnessRequest *request) {
     static const char *const short_run[][2] = {
         {"-f", "1"}, {"-wi", "3"}, {"-w", "500ms"}, {"-i", "3"}, {"-r", "500ms"}};
@@ -108,5 +104,5 @@ const Format format_jmh = {
     .is_console = is_console,
     .advice =
         "this is JMH's console output; pass -rf json -rff FILE, and name that file in the suite's 'results'",
-    .harness = &(const Harness){"JMH", "jmh", true, true, recognises, ask},
+    .harness = &(const Harness){"JMH", "jmh", true, true, is_call, ask},
 };

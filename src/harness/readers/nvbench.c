@@ -109,10 +109,6 @@ static bool is_call(Call *call) {
            call_has(call, "--stopping-criterion") || same(call_value(call, "--json"), "stdout");
 }
 
-static bool recognises(const char *command) {
-    return shell_calls(command, is_call);
-}
-
 static bool edit(Call *call, const HarnessRequest *request) {
     /* A flag after --benchmark applies to that benchmark alone. */
     int benchmark = call_find(call, "--benchmark"), short_form = call_find(call, "-b");
@@ -140,5 +136,5 @@ const Format format_nvbench = {
     .telltale = "\"sm_version\"",
     .is_console = is_console,
     .advice = "this is nvbench's console table, whose times are rounded; add --json stdout to the command",
-    .harness = &(const Harness){"nvbench", "nvbench", true, true, recognises, ask},
+    .harness = &(const Harness){"nvbench", "nvbench", true, true, is_call, ask},
 };

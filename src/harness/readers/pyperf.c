@@ -65,10 +65,6 @@ static bool is_call(Call *call) {
     return verb_word(call) >= 0;
 }
 
-static bool recognises(const char *command) {
-    return shell_calls(command, is_call);
-}
-
 /* A script that uses pyperf.Runner takes the same flags. Each round is a fresh process already, so one is
  * enough. */
 static bool edit(Call *call, const HarnessRequest *request) {
@@ -105,5 +101,5 @@ const Format format_pyperf = {
     .telltale = "\"calibrate_loops\"",
     .is_console = is_console,
     .advice = "this is pyperf's console output; pass -o FILE, and name that file in the suite's 'results'",
-    .harness = &(const Harness){"pyperf", "pyperf", true, false, recognises, ask},
+    .harness = &(const Harness){"pyperf", "pyperf", true, false, is_call, ask},
 };

@@ -55,15 +55,6 @@ static bool is_call(Call *call) {
            call_program(call, "pytest-3") >= 0;
 }
 
-static bool is_pytest(const char *command) {
-    return shell_calls(command, is_call);
-}
-
-/* Other uses of pytest are asked for benchmarks too, but may be timed. */
-static bool recognises(const char *command) {
-    return strcasestr(command, "bench") && is_pytest(command);
-}
-
 static void narrow(Call *call, const GPtrArray *selectors) {
     g_autoptr(GPtrArray) keywords = selectors_distinct(selectors);
     g_ptr_array_add(keywords, NULL);
@@ -97,6 +88,8 @@ const Format format_pytest_benchmark = {
     .advice =
         "this is pytest-benchmark's console table; pass --benchmark-json=FILE, and name that file in the "
         "suite's 'results'",
-    .harness = &(const Harness){"pytest-benchmark", "pytest-benchmark", true, true, recognises, ask},
-    .host = &(const Harness){"pytest", "pytest-benchmark", false, true, is_pytest, ask},
+    .harness = &(const Harness){"pytest-benchmark", "pytest-benchmark", true, true, is_call, ask,
+                                .keyword = "bench"},
+    /* Other uses of pytest are asked for benchmarks too, but may be timed. */
+    .host = &(const Harness){"pytest", "pytest-benchmark", false, true, is_call, ask},
 };

@@ -95,10 +95,6 @@ static bool is_call(Call *call) {
     return vitest >= 0 && call_find(call, "bench") > vitest;
 }
 
-static bool recognises(const char *command) {
-    return shell_calls(command, is_call);
-}
-
 static bool edit(Call *call, const HarnessRequest *request) {
     if (!call_has(call, "--run"))
         call_append(call, "--run");
@@ -125,5 +121,5 @@ const Format format_vitest = {
     .advice =
         "this is the console table of Vitest or tinybench; run 'vitest bench' directly, or pass --outputJson "
         "FILE and name that file in the suite's 'results', or print tinybench's results as JSON",
-    .harness = &(const Harness){"Vitest", "vitest", true, true, recognises, ask},
+    .harness = &(const Harness){"Vitest", "vitest", true, true, is_call, ask},
 };
