@@ -1,12 +1,9 @@
-#include "harness/pattern.h"
+#include "harness/reader.h"
 
 #include <time.h>
 
 #include "base/text.h"
 #include "base/units.h"
-#include "harness/lines.h"
-#include "harness/metrics.h"
-#include "harness/rows.h"
 
 /* PCRE counts steps afresh at each place where a match might start, and cannot be interrupted. So each call
  * is anchored and skips at most this many characters itself, which puts the whole call under

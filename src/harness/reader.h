@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "harness/formats.h"
 #include "harness/harness.h"
 #include "harness/lines.h"
 #include "harness/metrics.h"
@@ -35,3 +36,6 @@ extern const Format *const formats[];
 extern const Format format_json;
 
 const Format *format_find(const char *name);
+
+/* Reads any text with the user's regular expressions. */
+Results *pattern_read(const char *text, const ReadOptions *options, GError **error);

@@ -1,7 +1,7 @@
 /* Finds a harness's call in the user's shell text and changes its flags, leaving every other byte alone. */
 #pragma once
 
-#include "harness/selectors.h"
+#include "harness/harness.h"
 
 /* One simple command. Its words are unquoted, and leave out redirections. */
 typedef struct ShellCall Call;
@@ -58,3 +58,9 @@ bool call_is_alone(Call *call);
 
 /* Puts `shell_text` in place of the words from `index` on, keeping any redirections. */
 void call_replace_from(Call *call, size_t index, const char *shell_text);
+
+/* The selectors without repeats, in order; NULL for NULL. */
+GPtrArray *selectors_distinct(const GPtrArray *selectors);
+
+/* Appends `text` with a backslash before each character that a regex would obey. */
+void regex_append_literal(GString *regex, const char *text, size_t length);

@@ -1,4 +1,3 @@
-#include "harness/formats.h"
 #include "harness/reader.h"
 #include "harness/shell.h"
 
