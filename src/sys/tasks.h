@@ -3,21 +3,18 @@
 
 #include <sys/types.h>
 
-#include "base/common.h"
-
-typedef struct {
-    char state;   /* 'R' is running or waiting for a core */
-    pid_t parent; /* of its process */
-} TaskState;
-
-/* False if the task is gone. */
-bool task_read_state(pid_t task, TaskState *state);
-
-/* Seconds that the task has waited for a core, or NAN if it is gone. */
-double task_queued_seconds(pid_t task);
-
-/* The id most recently given to a process or thread. */
-pid_t tasks_newest(void);
+#include "sys/process.h"
 
 /* Kills the caller's children, and returns how many it could. */
 unsigned tasks_kill_children(void);
+
+/* Counts the runnable tasks of a process tree that the launcher started. */
+typedef struct Probe Probe;
+
+Probe *probe_new(pid_t root);
+
+/* Takes a sample if `interval` has passed since the last, and returns the seconds until the next. */
+double probe_sample(Probe *probe, double interval);
+
+/* Call before the root is reaped. Frees the probe and returns the seconds that the tree waited for a core. */
+double probe_finish(Probe *probe, Activity *activity);
