@@ -3,8 +3,26 @@
  * simulated, and resumed by feeding it again. */
 #pragma once
 
-#include "bisect/commit_pair.h"
+#include "judge/paired.h"
 #include "model/bisection.h"
+
+/* What is known of one row's change between two commits, from every batch of rounds run on them. */
+typedef struct {
+    Series series;
+    double seconds;
+    unsigned batches;
+
+    double limit;         /* T */
+    double centre;        /* a robust estimate of the log ratio */
+    double movement;      /* evidence against no log ratio at all, on the scale of an e-value */
+    double flatness;      /* an e-value against a log ratio of T either way */
+    bool is_small;        /* the log ratio is under T, and not merely by luck */
+    Verdict verdict;      /* by the gate's tests, at a rate that allows a look after every batch */
+    Verdict last_verdict; /* the same, for when there will be no further batch */
+} CommitPair;
+
+/* Fills in the figures of `row`, which has its verdict. */
+void pair_describe(const CommitPair *pair, RowRules rules, Comparison *row);
 
 typedef struct {
     RowRules rules;

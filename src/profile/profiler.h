@@ -16,6 +16,9 @@ bool perf_sample(const Subject *subject, Stacks *stacks, GError **error);
 /* Adds what `perf script -F ip,sym,dso` printed. */
 void perf_read_script(const char *text, Stacks *stacks);
 
+/* Cuts off what tells copies of one function apart, such as ".constprop.0" or a list of parameters. */
+void symbol_simplify(char *name);
+
 /* Runs a suite's `profile`, in which {command} is the benchmark's command and {output} a file for folded
  * stacks. Without {output}, they are read from what it prints. */
 bool custom_sample(const char *profile, const Subject *subject, Stacks *stacks, GError **error);

@@ -14,3 +14,12 @@ void rank_functions(Stacks *const sides[SIDE_COUNT], double ratio, Profile *prof
 
 /* Sorts Hotspot by time gained, and drops those that gained next to nothing. */
 void rank_hotspots(GPtrArray *hotspots);
+
+typedef struct {
+    unsigned line;  /* the first that the base lacks; else where it is defined; else the one given */
+    bool is_edited; /* the base's text does not hold the function as the head has it */
+} SourcePlace;
+
+/* Finds a function in source text of any language that puts its bodies in braces or indents them.
+ * `function` is as a profiler names it, and `line`, from 1, is any line of it in `head`. */
+SourcePlace source_locate(const char *base, const char *head, const char *function, unsigned line);

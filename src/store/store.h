@@ -2,10 +2,26 @@
 #pragma once
 
 #include "git/mirror.h"
-#include "store/file_name.h"
+#include "model/record.h"
 
 #define DATA_BRANCH "benchgate-baselines"
 #define BASELINES_FOLDER "baselines"
+
+enum { NAMED_COMMIT_DIGITS = 12, NAMED_HASH_DIGITS = 6 };
+
+/* A record's file is TIME-COMMIT-VARIANT-MACHINE-JOB.json, with the variant and the machine class hashed, so
+ * that records can be chosen without being fetched. */
+typedef struct {
+    char time[sizeof "20260301T120000Z"];
+    char commit[NAMED_COMMIT_DIGITS + 1];
+    char variant[NAMED_HASH_DIGITS + 1], machine[NAMED_HASH_DIGITS + 1];
+    bool is_imported;
+} FileName;
+
+char *file_name_of(const Record *record);
+
+/* How a variant, which may be NULL, or a machine class appears in a name. */
+char *file_name_hash(const char *text);
 
 typedef enum { LOCATION_FOLDER, LOCATION_COMMITTED, LOCATION_BRANCH } LocationKind;
 

@@ -1,7 +1,5 @@
 #include "profile/profiler.h"
 #include "profile/rank.h"
-#include "profile/source.h"
-#include "profile/symbols.h"
 #include "support/sandbox.h"
 
 static char *folded(const Stacks *stacks) {
