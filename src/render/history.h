@@ -15,13 +15,6 @@ GArray *history_steps_by_range(const History *history);
 /* How many steps from `first` on have its range. */
 size_t steps_sharing_range(const GArray *steps, size_t first);
 
-/* "[variant] suite/name metric", less what goes without saying; printable. */
-char *series_label(const char *variant, const char *suite, const char *name, const char *metric);
-char *history_series_label(const HistorySeries *series);
-
-/* "+18% … +23%", "exact", or "untested". */
-char *change_interval(double low, double high);
-
 /* These two are safe to print, in the sense of log_safe. `baselines` is a list of Baseline. */
 char *render_history_terminal(const History *history);
 char *render_baselines_terminal(const GArray *baselines);
