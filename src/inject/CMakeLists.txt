@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(benchgate_inject C)
 
-add_library(benchgate_inject MODULE cupti_loader.c inject.c tally.c trace_file.c)
+add_library(benchgate_inject MODULE inject.c trace_file.c)
 set_target_properties(benchgate_inject PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 target_compile_definitions(benchgate_inject PRIVATE _GNU_SOURCE)
 target_compile_options(benchgate_inject PRIVATE -Wall -Wextra)

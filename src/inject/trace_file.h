@@ -11,9 +11,37 @@
 #ifndef INJECT_TRACE_FILE_H
 #define INJECT_TRACE_FILE_H
 
-#include "tally.h"
-
 #include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t count, bytes, nanoseconds;
+} TransferTotal;
+
+typedef struct {
+    char *name; /* owned by the table */
+    uint64_t launches, nanoseconds;
+} KernelTotal;
+
+/* Sorted by name. All zeros is an empty table. */
+typedef struct {
+    KernelTotal *totals;
+    size_t count, capacity;
+} KernelTable;
+
+/* Running totals of a process's GPU work. Memory grows with the distinct kernels, not with the launches. */
+typedef struct {
+    KernelTable kernels;
+    TransferTotal copies, memsets;
+    uint64_t dropped; /* records lost, by CUPTI or for want of memory here */
+    uint64_t untimed; /* records counted above that had no start or end */
+    char error[512];  /* the first failure, or empty */
+} Tally;
+
+/* Adds one of CUPTI's activity records, and ignores the kinds that the tracer did not ask for. */
+void tally_add_record(Tally *tally, const void *record);
 
 /* Only the absolute path is kept, because the program may close descriptors and change directory. */
 typedef struct {
