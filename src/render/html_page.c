@@ -31,14 +31,19 @@ char *html_page(const Page *page, const cJSON *data) {
                     *style = g_strconcat((const char *)shared_style, page->style, NULL);
     g_autofree char *script_hash = policy_hash(script), *style_hash = policy_hash(style),
                     *title = g_markup_escape_text(page->title, -1), *printed = json_print_compact(data);
-    /* With no "<" in it, JSON cannot end its script element or open a comment there. */
-    g_autoptr(GString) json = g_string_new(printed);
-    g_string_replace(json, "<", "\\u003c", 0);
+    /* With no "<" in it, JSON cannot end its script element or open a comment there. g_string_replace would
+     * take quadratic time over a large page of C++ names. */
+    g_auto(GStrv) parts = g_strsplit(printed, "<", -1);
+    g_autofree char *json = g_strjoinv("\\u003c", parts);
     const char *const slots[][2] = {
-        {"title", title},           {"style", style},
-        {"style-hash", style_hash}, {"body", page->body},
-        {"script", script},         {"script-hash", script_hash},
-        {"data", json->str},        {"version", BENCHGATE_VERSION},
+        {"title", title},
+        {"style", style},
+        {"style-hash", style_hash},
+        {"body", page->body},
+        {"script", script},
+        {"script-hash", script_hash},
+        {"data", json},
+        {"version", BENCHGATE_VERSION},
     };
     /* Odd pieces name slots. What fills one is never searched for more. */
     g_auto(GStrv) pieces = g_strsplit((const char *)frame, "@@", -1);
