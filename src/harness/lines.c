@@ -22,6 +22,7 @@ char *lines_next(Lines *lines) {
     g_string_append_len(lines->copy, lines->rest, end - lines->rest);
     if (memchr(lines->copy->str, '\xa0', lines->copy->len))
         make_spaces_plain(lines->copy);
+    lines->start = lines->rest;
     lines->rest = end + (*end == '\n');
     lines->number++;
     return lines->copy->str;

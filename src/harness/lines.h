@@ -4,8 +4,9 @@
 #include "base/common.h"
 
 typedef struct {
-    const char *rest; /* set this to start; it is then what follows the current line */
-    unsigned number;  /* of the current line, from 1 */
+    const char *rest;  /* set this to start; it is then what follows the current line */
+    unsigned number;   /* of the current line, from 1 */
+    const char *start; /* of the current line, in the text itself */
     GString *copy;
 } Lines;
 

@@ -182,6 +182,35 @@ static void add_match(Scan *scan) {
     replace_string(&scan->previous_name, g_steal_pointer(&name));
 }
 
+/* The plain text with which the pattern starts, if the value comes straight after it; otherwise NULL. Only
+ * then can a line that does not match be told from a log line. */
+static char *value_label(const char *pattern) {
+    enum { SHORTEST_LABEL = 4 };
+    pattern += *pattern == '^';
+    size_t length = strcspn(pattern, "\\.^$|?*+()[{\n");
+    return length >= SHORTEST_LABEL && after_prefix(pattern + length, "(?<value>")
+               ? g_strndup(pattern, length)
+               : NULL;
+}
+
+/* Counts where, between two matches, the label has a number after it that is cut off or runs into other text.
+ * A whole number before another word, as in "took 3 attempts", is taken to be left out on purpose. */
+static void count_unread(const Scan *scan, int from, int to) {
+    const char *source = scan->searches[scan->sections].source, *end = scan->text + to;
+    g_autofree char *label = value_label(source);
+    for (const char *at = scan->text + from;
+         label && at < end && (at = memmem(at, end - at, label, strlen(label)));) {
+        const char *line = at;
+        while (line > scan->text && line[-1] != '\n')
+            line--;
+        Figure figure;
+        const char *rest = figure_parse(at + strlen(label), false, &figure);
+        if (rest && *rest != ' ' && (*source != '^' || at == line))
+            rows_unread(scan->rows, line);
+        at = strchrnul(at, '\n');
+    }
+}
+
 /* The search whose match comes first; the outermost wins a tie. */
 static size_t earliest(const Scan *scan) {
     size_t first = scan->sections;
@@ -210,14 +239,19 @@ Results *pattern_read(const char *text, const ReadOptions *options, GError **err
             return NULL;
         advance(&scan, search);
     }
+    int read_until = 0;
     while (scan.searches[sections].match && !rows_refused(scan.rows)) {
         size_t next = earliest(&scan);
-        if (next < sections)
+        if (next < sections) {
             enter_section(&scan, next);
-        else
+        } else {
+            count_unread(&scan, read_until, scan.searches[next].start);
             add_match(&scan);
+            read_until = scan.searches[next].end;
+        }
         advance(&scan, &scan.searches[next]);
     }
+    count_unread(&scan, read_until, scan.length);
     if (!rows_count(scan.rows))
         rows_refuse(scan.rows, 0,
                     "the pattern '%s' matches nothing; try it on the output with 'benchgate parse'",

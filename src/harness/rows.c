@@ -1,5 +1,6 @@
 #include "harness/rows.h"
 
+#include "base/text.h"
 #include "stats/summary.h"
 
 typedef struct {
@@ -174,6 +175,15 @@ void rows_stop(Rows *rows, Result like, Status status, const char *message) {
     headline->message = keep(rows, message && *message ? message : status_words[status]);
     headline->value = NAN;
     headline->rounding = headline->cpu_time = 0;
+}
+
+void rows_unread(Rows *rows, const char *line) {
+    enum { SHOWN_CHARACTERS = 200 };
+    if (rows->results->unread_lines++ > 0)
+        return;
+    g_autofree char *whole = g_strndup(line, strcspn(line, "\n"));
+    g_autofree char *shown = text_printable(g_strstrip(whole), SHOWN_CHARACTERS);
+    rows->results->first_unread = keep(rows, shown);
 }
 
 void rows_refuse(Rows *rows, unsigned line, const char *format, ...) {

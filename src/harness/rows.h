@@ -48,6 +48,9 @@ void rows_add_headline(Rows *rows, Result row);
  * unless it has a headline already. */
 void rows_stop(Rows *rows, Result like, Status status, const char *message);
 
+/* Counts a line that looks like a result but could not be read. `line` ends at a line break or a NUL. */
+void rows_unread(Rows *rows, const char *line);
+
 /* Refuses the input. `line` counts from 1, and is 0 for no place. */
 void rows_refuse(Rows *rows, unsigned line, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

@@ -41,6 +41,8 @@ typedef struct {
     GPtrArray *rows;    /* Result */
     GHashTable *index, *benchmarks;
     GStringChunk *strings;
+    unsigned unread_lines;    /* that look like results, but could not be read */
+    const char *first_unread; /* the first such line, or NULL */
 } Results;
 
 Results *results_new(const char *format);

@@ -37,6 +37,8 @@ static void read_text(const char *text, Rows *rows) {
         } else if (cross && g_ascii_isdigit(*after_cross(cross)) && lines.rest[-1] != '\n' &&
                    !after_prefix(line, "Fastest")) {
             rows_refuse(rows, lines.number, "expected 'NAME x N ops/sec'; is the output cut short?");
+        } else if (strstr(line, " sampled)") || (cross && strstr(cross, " ops/s"))) {
+            rows_unread(rows, lines.start);
         }
     }
 }

@@ -6,9 +6,10 @@
 
 typedef struct {
     Rows *rows;
-    char *previous; /* the line before, where Criterion puts a long name */
-    char *running;  /* the benchmark that has started and has no result yet */
-    bool has_time;  /* whether the line before gave a time */
+    char *previous;        /* the line before, where Criterion puts a long name */
+    char *running;         /* the benchmark that has started and has no result yet */
+    const char *test_line; /* where libtest announced `running`, or NULL if Criterion did */
+    bool has_time;         /* whether the line before gave a time */
 } State;
 
 /* The middle of "[1.0 ms 1.1 ms 1.2 ms]", from after its bracket. */
@@ -30,6 +31,14 @@ static char *interval_after(const char *line, const char *label) {
     return *at == '[' && !strchr(at, '%') ? at + 1 : NULL;
 }
 
+/* Leaves the running benchmark behind. If libtest announced it, its outcome was never read. */
+static void start(State *state, char *name, const char *test_line) {
+    if (state->running && state->test_line)
+        rows_unread(state->rows, state->test_line);
+    replace_string(&state->running, name);
+    state->test_line = test_line;
+}
+
 static void finish(State *state, const char *name, Result cost) {
     rows_begin(state->rows, name, NULL);
     rows_add_headline(state->rows, cost);
@@ -48,11 +57,14 @@ static void read_time(State *state, char *line, char *interval, unsigned number)
         finish(state, name, metric_cost(figure.value, figure.rounding, unit));
 }
 
-static void read_throughput(State *state, char *interval) {
+static void read_throughput(State *state, char *interval, const Lines *lines) {
     Figure figure;
     const char *unit = NULL;
-    Result rate =
-        read_estimate(interval, &figure, &unit) ? metric_in_unit(figure.value, 0, unit) : (Result){0};
+    if (!read_estimate(interval, &figure, &unit)) {
+        rows_unread(state->rows, lines->start);
+        return;
+    }
+    Result rate = metric_in_unit(figure.value, 0, unit);
     if (rate.better == BETTER_HIGHER)
         rows_add(state->rows, metric_derived_rate(rate.value, rate.unit));
 }
@@ -80,17 +92,19 @@ static void fail_running(State *state, const char *message) {
 }
 
 /* "test NAME ... OUTCOME". The outcome comes on a later line if the benchmark prints. */
-static void read_libtest_line(State *state, char *line, unsigned number) {
+static void read_libtest_line(State *state, char *line, const Lines *lines) {
     char *dots = after_prefix(line, "test ") ? g_strrstr(line + 4, " ...") : NULL, *rest = NULL;
     if (dots) {
         *dots = '\0';
-        replace_string(&state->running, g_strdup(g_strstrip(line + 4)));
+        start(state, g_strdup(g_strstrip(line + 4)), lines->start);
         line = g_strchug(dots + 4);
     }
+    if (!state->running && strstr(line, "bench: ") && strstr(line, "/iter"))
+        rows_unread(state->rows, lines->start);
     if (!state->running)
         return;
     if ((rest = after_prefix(line, "bench:")))
-        read_bench(state, rest, number);
+        read_bench(state, rest, lines->number);
     else if (same(line, "FAILED") || after_prefix(line, "error: bench failed") ||
              (after_prefix(line, "thread '") && strstr(line, " panicked at ")))
         fail_running(state, line);
@@ -98,18 +112,28 @@ static void read_libtest_line(State *state, char *line, unsigned number) {
         replace_string(&state->running, NULL);
 }
 
-static void read_line(State *state, char *line, unsigned number) {
+/* Whether a line with no readable interval is Criterion's "NAME time:   [...]" all the same. */
+static bool is_damaged_time(const State *state, const char *line) {
+    const char *rest = state->running ? after_prefix(line, state->running) : NULL;
+    if (rest && after_prefix(rest + strspn(rest, " "), "time:"))
+        return true;
+    return strstr(line, "time:   ") && g_str_has_suffix(line, "s]") && !strchr(line, '%');
+}
+
+static void read_line(State *state, char *line, const Lines *lines) {
     char *time = interval_after(line, "time:"), *rate = interval_after(line, "thrpt:");
     char *name = after_prefix(line, "Benchmarking "),
          *warming = name ? g_strrstr(name, ": Warming up for ") : NULL;
     if (time)
-        read_time(state, line, time, number);
+        read_time(state, line, time, lines->number);
     else if (rate && state->has_time)
-        read_throughput(state, rate);
+        read_throughput(state, rate, lines);
+    else if (is_damaged_time(state, line))
+        rows_unread(state->rows, lines->start);
     else if (warming)
-        replace_string(&state->running, g_strndup(name, warming - name));
+        start(state, g_strndup(name, warming - name), NULL);
     else if (!name)
-        read_libtest_line(state, line, number);
+        read_libtest_line(state, line, lines);
     state->has_time = time;
 }
 
@@ -120,7 +144,7 @@ static void read_text(const char *text, Rows *rows) {
         if (!*g_strstrip(line))
             continue;
         char *whole = g_strdup(line);
-        read_line(&state, line, lines.number);
+        read_line(&state, line, &lines);
         replace_string(&state.previous, whole);
     }
     if (state.running)

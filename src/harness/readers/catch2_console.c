@@ -27,7 +27,9 @@ typedef struct {
     GString *test_case, *name;
     size_t name_width; /* where the table's second column starts */
     size_t last_piece; /* the length of the name's latest line */
+    const char *line;  /* the current one, in the text itself */
     bool has_analysis;
+    bool follows_unread; /* the line before was a mean that was not read, so this one is its deviation */
     bool is_interrupted; /* `name` is whole, and the benchmark has printed something in place of the counts */
 } State;
 
@@ -81,6 +83,20 @@ static bool read_duration(const char *value, const char *unit, Result *time) {
     return true;
 }
 
+/* Whether the line ends as a mean's does: in durations that are right-aligned in the table's columns. */
+static bool ends_like_a_mean(const State *state, const char *line) {
+    enum { NARROWEST_COLUMN = 11 };
+    g_autofree char *copy = g_strdup(line);
+    for (int columns = state->has_analysis ? 2 : 1; columns > 0; columns--) {
+        size_t end = strlen(g_strchomp(copy));
+        const char *unit = pop_word(copy), *value = pop_word(copy);
+        Result time;
+        if (!read_duration(value, unit, &time) || end - strlen(g_strchomp(copy)) < NARROWEST_COLUMN)
+            return false;
+    }
+    return true;
+}
+
 static void add_to_name(State *state, char *piece) {
     if (*g_strstrip(piece))
         append_piece(state->name, piece,
@@ -127,7 +143,24 @@ static bool cut_counts(char *line, Result *time) {
     return true;
 }
 
-/* `width` is the line's length with its trailing spaces. */
+/* A line among the benchmarks that ends in neither counts nor a failure: a piece of a name, or a log line.
+ * `width` is its length with its trailing spaces. */
+static void read_other_line(State *state, char *line, size_t width) {
+    bool is_row = fills_name_column(state, line), is_mean = ends_like_a_mean(state, line);
+    if (is_mean && !state->follows_unread)
+        rows_unread(state->rows, state->line);
+    state->follows_unread = is_mean && state->has_analysis;
+    if (state->is_interrupted)
+        return;
+    if (is_row || (*line && *line != ' ' && strlen(line) < state->name_width)) {
+        /* A name's last piece is padded to its column, and the others to the width of the table. */
+        state->is_interrupted = is_row || (width >= state->name_width && width < state->name_width + 8);
+        add_name_column(state, line);
+    } else {
+        forget_name(state);
+    }
+}
+
 static void read_name(State *state, char *line, size_t width) {
     char *failure = strstr(line, "Benchmark failed (");
     bool is_row = fills_name_column(state, line);
@@ -146,19 +179,14 @@ static void read_name(State *state, char *line, size_t width) {
             state->place = PLACE_MEAN;
         else
             rows_add_headline(state->rows, time);
-    } else if (state->is_interrupted) {
-        return;
-    } else if (is_row || (*line && *line != ' ' && strlen(line) < state->name_width)) {
-        /* A name's last piece is padded to its column, and the others to the width of the table. */
-        state->is_interrupted = is_row || (width >= state->name_width && width < state->name_width + 8);
-        add_name_column(state, line);
     } else {
-        forget_name(state);
+        read_other_line(state, line, width);
     }
 }
 
 static void read_mean(State *state, char *line) {
     const char *failure = strstr(line, "Benchmark failed (");
+    bool is_mean = ends_like_a_mean(state, line);
     const char *value = failure ? NULL : word_next(&line), *unit = failure ? NULL : word_next(&line);
     Result time;
     if (failure) {
@@ -167,6 +195,8 @@ static void read_mean(State *state, char *line) {
     } else if (read_duration(value, unit, &time) && word_next(&line)) {
         rows_add_headline(state->rows, time);
         state->place = PLACE_DEVIATION;
+    } else if (is_mean) {
+        rows_unread(state->rows, state->line);
     }
 }
 
@@ -213,8 +243,10 @@ static void read_text(const char *text, Rows *rows) {
     g_autoptr(GString) name = g_string_new(NULL);
     State state = {rows, PLACE_OUTSIDE, heading, test_case, name};
     g_auto(Lines) lines = {text};
-    for (char *line; !rows_refused(rows) && (line = lines_next(&lines));)
+    for (char *line; !rows_refused(rows) && (line = lines_next(&lines));) {
+        state.line = lines.start;
         read_line(&state, line);
+    }
     if (state.place == PLACE_MEAN || (state.place == PLACE_NAME && state.is_interrupted))
         rows_refuse(rows, lines.number, "the output ends before a benchmark's mean; is it cut short?");
 }

@@ -174,6 +174,16 @@ static void add_row(Table *table, const Dialect *dialect, GStrv cells, unsigned 
     g_array_append_vals(table->body, &(CsvRow){cells, line}, 1);
 }
 
+/* Whether a line that gave no row starts as rows do: with one word or a quoted cell, and then the delimiter.
+ * In prose, a space follows the comma. */
+static bool starts_like_a_row(const char *line, char delimiter) {
+    bool is_quoted = *line == '"';
+    const char stops[] = {delimiter, ' ', '"', '\n', '\0'};
+    const char *end = is_quoted ? line + 1 + strcspn(line + 1, "\"\n") : line + strcspn(line, stops);
+    end += is_quoted && *end == '"';
+    return end > line && end[0] == delimiter && end[1] != ' ';
+}
+
 static bool is_bare_number(const char *cell) {
     Figure figure;
     const char *end = figure_parse(cell, true, &figure);
@@ -217,7 +227,8 @@ static char *read_table(char *line, Heading heading, Lines *lines, Rows *rows) {
     int name_column = csv_column(header, heading.dialect->columns[0]);
     size_t width = g_strv_length(header);
     while (!rows_refused(rows) && (line = lines_next(lines))) {
-        unsigned number = lines->number;
+        unsigned number = lines->number, rows_before = body->len;
+        const char *start = lines->start;
         if (strstr(line, header[name_column]) && find_heading(line).dialect)
             break;
         bool may_be_prose = strstr(line, ", ") && *line != '"';
@@ -226,6 +237,10 @@ static char *read_table(char *line, Heading heading, Lines *lines, Rows *rows) {
             g_strfreev(cells);
         else
             add_row(&table, heading.dialect, cells, number, !*lines->rest && lines->rest[-1] != '\n');
+        /* A quote that is never closed takes the following rows with it. */
+        bool took_more_lines = lines->number > number;
+        if (body->len == rows_before && (took_more_lines || starts_like_a_row(start, heading.delimiter)))
+            rows_unread(rows, start);
         if (body->len * width > LIMIT_JSON_VALUES)
             rows_refuse(rows, number, "the table holds more than the limit of %d cells", LIMIT_JSON_VALUES);
     }

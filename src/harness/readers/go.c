@@ -9,7 +9,8 @@ typedef struct {
     Rows *rows;
     const char *text;
     char *package;
-    char *waiting;   /* a name whose figures have not come yet, because the benchmark printed something */
+    char *waiting; /* a name whose figures have not come yet, because the benchmark printed something */
+    const char *waiting_line;
     char *announced; /* by -v, without the suffix, as it starts */
     char *stopped;   /* the last one that failed or was skipped */
     char *procs;     /* "-8" or "", once it has been needed */
@@ -109,14 +110,24 @@ static bool is_start_of_a_unit(const char *word) {
     return false;
 }
 
+/* The figures of the name that was waiting never came in a form that could be read. */
+static void stop_waiting(State *state) {
+    if (state->waiting)
+        rows_unread(state->rows, state->waiting_line);
+    replace_string(&state->waiting, NULL);
+}
+
 static void read_figures(State *state, const char *name, char *line, const Lines *lines) {
     state->is_placed = true;
     select_benchmark(state, name);
     word_next(&line);
     for (const char *value; (value = word_next(&line));) {
+        bool has_more_units = strstr(line, "/op");
         const char *unit = word_next(&line);
         Figure figure = {NAN};
         bool is_number = figure_parse_word(value, &figure) || is_non_finite_word(value);
+        if (!is_number && has_more_units)
+            rows_unread(state->rows, lines->start);
         if (!is_number)
             break;
         if (unit && (lines->rest[-1] == '\n' || *line || !is_start_of_a_unit(unit)))
@@ -192,6 +203,8 @@ static bool read_verdict(State *state, char *line, const char *following) {
     const char *name = rest ? word_next(&rest) : NULL;
     if (!is_name(name))
         return rest;
+    if (!after_prefix(state->waiting, name))
+        stop_waiting(state);
     if (line < verdict && after_prefix(line, name))
         replace_string(&state->waiting, g_strdup(name));
     stop(state, name, failed ? STATUS_FAILED : STATUS_SKIPPED, following);
@@ -223,16 +236,27 @@ static void follow_package(State *state, char *line) {
     }
 }
 
+/* Whether the line holds figures with no name to give them to. What b.Log prints starts with its place. */
+static bool has_stray_figures(char *line, bool follows_name) {
+    return strstr(line, " ns/op") && !strstr(line, ".go:") && (follows_name || find_figures(line));
+}
+
 static void read_line(State *state, char *line, const Lines *lines) {
     line += strspn(line, " \t");
     if (read_verdict(state, line, lines->rest))
         return;
     follow_package(state, line);
-    if (is_name(line)) {
+    bool has_name = is_name(line);
+    if (has_name) {
         const char *padding = line + strcspn(line, " \t");
         bool has_tab = padding[strspn(padding, " ")] == '\t';
         const char *name = word_next(&line);
-        if (starts_figures(line) && (has_tab || strchr(line, '/') || !*lines->rest)) {
+        bool is_whole = starts_figures(line) && (has_tab || strchr(line, '/') || !*lines->rest);
+        if (is_whole || has_tab) {
+            stop_waiting(state);
+            state->waiting_line = lines->start;
+        }
+        if (is_whole) {
             read_figures(state, name, line, lines);
             return;
         }
@@ -241,6 +265,8 @@ static void read_line(State *state, char *line, const Lines *lines) {
     char *figures = state->waiting ? find_figures(line) : NULL;
     if (figures) {
         read_figures(state, state->waiting, figures, lines);
+    } else if (!state->waiting && has_stray_figures(line, has_name)) {
+        rows_unread(state->rows, lines->start);
     } else if (state->waiting && is_crash(line)) {
         select_benchmark(state, state->waiting);
         rows_stop(state->rows, metric_time(0), STATUS_FAILED, line);

@@ -4,6 +4,7 @@
 typedef struct {
     Rows *rows;
     char *name, *mode;
+    const char *name_line;
     bool is_measured; /* whether the block under `name` has given a time */
 } State;
 
@@ -38,7 +39,10 @@ static void read_line(State *state, const char *line, const Lines *lines) {
     } else if ((rest = after_prefix(line, "# Mode: "))) {
         replace_string(&state->mode, g_strdup(rest));
     } else if ((rest = after_prefix(line, "# Name: "))) {
+        if (state->name && !state->is_measured)
+            rows_unread(state->rows, state->name_line);
         replace_string(&state->name, g_strdup(rest));
+        state->name_line = lines->start;
         state->is_measured = false;
     } else if (state->name && (rest = strstr(line, time_label))) {
         read_time(state, line, rest + strlen(time_label), lines);
