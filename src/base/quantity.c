@@ -20,21 +20,33 @@ static const Step *step_for(const Step *steps, double reference) {
     return steps;
 }
 
+static int decimals_for(double size) {
+    if (size == 0 || size >= 99.95)
+        return 0;
+    if (size >= 9.995)
+        return 1;
+    return size >= 0.9995 ? 2 : 3;
+}
+
+static const Step *steps_for(const char *unit) {
+    if (same(unit, "s"))
+        return time_steps;
+    if (same(unit, "B"))
+        return byte_steps;
+    return same(unit, "B/s") ? bandwidth_steps : count_steps;
+}
+
 static char *three_digits(double value, bool whole) {
     double size = fabs(value);
     if (size >= 1e7 || (size < 0.01 && size > 0))
         return g_strdup_printf("%.3g", value);
-    int decimals = whole || size == 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.9995 ? 2 : 3;
-    return g_strdup_printf("%.*f", decimals, value);
+    return g_strdup_printf("%.*f", whole ? 0 : decimals_for(size), value);
 }
 
 char *quantity_format_like(double value, const char *unit, double reference) {
     if (isnan(value))
         return g_strdup("");
-    const Step *steps = same(unit, "s")     ? time_steps
-                        : same(unit, "B")   ? byte_steps
-                        : same(unit, "B/s") ? bandwidth_steps
-                                            : count_steps;
+    const Step *steps = steps_for(unit);
     bool is_small_count = steps == count_steps && reference == rint(reference) && fabs(reference) < 1e6;
     const Step *step = is_small_count ? steps : step_for(steps, reference);
     bool whole = steps != time_steps && step->size == 1 && value == rint(value);

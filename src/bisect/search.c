@@ -276,8 +276,8 @@ static Yield explore(Walk *walk, size_t low, size_t high, PairShape shape) {
     if (shape != PAIR_MOVED && !(is_long && split)) {
         const CommitPair *pair = pair_between(search, low, high);
         bool is_open = shape == PAIR_UNCLEAR && !pair->is_small;
-        return is_open ? settle(walk, low, high, high - low == 1 ? STEP_CULPRIT : STEP_NOISY, first_doubt)
-                       : (Yield){0};
+        StepKind kind = high - low == 1 ? STEP_CULPRIT : STEP_NOISY;
+        return is_open ? settle(walk, low, high, kind, first_doubt) : (Yield){0};
     }
     if (!split)
         return settle(walk, low, high, high - low == 1 ? STEP_CULPRIT : STEP_BROKEN, first_doubt);

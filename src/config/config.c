@@ -130,8 +130,8 @@ static bool read_item(Reader *reader, const yaml_node_t *item, const Setting *se
         return assign(reader, item, setting, owner, scalar(item));
     g_autofree char *before = setting_value(setting, owner);
     /* `sh -e` goes on after a failure on the left of &&. */
-    const char *separator = !*before ? "" : strstr(before, "&&") ? "\n(exit $?)\n" : "\n";
-    g_autofree char *lines = g_strconcat(before, separator, scalar(item), NULL);
+    const char *separator = strstr(before, "&&") ? "\n(exit $?)\n" : "\n";
+    g_autofree char *lines = g_strconcat(before, *before ? separator : "", scalar(item), NULL);
     return assign(reader, item, setting, owner, lines);
 }
 
@@ -249,6 +249,7 @@ Plan *config_read_trusted(const ConfigPlace *own, const ConfigPlace *head, GErro
 
 Plan *config_read_optional(const char *folder, const char *given, GError **error) {
     g_autofree char *usual = g_build_filename(folder ? folder : "", CONFIG_NAME, NULL);
-    return given || g_file_test(usual, G_FILE_TEST_EXISTS) ? config_read_file(given ? given : usual, error)
-                                                           : plan_new();
+    if (given)
+        return config_read_file(given, error);
+    return g_file_test(usual, G_FILE_TEST_EXISTS) ? config_read_file(usual, error) : plan_new();
 }

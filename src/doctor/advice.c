@@ -106,7 +106,10 @@ static double forecast_least_caught(const Forecast *forecast, unsigned rounds) {
         return INFINITY;
     for (int i = 0; i < BISECTIONS; i++) {
         double excess = sqrt(missed * caught);
-        *(reliably_gives(forecast, VERDICT_REGRESSED, limit + excess, rounds) ? &caught : &missed) = excess;
+        if (reliably_gives(forecast, VERDICT_REGRESSED, limit + excess, rounds))
+            caught = excess;
+        else
+            missed = excess;
     }
     return expm1(limit + caught);
 }

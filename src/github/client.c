@@ -320,9 +320,13 @@ cJSON *github_list(GitHub *github, const char *path, GError **error) {
         g_strconcat(github->root, path, strchr(path, '?') ? "&" : "?", "per_page=100", NULL);
     g_autoptr(cJSON) items = cJSON_CreateArray();
     const Call call = {"GET", path};
-    for (unsigned pages = 0; url; pages++)
-        if (pages == MOST_PAGES ? !give_up(github, &call, 400, "the list has too many pages", error)
-                                : !read_page(github, &call, &url, items, error))
+    for (unsigned pages = 0; url; pages++) {
+        if (pages == MOST_PAGES) {
+            give_up(github, &call, 400, "the list has too many pages", error);
             return NULL;
+        }
+        if (!read_page(github, &call, &url, items, error))
+            return NULL;
+    }
     return g_steal_pointer(&items);
 }

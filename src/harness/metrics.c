@@ -24,9 +24,10 @@ Result metric_in_unit(double value, double rounding, const char *unit) {
         [DIMENSION_BYTES] = {.metric = "memory", .better = BETTER_LOWER},
         [DIMENSION_RATE] = {.metric = "throughput", .better = BETTER_HIGHER},
     };
+    unit = unit ? unit : "";
     /* Most rows of a large file are in nanoseconds, and looking a unit up is slow. */
     bool is_nanoseconds = same(unit, "ns") || same(unit, "ns/op");
-    Unit parsed = is_nanoseconds ? (Unit){DIMENSION_TIME, "s", 1e-9} : unit_parse(unit ? unit : "");
+    Unit parsed = is_nanoseconds ? (Unit){DIMENSION_TIME, "s", 1e-9} : unit_parse(unit);
     Result row = kinds[parsed.dimension];
     row.unit = parsed.name;
     row.value = scaled(value, parsed.scale);
@@ -135,7 +136,7 @@ Result metric_from_key(const char *key, double value) {
     bool is_memory = has_any(words, memory_words), is_cost = !is_not_a_cost(words);
     bool is_rate = has_any(words, " throughput bandwidth speedup gflops tflops flops gbps mbps ");
     bool is_time = is_cost && !is_memory && !is_rate && has_any(words, time_words);
-    Result row = metric_in_unit(value, 0, unit ? unit : is_time ? "s" : NULL);
+    Result row = metric_in_unit(value, 0, !unit && is_time ? "s" : unit);
     row.metric = key;
     if (same(row.unit, unit) && row.better == BETTER_UNKNOWN)
         row.unit = "";

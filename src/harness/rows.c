@@ -75,7 +75,7 @@ void rows_begin(Rows *rows, const char *name, const char *selector) {
     *rows->current =
         (Benchmark){unique, first ? NULL : unique, .part = rows->part, .stem = first ? wanted : NULL};
     g_hash_table_insert(rows->benchmarks, (char *)unique, rows->current);
-    rows->selector = selector ? keep(rows, selector) : first ? wanted : NULL;
+    rows->selector = selector ? keep(rows, selector) : rows->current->stem;
 }
 
 void rows_resume(Rows *rows, const char *name, const char *selector) {

@@ -46,7 +46,8 @@ static const char *skip_part(const char *at, bool in_quotes, unsigned depth) {
     bool is_bracket = is_dollar || (*at == '(' && depth > 0 && !in_quotes);
     if (!is_bracket && *at != '"' && *at != '`')
         return at + 1;
-    int closer = !is_bracket ? *at : *at == '(' ? ')' : '}';
+    int closing_bracket = *at == '(' ? ')' : '}';
+    int closer = is_bracket ? closing_bracket : *at;
     for (at++; at && *at != closer;)
         at = *at && depth < LIMIT_NESTING ? skip_part(at, closer == '"', depth + 1) : NULL;
     return at ? at + 1 : NULL;
@@ -248,8 +249,10 @@ bool call_has(Call *call, const char *flag) {
 
 const char *call_value(Call *call, const char *flag) {
     int index = call_find(call, flag);
-    const char *rest = index >= 0 ? call_word(call, index) + strlen(flag) : NULL;
-    return !rest ? NULL : *rest ? rest + 1 : call_word(call, index + 1);
+    if (index < 0)
+        return NULL;
+    const char *rest = call_word(call, index) + strlen(flag);
+    return *rest ? rest + 1 : call_word(call, index + 1);
 }
 
 bool call_is_operand(Call *call, size_t index, const char *const *flags, bool are_valued) {

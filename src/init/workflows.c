@@ -53,8 +53,11 @@ static char *branch_pattern(const char *branch) {
                              G_REGEX_RAW | G_REGEX_CASELESS, 0))
         return g_strdup(branch);
     GString *pattern = g_string_new("'");
-    for (const char *at = branch; *at; at++)
-        g_string_append_printf(pattern, *at == '\'' ? "'%c" : strchr("+!", *at) ? "\\%c" : "%c", *at);
+    for (const char *at = branch; *at; at++) {
+        if (strchr("'+!", *at))
+            g_string_append_c(pattern, *at == '\'' ? '\'' : '\\');
+        g_string_append_c(pattern, *at);
+    }
     return g_string_free(g_string_append_c(pattern, '\''), false);
 }
 

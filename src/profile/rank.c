@@ -234,7 +234,8 @@ static void charge(const Ranking *ranking, Side side, const GPtrArray *frames, d
     Function *own = NULL, *edited = NULL;
     for (size_t i = frames->len; i-- > 0 && !edited;) {
         Function *function = g_hash_table_lookup(ranking->of_frame, frames->pdata[i]);
-        own = own || !((const Frame *)frames->pdata[i])->is_own ? own : function;
+        if (!own && ((const Frame *)frames->pdata[i])->is_own)
+            own = function;
         edited = is_edited(ranking, function) ? function : NULL;
     }
     own = own ? own : g_hash_table_lookup(ranking->of_frame, frames->pdata[frames->len - 1]);

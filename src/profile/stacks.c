@@ -83,13 +83,16 @@ static Frame *read_frame(Stacks *stacks, const char *text) {
     g_autofree char *name = g_strstrip(g_strdup(text));
     size_t length = strlen(name);
     char *bracket = g_str_has_suffix(name, ")") ? strstr(name, " (") : NULL, *dash = strstr(name, " - ");
-    char *file = bracket ? bracket + strlen(" (") : dash ? dash + strlen(" - ") : NULL;
-    if (bracket)
-        name[length - 1] = '\0';
-    if (file)
-        *(bracket ? bracket : dash) = '\0';
-    else if (length > 4 && g_str_has_prefix(name + length - 4, "_[") && name[length - 1] == ']')
+    char *file = NULL;
+    if (bracket) {
+        file = bracket + strlen(" (");
+        *bracket = name[length - 1] = '\0';
+    } else if (dash) {
+        file = dash + strlen(" - ");
+        *dash = '\0';
+    } else if (length > 4 && g_str_has_prefix(name + length - 4, "_[") && name[length - 1] == ']') {
         name[length - 4] = '\0';
+    }
     unsigned line = file ? take_line_number(file) : 0;
     return stacks_frame(stacks, name, file, line);
 }

@@ -16,8 +16,10 @@ const char *const column_titles[COLUMN_COUNT] = {"Base",        "Head",  "Change
 
 static char *value_cell(const Comparison *row, Side side) {
     double value = side == SIDE_BASE ? row->base : row->head;
+    if (row->series.role == ROLE_CHECK && (value == 0 || value == 1))
+        return g_strdup(value == 1 ? "true" : "false");
     if (row->series.role == ROLE_CHECK && !isnan(value))
-        return g_strdup(value == 1 ? "true" : value == 0 ? "false" : "varies");
+        return g_strdup("varies");
     g_autofree char *unit = text_printable(row->series.id.unit, UNIT_CHARACTERS);
     /* One scale for both sides, unless they are too far apart for it. */
     bool shares_scale = row->change > -0.99 && row->change < 99;
@@ -45,7 +47,9 @@ static char *interval_cell(const Comparison *row) {
 
 static char *flagged_change(double change, bool is_flagged, bool is_untested) {
     g_autofree char *text = percent_change_format(change);
-    return g_strconcat(text, !*text ? "" : is_flagged ? " ⚠" : is_untested ? " (untested)" : "", NULL);
+    if (!*text || !(is_flagged || is_untested))
+        return g_steal_pointer(&text);
+    return g_strconcat(text, is_flagged ? " ⚠" : " (untested)", NULL);
 }
 
 static char *sparkline(const GArray *history) {

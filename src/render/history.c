@@ -57,6 +57,19 @@ static char *change_interval(double low, double high) {
     return percent_interval_format(low, high);
 }
 
+typedef enum { DIRECTION_WORSE, DIRECTION_BETTER, DIRECTION_UNKNOWN, DIRECTION_COUNT } Direction;
+
+static const struct {
+    const char *word, *verb, *icon;
+} directions[] = {{"worse", "got worse", "🔴"}, {"better", "improved", "🟢"}, {"moved", "changed", "⚪"}};
+
+static Direction direction_of(const History *history, const SeriesStep *step) {
+    if (step->step->worse)
+        return DIRECTION_WORSE;
+    return history_series(history, step->series)->better == BETTER_UNKNOWN ? DIRECTION_UNKNOWN
+                                                                           : DIRECTION_BETTER;
+}
+
 static char *value_text(double value, const char *unit) {
     g_autofree char *printable = text_printable(unit, 24);
     return quantity_format(value, printable);
@@ -111,9 +124,7 @@ static void append_steps(GString *out, const History *history, const SeriesStep 
     g_auto(Grid) grid = grid_start("llrl", NULL);
     for (const SeriesStep *each = steps; each < steps + count; each++) {
         const HistorySeries *series = history_series(history, each->series);
-        grid_add(&grid, g_strdup(each->step->worse                  ? "worse"
-                                 : series->better == BETTER_UNKNOWN ? "moved"
-                                                                    : "better"));
+        grid_add(&grid, g_strdup(directions[direction_of(history, each)].word));
         grid_add(&grid, series_label(&series->id));
         grid_add(&grid, percent_change_format(each->step->change));
         grid_add(&grid, change_interval(each->step->low, each->step->high));
@@ -190,29 +201,23 @@ static void append_range(GString *out, const History *history, const HistoryStep
 }
 
 char *render_steps_markdown(const History *history, const SeriesStep *steps, size_t count) {
-    size_t worse = 0, better = 0;
-    for (size_t i = 0; i < count; i++) {
-        worse += steps[i].step->worse;
-        better += !steps[i].step->worse && history_series(history, steps[i].series)->better != BETTER_UNKNOWN;
-    }
-    size_t counted = worse ? worse : better ? better : count;
+    size_t counts[DIRECTION_COUNT] = {0};
+    for (size_t i = 0; i < count; i++)
+        counts[direction_of(history, &steps[i])]++;
+    Direction lead = DIRECTION_WORSE;
+    while (lead < DIRECTION_UNKNOWN && counts[lead] == 0)
+        lead++;
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "### %s benchgate: %zu measurement%s %s with `%.7s`\n", worse ? "⚠️" : "ℹ️",
-                    counted, plural(counted),
-                    worse    ? "got worse"
-                    : better ? "improved"
-                             : "changed",
-                    history_commit(history, steps->step->after)->id);
+    g_string_printf(out, "### %s benchgate: %zu measurement%s %s with `%.7s`\n",
+                    lead == DIRECTION_WORSE ? "⚠️" : "ℹ️", counts[lead], plural(counts[lead]),
+                    directions[lead].verb, history_commit(history, steps->step->after)->id);
     append_range(out, history, steps->step);
     g_string_append(out, "| | Benchmark | Step | 95% interval |\n|---|---|--:|--:|\n");
     for (size_t i = 0; i < MIN(count, MOST_ROWS); i++) {
         const HistorySeries *series = history_series(history, steps[i].series);
         const HistoryStep *step = steps[i].step;
-        append_row(out,
-                   step->worse                        ? "🔴"
-                   : series->better == BETTER_UNKNOWN ? "⚪"
-                                                      : "🟢",
-                   series, step->change, step->low, step->high);
+        append_row(out, directions[direction_of(history, &steps[i])].icon, series, step->change, step->low,
+                   step->high);
     }
     if (count > MOST_ROWS)
         g_string_append_printf(out, "\n`benchgate history` lists %zu more.\n", count - MOST_ROWS);

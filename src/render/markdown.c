@@ -147,8 +147,8 @@ static void append_failure(GString *out, const Failure *failure, size_t room) {
     g_autofree char *command = failure->command ? text_printable(failure->command, 500) : NULL;
     for (unsigned lines = 20; lines > 0 && (command || failure->output); lines /= 2) {
         g_autofree char *tail = text_tail(failure->output ? failure->output : "", lines);
-        g_autofree char *log =
-            command ? g_strconcat("$ ", command, *tail ? "\n" : "", tail, NULL) : g_strdup(tail);
+        const char *separator = *tail ? "\n" : "";
+        g_autofree char *log = command ? g_strconcat("$ ", command, separator, tail, NULL) : g_strdup(tail);
         if (strlen(log) <= room) {
             markup_block(out, log);
             return;

@@ -38,7 +38,10 @@ double student_quantile(double tail, double degrees) {
         high *= 2;
     for (int step = 0; step < 40; step++) {
         double middle = (low + high) / 2;
-        *(student_tail(middle, degrees) > tail ? &low : &high) = middle;
+        if (student_tail(middle, degrees) > tail)
+            low = middle;
+        else
+            high = middle;
     }
     last_tail = tail;
     last_degrees = degrees;

@@ -56,7 +56,8 @@ static GPtrArray *find_ancestors(char *listing, GHashTable *groups) {
     for (char *line; (line = strsep(&listing, "\n")) && *line;) {
         const char *commit = strsep(&line, " "), *parent = strsep(&line, " ");
         bool is_first_parent = !expected || same(expected, commit);
-        expected = !is_first_parent ? expected : parent ? parent : "";
+        if (is_first_parent)
+            expected = parent ? parent : "";
         char prefix[NAMED_COMMIT_DIGITS + 1];
         g_strlcpy(prefix, commit, sizeof prefix);
         Group *group = g_hash_table_lookup(groups, prefix);

@@ -68,9 +68,11 @@ bool nvml_read(GpuState *state, GError **error) {
         state->processes = 0;
     unsigned long long reasons = 0;
     nvml.throttle_reasons(device, &reasons);
-    state->throttling = reasons & THERMAL                     ? "heat"
-                        : reasons & (POWER_CAP | POWER_BRAKE) ? "its power limit"
-                        : reasons & HARDWARE_SLOWDOWN         ? "a hardware slowdown"
-                                                              : NULL;
+    if (reasons & THERMAL)
+        state->throttling = "heat";
+    else if (reasons & (POWER_CAP | POWER_BRAKE))
+        state->throttling = "its power limit";
+    else if (reasons & HARDWARE_SLOWDOWN)
+        state->throttling = "a hardware slowdown";
     return true;
 }

@@ -60,9 +60,10 @@ unsigned recorded_point_of(const Timeline *timeline, const RecordedSeries *recor
     size_t low = 0, high = index;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        bool is_later =
-            timeline_commit(timeline, recorded_point(recorded, middle)->commit)->position > wanted;
-        *(is_later ? &high : &low) = middle;
+        if (timeline_commit(timeline, recorded_point(recorded, middle)->commit)->position > wanted)
+            high = middle;
+        else
+            low = middle;
     }
     return recorded_point(recorded, low)->commit == commit ? low : NO_INDEX;
 }

@@ -169,21 +169,22 @@ static char *name_with_columns(const Table *table, const CsvRow *row, const char
     return g_string_free(full, false);
 }
 
-/* The unit is in the cell, or in the header as "Mean [ns]". A kilobyte is 1024 bytes. */
+/* To BenchmarkDotNet, a kilobyte is 1024 bytes. */
+static const char *dotnet_unit(const char *stated) {
+    static const char *const spellings[][2] = {{"KB", "KiB"}, {"MB", "MiB"}, {"GB", "GiB"}, {"m", "min"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (same(stated, spellings[i][0]))
+            return spellings[i][1];
+    return stated;
+}
+
+/* The unit is in the cell, or in the header as "Mean [ns]". */
 static Result dotnet_quantity(const Table *table, const CsvRow *row, int column) {
-    const char *unit = NULL, *bracket = strchr(table->header[column], '[');
+    const char *unit = "B", *bracket = strchr(table->header[column], '[');
     Figure figure =
         same(row->cells[column], "-") ? (Figure){0} : csv_figure(table, row, row->cells[column], &unit);
-    g_autofree char *stated =
-        bracket ? g_strndup(bracket + 1, strcspn(bracket + 1, "]")) : g_strdup(unit ? unit : "B");
-    const char *binary = same(stated, "KB")   ? "KiB"
-                         : same(stated, "MB") ? "MiB"
-                         : same(stated, "GB") ? "GiB"
-                                              : NULL;
-    Result quantity = metric_in_unit(figure.value, figure.rounding,
-                                     binary              ? binary
-                                     : same(stated, "m") ? "min"
-                                                         : stated);
+    g_autofree char *stated = bracket ? g_strndup(bracket + 1, strcspn(bracket + 1, "]")) : g_strdup(unit);
+    Result quantity = metric_in_unit(figure.value, figure.rounding, dotnet_unit(stated));
     return quantity.better == BETTER_LOWER ? quantity : metric_time(NAN);
 }
 

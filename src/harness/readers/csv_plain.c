@@ -34,8 +34,13 @@ static Result read_line(const Table *table, const CsvRow *row, int column) {
     line.name = csv_cell(table, row, csv_plain_name);
     line.better = *unit ? line.better : scale.better;
     line.metric = *metric ? metric : line.metric;
-    line.status = is_missing && status == STATUS_OK ? STATUS_FAILED : status;
-    line.message = status != STATUS_OK ? outcome : is_missing ? "it has no result" : NULL;
+    line.status = status;
+    if (status != STATUS_OK) {
+        line.message = outcome;
+    } else if (is_missing) {
+        line.status = STATUS_FAILED;
+        line.message = "it has no result";
+    }
     return line;
 }
 

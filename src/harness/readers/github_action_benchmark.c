@@ -36,9 +36,9 @@ static bool is_history(const char *text) {
 
 Better data_js_direction(const cJSON *entry) {
     const char *tool = json_string(entry, "tool");
-    return same(tool, "customBiggerIsBetter")    ? BETTER_HIGHER
-           : same(tool, "customSmallerIsBetter") ? BETTER_LOWER
-                                                 : BETTER_UNKNOWN;
+    if (same(tool, "customBiggerIsBetter"))
+        return BETTER_HIGHER;
+    return same(tool, "customSmallerIsBetter") ? BETTER_LOWER : BETTER_UNKNOWN;
 }
 
 static void read_latest_entry(const cJSON *suite, Rows *rows) {

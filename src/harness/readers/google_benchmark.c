@@ -39,11 +39,14 @@ static Kind classify(const cJSON *row, GHashTable *by_name, char **name) {
     g_autofree char *stem = underscore ? g_strndup(own, underscore - own) : g_strdup(own);
     if (!type && g_strv_contains(suffixes, suffix))
         is_aggregate = has_aggregates(by_name, stem);
-    *name = g_strdup(run_name ? run_name : is_aggregate ? stem : own);
+    const char *implied_name = is_aggregate ? stem : own;
+    *name = g_strdup(run_name ? run_name : implied_name);
     aggregate = aggregate ? aggregate : suffix;
     if (!is_aggregate)
         return KIND_ITERATION;
-    return same(aggregate, "median") ? KIND_MEDIAN : same(aggregate, "mean") ? KIND_MEAN : KIND_OTHER;
+    if (same(aggregate, "median"))
+        return KIND_MEDIAN;
+    return same(aggregate, "mean") ? KIND_MEAN : KIND_OTHER;
 }
 
 static void add_counter(const cJSON *counter, Rows *rows) {
