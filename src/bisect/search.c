@@ -9,7 +9,7 @@
  * Batches grow by half, so there are seldom more than ten. */
 static const double interim_share = 0.05, final_share = 0.5;
 
-/* A log ratio a hair under T could never be told from T itself. */
+/* A change just under T could never be told from T itself, so "small" is tested against a little more. */
 static const double small_margin = 1.15, small_evidence = 100;
 
 static CommitPair *pair_new(const Series *model) {
@@ -113,7 +113,8 @@ enum {
 };
 static const double slow_round_seconds = 1;
 
-/* A false movement wastes a build, and a false flatness may lose a culprit. */
+/* Wrongly seeing a change wastes a build, but wrongly seeing none may lose a culprit, so that takes more
+ * evidence. */
 static const double movement_needed = 20;
 
 typedef struct {
@@ -129,10 +130,10 @@ typedef struct {
     bool waits; /* for the probe; nothing else that the walk finds then counts */
 } Walk;
 
-/* What the search of a range came to. */
+/* What was found in a range of commits. */
 typedef struct {
     bool has_worse, has_better, is_noisy;
-} Yield;
+} RangeResult;
 
 Search *search_new(size_t last, SearchOptions options) {
     Search *search = g_new(Search, 1);
@@ -238,7 +239,7 @@ static void record(Walk *walk, GArray *list, size_t low, size_t high, StepKind k
 }
 
 /* Names the range itself, when no part of it has been named. Doubts from `first_doubt` on lie inside it. */
-static Yield settle(Walk *walk, size_t low, size_t high, StepKind kind, size_t first_doubt) {
+static RangeResult settle(Walk *walk, size_t low, size_t high, StepKind kind, size_t first_doubt) {
     Search *search = walk->search;
     Verdict verdict = confirm(walk, low, high);
     if (verdict == VERDICT_REGRESSED || verdict == VERDICT_INCONCLUSIVE)
@@ -247,8 +248,8 @@ static Yield settle(Walk *walk, size_t low, size_t high, StepKind kind, size_t f
         record(walk, search->doubts, low, high, STEP_NOISY);
     else if (verdict != VERDICT_UNCHANGED)
         record(walk, search->steps, low, high, verdict == VERDICT_IMPROVED ? STEP_FIX : kind);
-    return (Yield){verdict == VERDICT_REGRESSED, verdict == VERDICT_IMPROVED,
-                   verdict == VERDICT_INCONCLUSIVE};
+    return (RangeResult){verdict == VERDICT_REGRESSED, verdict == VERDICT_IMPROVED,
+                         verdict == VERDICT_INCONCLUSIVE};
 }
 
 static bool leans(const Walk *walk, size_t low, size_t high) {
@@ -258,7 +259,7 @@ static bool leans(const Walk *walk, size_t low, size_t high) {
 
 static void read_halves(Walk *walk, const size_t ends[3], PairShape whole, PairShape shapes[2]) {
     shapes[0] = shape_of(walk, ends[0], ends[1], usual);
-    /* Like the first end, the middle is then like the last. */
+    /* If the first commit equals both the middle and the last, those two are equal as well. */
     bool is_implied = whole == PAIR_FLAT && shapes[0] == PAIR_FLAT;
     shapes[1] = is_implied ? PAIR_FLAT : shape_of(walk, ends[1], ends[2], usual);
     bool is_lost = whole == PAIR_MOVED && shapes[0] != PAIR_MOVED && shapes[1] != PAIR_MOVED;
@@ -267,17 +268,17 @@ static void read_halves(Walk *walk, const size_t ends[3], PairShape whole, PairS
             shapes[half] = shape_of(walk, ends[half], ends[half + 1], thorough);
 }
 
-static Yield explore(Walk *walk, size_t low, size_t high, PairShape shape) {
+static RangeResult explore(Walk *walk, size_t low, size_t high, PairShape shape) {
     Search *search = walk->search;
     size_t first_doubt = search->doubts->len, split = choose_split(search, low, high);
     bool is_long = high - low > MAX(SHORT_RANGE, (search->last + COARSE_PARTS - 1) / COARSE_PARTS);
     if (walk->waits)
-        return (Yield){0};
+        return (RangeResult){0};
     if (shape != PAIR_MOVED && !(is_long && split)) {
         const CommitPair *pair = pair_between(search, low, high);
         bool is_open = shape == PAIR_UNCLEAR && !pair->is_small;
         StepKind kind = high - low == 1 ? STEP_CULPRIT : STEP_NOISY;
-        return is_open ? settle(walk, low, high, kind, first_doubt) : (Yield){0};
+        return is_open ? settle(walk, low, high, kind, first_doubt) : (RangeResult){0};
     }
     if (!split)
         return settle(walk, low, high, high - low == 1 ? STEP_CULPRIT : STEP_BROKEN, first_doubt);
@@ -285,19 +286,20 @@ static Yield explore(Walk *walk, size_t low, size_t high, PairShape shape) {
     const size_t ends[] = {low, split, high};
     PairShape shapes[2];
     read_halves(walk, ends, shape, shapes);
-    Yield yield = {0};
+    RangeResult found = {0};
     for (int half = 0; half < 2; half++) {
-        Yield part = explore(walk, ends[half], ends[half + 1], shapes[half]);
-        yield = (Yield){yield.has_worse || part.has_worse, yield.has_better || part.has_better,
-                        yield.is_noisy || part.is_noisy};
+        RangeResult part = explore(walk, ends[half], ends[half + 1], shapes[half]);
+        found.has_worse |= part.has_worse;
+        found.has_better |= part.has_better;
+        found.is_noisy |= part.is_noisy;
     }
     const CommitPair *pair = pair_between(search, low, high);
     bool is_worse = !pair || pair->centre > 0;
-    if (walk->waits || shape != PAIR_MOVED || yield.has_worse || (yield.has_better && !is_worse))
-        return yield;
-    Yield whole = settle(walk, low, high, yield.is_noisy ? STEP_NOISY : STEP_GRADUAL, first_doubt);
-    whole.is_noisy |= yield.is_noisy;
-    whole.has_better |= yield.has_better;
+    if (walk->waits || shape != PAIR_MOVED || found.has_worse || (found.has_better && !is_worse))
+        return found;
+    RangeResult whole = settle(walk, low, high, found.is_noisy ? STEP_NOISY : STEP_GRADUAL, first_doubt);
+    whole.is_noisy |= found.is_noisy;
+    whole.has_better |= found.has_better;
     return whole;
 }
 

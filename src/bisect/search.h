@@ -12,11 +12,11 @@ typedef struct {
     double seconds;
     unsigned batches;
 
-    double limit;         /* T */
+    double limit;         /* T, the threshold as a log ratio */
     double centre;        /* a robust estimate of the log ratio */
-    double movement;      /* evidence against no log ratio at all, on the scale of an e-value */
+    double movement;      /* evidence against a log ratio of zero, on the scale of an e-value */
     double flatness;      /* an e-value against a log ratio of T either way */
-    bool is_small;        /* the log ratio is under T, and not merely by luck */
+    bool is_small;        /* the change is under T, and not merely by luck */
     Verdict verdict;      /* by the gate's tests, at a rate that allows a look after every batch */
     Verdict last_verdict; /* the same, for when there will be no further batch */
 } CommitPair;

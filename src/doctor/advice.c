@@ -61,7 +61,7 @@ static void draw_round(const Forecast *forecast, GRand *random, double noise_sca
 
 /* As the measuring loop does it: a warm-up, rounds while the row is open, and the last look. Any row that is
  * cleared counts as unchanged. */
-static Verdict rehearse(const Forecast *forecast, GRand *random, double log_ratio, unsigned rounds) {
+static Verdict simulate_run(const Forecast *forecast, GRand *random, double log_ratio, unsigned rounds) {
     Series series;
     series_init(&series, &(RowId){"", "", "", ""}, BETTER_UNKNOWN, ROLE_MEASURE);
     double noise_scale = draw_noise_scale(random, series_count(forecast->series, SIDE_HEAD));
@@ -90,7 +90,7 @@ static bool reliably_gives(const Forecast *forecast, Verdict verdict, double log
     for (unsigned run = 0; run < RUNS && misses <= TOLERATED_MISSES; run++) {
         /* The same noise for every log ratio tried, so that a larger one never looks harder to catch. */
         g_rand_set_seed(random, run);
-        misses += rehearse(forecast, random, log_ratio, rounds) != verdict;
+        misses += simulate_run(forecast, random, log_ratio, rounds) != verdict;
     }
     return misses <= TOLERATED_MISSES;
 }

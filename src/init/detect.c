@@ -4,7 +4,7 @@
 #include "base/glob.h"
 #include "git/git.h"
 
-static Surveyor *const detectors[] = {detect_cmake, detect_cargo, detect_go, detect_python, detect_npm};
+static Detector *const detectors[] = {detect_cmake, detect_cargo, detect_go, detect_python, detect_npm};
 
 /* Where other people's code, and its benchmarks, are kept. */
 static const char *const foreign_folders[] = {

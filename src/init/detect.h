@@ -1,4 +1,4 @@
-/* Finds a repository's benchmarks. A kind of project is a Surveyor, listed in init_detect.c. */
+/* Finds a repository's benchmarks. A kind of project is a Detector, listed in detect.c. */
 #pragma once
 
 #include "init/draft.h"
@@ -13,8 +13,8 @@ typedef struct {
 
 /* Adds to `drafts` if the site is its kind of project and has benchmarks. False if it has, and no draft
  * could be made. */
-typedef bool Surveyor(const Site *site, GPtrArray *drafts, GError **error);
-Surveyor detect_cmake, detect_cargo, detect_go, detect_python, detect_npm;
+typedef bool Detector(const Site *site, GPtrArray *drafts, GError **error);
+Detector detect_cmake, detect_cargo, detect_go, detect_python, detect_npm;
 
 bool site_has(const Site *site, const char *name);
 

@@ -68,7 +68,7 @@ static Draft *draft_for(const Site *site, GStrv files, const char *python) {
     return draft;
 }
 
-/* Surveys the package below the site that holds all of `files`, if there is one. */
+/* Looks in the package below the site that holds all of `files`, if there is one. */
 static bool detect_inner_package(const Site *site, GStrv files, GPtrArray *drafts) {
     for (const char *slash = strchr(*files, '/'); slash; slash = strchr(slash + 1, '/')) {
         g_autofree char *inner = g_strndup(*files, slash - *files);

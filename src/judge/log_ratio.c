@@ -1,6 +1,7 @@
 #include "judge/log_ratio.h"
 
-static double unsigned_log_ratio(double base, double head) {
+/* Positive when the head is larger, whichever way is better. */
+static double raw_log_ratio(double base, double head) {
     if (base == head)
         return 0;
     if ((base > 0 && head > 0) || (base < 0 && head < 0)) {
@@ -13,11 +14,11 @@ static double unsigned_log_ratio(double base, double head) {
 LogRatio log_ratio_between(Sample base, Sample head, const RowRules *rules) {
     if (fabs(head.value - base.value) < rules->floor)
         return (LogRatio){0};
-    double sign = worse_sign(rules->better), value = sign * unsigned_log_ratio(base.value, head.value);
+    double sign = worse_sign(rules->better), value = sign * raw_log_ratio(base.value, head.value);
     if (rules->exact || (base.rounding == 0 && head.rounding == 0) || (base.value == 0 && head.value == 0))
         return (LogRatio){value, value, value};
-    double lowered = sign * unsigned_log_ratio(base.value + base.rounding, head.value - head.rounding);
-    double raised = sign * unsigned_log_ratio(base.value - base.rounding, head.value + head.rounding);
+    double lowered = sign * raw_log_ratio(base.value + base.rounding, head.value - head.rounding);
+    double raised = sign * raw_log_ratio(base.value - base.rounding, head.value + head.rounding);
     return (LogRatio){value, fmin(lowered, raised), fmax(lowered, raised)};
 }
 
@@ -27,12 +28,12 @@ double log_ratio_limit(const RowRules *rules, double base) {
 }
 
 double log_ratio_to_change(double log_ratio, Better better) {
-    double signed_log_ratio = worse_sign(better) * log_ratio;
-    return signed_log_ratio >= LOG_RATIO_INFINITE ? INFINITY : expm1(signed_log_ratio);
+    double raw = worse_sign(better) * log_ratio;
+    return raw >= LOG_RATIO_INFINITE ? INFINITY : expm1(raw);
 }
 
 double log_ratio_of_change(double change, Better better) {
-    return worse_sign(better) * unsigned_log_ratio(1, 1 + change);
+    return worse_sign(better) * raw_log_ratio(1, 1 + change);
 }
 
 void log_ratio_set_interval(Comparison *row, double least, double most) {

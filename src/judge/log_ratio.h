@@ -22,7 +22,7 @@ static inline double worse_sign(Better better) {
 /* The log ratio that must be passed: the threshold's, or the floor's at `base` if that is larger. */
 double log_ratio_limit(const RowRules *rules, double base);
 
-/* Between a log ratio and head / base - 1. */
+/* These convert between a log ratio and head / base - 1. */
 double log_ratio_to_change(double log_ratio, Better better);
 double log_ratio_of_change(double change, Better better);
 

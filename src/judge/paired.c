@@ -7,7 +7,7 @@
 enum { RANK_TEST_ROUNDS = 30, EVALUE_INTERVAL_ROUNDS = 10, WARM_UP_GUARD_ROUNDS = 5 };
 static const double last_look_share = 0.8;
 
-/* Each round's log ratio in `direction` (1 worse, -1 better), moved by rounding against that direction. */
+/* Each round's log ratio in `direction` (1 worse, -1 better), at the least that its rounding allows. */
 static double *cautious_log_ratios(const SequentialTest *test, double direction) {
     double *log_ratios = g_new(double, test->rounds);
     for (size_t i = 0; i < test->rounds; i++) {
@@ -88,8 +88,8 @@ Verdict paired_verdict(const SequentialTest *test, const Pool *pool) {
     return is_fixed_count && fabs(estimate) <= limit ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
 }
 
-/* One end of the 95% interval, as a log ratio in `direction`. With too few rounds for the e-value, Student's.
- */
+/* The lower end of the 95% interval of the log ratio in `direction`. It comes from the e-value, or with too
+ * few rounds for that, from Student's t. */
 static double lower_bound(const SequentialTest *test, const Pool *pool, double direction) {
     g_autofree double *log_ratios = cautious_log_ratios(test, direction);
     if (sequential_is_fixed(test))
@@ -119,13 +119,13 @@ static void describe_interval(const SequentialTest *test, const Pool *pool, Comp
 static void describe_speeds(const SequentialTest *test, Comparison *row) {
     g_autofree double *logs = g_new0(double, 2 * test->rounds);
     double typical[] = {row->base, row->head};
-    bool is_shifted = row->verdict == VERDICT_REGRESSED || row->verdict == VERDICT_IMPROVED;
+    bool has_changed = row->verdict == VERDICT_REGRESSED || row->verdict == VERDICT_IMPROVED;
     for (size_t i = 0; i < 2 * test->rounds; i++) {
         double value = series_sample(test->series, i % 2, i / 2).value;
         if (value <= 0)
             return;
         logs[i % 2 * test->rounds + i / 2] =
-            log(is_shifted ? value * typical[SIDE_BASE] / typical[i % 2] : value);
+            log(has_changed ? value * typical[SIDE_BASE] / typical[i % 2] : value);
     }
     double centres[2];
     if (!find_two_groups(logs, 2 * test->rounds, fmax(2 * test->limit, 0.1), centres))

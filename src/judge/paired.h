@@ -4,7 +4,7 @@
 #include "judge/sequential.h"
 #include "model/report.h"
 
-/* What rows lend each other when each has too few rounds to know its own noise. */
+/* The pooled variance of the rows, for when each has too few rounds to estimate its own noise. */
 typedef struct {
     double variance;   /* the mean over inexact gated rows; 0 if there are none */
     size_t benchmarks; /* that have such a row */

@@ -13,7 +13,7 @@ typedef struct {
     double row_rate;  /* this row's share of the false-alarm rate */
     double allowance; /* a log ratio that has been accepted, taken off every round */
 
-    double limit; /* T */
+    double limit; /* T, the threshold as a log ratio */
     size_t rounds;
     Evalue worse;  /* against "the log ratio is at most T/2" */
     Evalue better; /* against "the log ratio is at least -T/2" */

@@ -44,7 +44,7 @@ static Verdict verdict_of_extremes(const UnpairedTest *test, const Series *serie
     return farthest.most - test->allowance < -limit ? VERDICT_IMPROVED : VERDICT_INCONCLUSIVE;
 }
 
-/* Student's test against the threshold itself, on the largest variance in sight. */
+/* Student's test against the threshold itself, with the largest of the sides' and the pooled variance. */
 static void student_test(const UnpairedTest *test, double variance, double limit, Comparison *row) {
     const Series *series = &row->series;
     double bases = series_count(series, SIDE_BASE), heads = series_count(series, SIDE_HEAD);

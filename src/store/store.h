@@ -45,7 +45,7 @@ typedef struct {
     char *repo;           /* NULL outside git */
     GPtrArray *locations; /* StoreLocation */
     GPtrArray *files;     /* RecordFile */
-    GHashTable *names;    /* of the files; a name on several locations counts once */
+    GHashTable *names;    /* of the files; a name in several locations counts once */
     GPtrArray *notes;     /* sentences about what was skipped */
 } Store;
 
@@ -64,7 +64,7 @@ bool store_add_tree(Store *store, const char *tree, GHashTable *paths, GError **
 /* The baselines/ of a commit, if it has one. */
 bool store_add_commit(Store *store, const char *commit, GError **error);
 
-/* The data branch, if the clone has a sign of it or `asks_origin`. When origin cannot be reached, the clone's
+/* The data branch, if the clone has a copy of it or `asks_origin`. When origin cannot be reached, the clone's
  * own copy serves, with a note; with no copy, that is an error. */
 bool store_add_data_branch(Store *store, bool asks_origin, GError **error);
 

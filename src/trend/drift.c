@@ -14,8 +14,9 @@ Drift drift_of_change(PairedChange paired) {
 /* The degrees of freedom are Welch and Satterthwaite's. */
 Drift drift_extend(Drift drift, Drift more) {
     double error = hypot(drift.error, more.error);
-    double doubt = pow(drift.error, 4) / drift.degrees + pow(more.error, 4) / more.degrees;
-    return (Drift){drift.log_ratio + more.log_ratio, error, doubt > 0 ? pow(error, 4) / doubt : 1};
+    double denominator = pow(drift.error, 4) / drift.degrees + pow(more.error, 4) / more.degrees;
+    return (Drift){drift.log_ratio + more.log_ratio, error,
+                   denominator > 0 ? pow(error, 4) / denominator : 1};
 }
 
 static Drift by_changes(const Timeline *timeline, const RecordedSeries *recorded, size_t index, unsigned pin,
@@ -47,8 +48,10 @@ Drift drift_of_recorded(const Timeline *timeline, const RecordedSeries *recorded
         if (!isnan(drifts[i].log_ratio) && (point->machine == last->machine || point->commit == last->commit))
             known = i;
     }
-    if (known == NO_INDEX || recorded_point(recorded, known)->commit == last->commit)
-        return known == NO_INDEX ? unknown_drift : drifts[known];
+    if (known == NO_INDEX)
+        return unknown_drift;
+    if (recorded_point(recorded, known)->commit == last->commit)
+        return drifts[known];
     g_autofree double *spreads = recorded_spreads(timeline, recorded);
     double spread =
         recorded->series.role == ROLE_COUNT ? fmax(spreads[last->machine], 0) : spreads[last->machine];
@@ -74,12 +77,12 @@ bool drift_is_past(Drift drift, const RowRules *rules, double value, double limi
     return drift.error == 0 || student_tail((worse - bound / 2) / drift.error, drift.degrees) <= rate;
 }
 
-/* A mean of estimates, each weighted by the inverse of its variance. */
+/* Each estimate is weighted by the inverse of its variance. */
 typedef struct {
     double mean, weight;
-} Blend;
+} WeightedMean;
 
-static void blend(Blend *sum, double estimate, double variance) {
+static void add_estimate(WeightedMean *sum, double estimate, double variance) {
     if (isnan(variance))
         return;
     double weight = 1 / fmax(variance, 1e-12);
@@ -87,28 +90,28 @@ static void blend(Blend *sum, double estimate, double variance) {
     sum->mean += (estimate - sum->mean) * weight / sum->weight;
 }
 
-/* Links alone would wander off as their errors add up, and values alone jump with the machine, so each level
- * blends its paired changes with its value less what that machine class has read high or low so far. */
-static Blend level_at(const Timeline *timeline, const RecordedSeries *recorded, size_t index,
-                      const Blend *levels, Blend offset, double spread) {
+/* Paired changes alone would wander off as their errors add up, and values alone jump with the machine. So a
+ * level is a weighted mean of both. `offset` is how high or low this machine class has read so far. */
+static WeightedMean level_at(const Timeline *timeline, const RecordedSeries *recorded, size_t index,
+                             const WeightedMean *levels, WeightedMean offset, double spread) {
     const RecordedValue *point = recorded_point(recorded, index);
-    Blend level = {0};
+    WeightedMean level = {0};
     for (ReferenceCommit reference = 0; reference < REFERENCE_COUNT; reference++) {
         const PairedChange *paired = &point->changes[reference];
         unsigned from = paired->rounds
                             ? recorded_point_of(timeline, recorded, index, point->references[reference])
                             : NO_INDEX;
         if (from != NO_INDEX && fabsf(paired->log_ratio) < LOG_RATIO_INFINITE / 2)
-            blend(&level, levels[from].mean + paired->log_ratio,
-                  1 / levels[from].weight + paired->error * paired->error);
+            add_estimate(&level, levels[from].mean + paired->log_ratio,
+                         1 / levels[from].weight + paired->error * paired->error);
     }
     if (offset.weight > 0 && level.weight == 0)
-        blend(&level, log(point->value) - offset.mean, fmax(spread * spread, 0));
+        add_estimate(&level, log(point->value) - offset.mean, fmax(spread * spread, 0));
     else if (offset.weight > 0)
-        blend(&level, log(point->value) - offset.mean, spread * spread * (1 + 1 / offset.weight));
+        add_estimate(&level, log(point->value) - offset.mean, spread * spread * (1 + 1 / offset.weight));
     /* Nothing ties a new machine to the old ones, so the line goes on from where it was. */
     if (level.weight == 0)
-        blend(&level, index > 0 ? levels[index - 1].mean : log(point->value), 0);
+        add_estimate(&level, index > 0 ? levels[index - 1].mean : log(point->value), 0);
     return level;
 }
 
@@ -123,11 +126,12 @@ double *recorded_levels(const Timeline *timeline, const RecordedSeries *recorded
     if (is_plain)
         return values;
     g_autofree double *spreads = recorded_spreads(timeline, recorded);
-    g_autofree Blend *levels = g_new0(Blend, count), *offsets = g_new0(Blend, timeline->machines->len);
+    g_autofree WeightedMean *levels = g_new0(WeightedMean, count),
+                            *offsets = g_new0(WeightedMean, timeline->machines->len);
     for (size_t i = 0; i < count; i++) {
         unsigned machine = recorded_point(recorded, i)->machine;
         levels[i] = level_at(timeline, recorded, i, levels, offsets[machine], spreads[machine]);
-        blend(&offsets[machine], log(values[i]) - levels[i].mean, 1);
+        add_estimate(&offsets[machine], log(values[i]) - levels[i].mean, 1);
     }
     double scale = offsets[recorded_point(recorded, count - 1)->machine].mean;
     for (size_t i = 0; i < count; i++)

@@ -12,7 +12,7 @@ typedef struct {
  * changes since, or where there are none, by values from the same machine class. */
 Drift drift_of_recorded(const Timeline *timeline, const RecordedSeries *recorded, unsigned pin);
 
-/* One change, and then another. */
+/* The sum of two changes, one after the other. */
 Drift drift_extend(Drift drift, Drift more);
 Drift drift_of_change(PairedChange paired);
 

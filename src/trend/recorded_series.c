@@ -20,16 +20,16 @@ static PairedChange estimate_change(const Series *series, bool ignores_rounding)
         return (PairedChange){0};
     RowRules rules = {.better = BETTER_LOWER, .exact = ignores_rounding};
     g_autofree double *log_ratios = g_new(double, rounds);
-    double blur = 0;
+    double rounding = 0;
     for (size_t i = 0; i < rounds; i++) {
         LogRatio log_ratio = log_ratio_between(series_sample(series, SIDE_BASE, i),
                                                series_sample(series, SIDE_HEAD, i), &rules);
         log_ratios[i] = log_ratio.value;
-        blur += (log_ratio.most - log_ratio.least) / 2 / rounds;
+        rounding += (log_ratio.most - log_ratio.least) / 2 / rounds;
     }
-    /* Rounding does not average out; the difference of two roundings is triangular over the blur. */
+    /* Rounding does not average out. The difference of two rounding errors has a triangular distribution. */
     Trimmed change = trimmed_mean_of(log_ratios, rounds);
-    return (PairedChange){change.mean, hypot(change.error, blur / sqrt(6)), rounds};
+    return (PairedChange){change.mean, hypot(change.error, rounding / sqrt(6)), rounds};
 }
 
 PairedChange paired_change_of(const Series *series) {

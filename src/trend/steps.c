@@ -6,9 +6,9 @@
 #include "stats/summary.h"
 #include "stats/trimmed.h"
 
-/* A link borrows the noise of its series' other links, but a machine has quiet and noisy days, so all of them
- * together are trusted only as far as this many degrees of freedom. A link too short for its mean to be near
- * normal trusts them a third as far. */
+/* A paired change borrows its noise from the series' other paired changes. A machine has quiet and noisy
+ * days, so together they count for at most BORROWED_DEGREES degrees of freedom. They count for a third of
+ * that when the change has too few rounds for its mean to be near normal. */
 enum { BORROWED_DEGREES = 12, FULL_ROUNDS = 60, POOLED_CHANGES = 500 };
 
 typedef struct {
@@ -44,7 +44,7 @@ static bool matters(const Search *search, size_t index, double log_ratio) {
     return fabs(log_ratio) > log1p(search->rules.threshold) + 1e-6 && is_past_floor;
 }
 
-static bool spans_gap(const Timeline *timeline, const HistoryStep *step) {
+static bool spans_pruned_records(const Timeline *timeline, const HistoryStep *step) {
     for (unsigned position = step->before + 1; position <= step->after; position++)
         if (timeline_commit(timeline, g_array_index(timeline->positions, unsigned, position))->after_gap)
             return true;
@@ -65,9 +65,9 @@ static void add_step(const Search *search, size_t from, size_t to, const Jump *j
     /* What changes between two jobs of one commit is not the code. */
     if (step.before >= step.after)
         return;
-    /* Pruning keeps every step whole, so a paired change or a count across one of its gaps is a sum
-     * of small changes. */
-    if ((paired || jump->error == 0) && spans_gap(search->timeline, &step))
+    /* Pruning keeps the records on both sides of every step. So across pruned records, a paired change or a
+     * change in a count is only a sum of small changes. */
+    if ((paired || jump->error == 0) && spans_pruned_records(search->timeline, &step))
         return;
     for (size_t i = search->steps->len; i-- > 0;)
         if (steps_coincide(&g_array_index(search->steps, HistoryStep, i), &step, 0))
@@ -77,8 +77,8 @@ static void add_step(const Search *search, size_t from, size_t to, const Jump *j
 
 /* The deviation of one round on a series, and the degrees of freedom that it lends. */
 typedef struct {
-    double usual,
-        overall; /* the second includes the noisy spells, which a short link can meet and not notice */
+    double usual;   /* from the median variance */
+    double overall; /* from the mean, so with the noisy spells that a short measurement can meet unawares */
     double degrees;
 } RoundNoise;
 
@@ -97,8 +97,8 @@ static RoundNoise round_noise(const RecordedSeries *recorded) {
                         fmin(degrees, BORROWED_DEGREES)};
 }
 
-/* The link of point `index`, from the point that it sets `from` to. Merges in quick succession are all linked
- * to the same commit, so what the one before already accounts for is taken off. */
+/* The paired change that ends at point `index`; `from` gets the point where it starts. Merges in quick
+ * succession are all measured against the same commit, so the earlier merges' part is subtracted. */
 static PairedChange own_change(const Search *search, size_t index, unsigned *from) {
     const RecordedValue *point = recorded_point(search->recorded, index);
     PairedChange paired = point->changes[REFERENCE_PREVIOUS];
@@ -109,10 +109,12 @@ static PairedChange own_change(const Search *search, size_t index, unsigned *fro
     if (*from == last)
         return paired;
     PairedChange between = recorded_chain(search->timeline, search->recorded, last, reference);
-    *from = between.rounds || *from == NO_INDEX ? last : *from;
-    return between.rounds ? (PairedChange){paired.log_ratio - between.log_ratio,
-                                           hypot(paired.error, between.error), paired.rounds}
-                          : paired;
+    if (between.rounds || *from == NO_INDEX)
+        *from = last;
+    if (!between.rounds)
+        return paired;
+    return (PairedChange){paired.log_ratio - between.log_ratio, hypot(paired.error, between.error),
+                          paired.rounds};
 }
 
 static void find_in_changes(const Search *search) {
@@ -151,7 +153,7 @@ static bool find_in_counts(const Search *search, const GArray *points) {
     return true;
 }
 
-/* Jobs that measured nothing beside their commit can only be compared with others on the same hardware. */
+/* A job with no paired change can be compared only with other jobs on the same class of machine. */
 static void find_in_values(const Search *search, unsigned machine) {
     g_autoptr(GArray) points = g_array_new(false, false, sizeof(unsigned));
     for (unsigned i = 0; i < search->recorded->points->len; i++) {
