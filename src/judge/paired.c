@@ -1,7 +1,6 @@
 #include "judge/paired.h"
 
 #include "stats/distribution.h"
-#include "stats/ranks.h"
 #include "stats/summary.h"
 
 enum { RANK_TEST_ROUNDS = 30, EVALUE_INTERVAL_ROUNDS = 10, WARM_UP_GUARD_ROUNDS = 5 };

@@ -56,7 +56,10 @@ double evalue_lower_bound(const double *observations, size_t count, double level
     /* E falls as the centre rises. Seven halvings leave less error than the printed digits show. */
     for (int step = 0; step < 7; step++) {
         double middle = (low + high) / 2;
-        *(rejects(observations, count, middle, level) ? &low : &high) = middle;
+        if (rejects(observations, count, middle, level))
+            low = middle;
+        else
+            high = middle;
     }
     return low;
 }

@@ -1,4 +1,4 @@
-/* Summaries of a list of numbers. Each gives NAN for too few values and leaves the list as it was. */
+/* Summaries of lists of numbers, which are left as they were. A mean, median or spread of too few is NAN. */
 #pragma once
 
 #include "base/common.h"
@@ -16,3 +16,8 @@ void sort_numbers(double *values, size_t count);
 
 /* Whether the values form two tight, well-filled groups `min_gap` or more apart; if so, their medians. */
 bool find_two_groups(const double *values, size_t count, double min_gap, double centres[2]);
+
+/* Ranks both lists together and sums each pair's difference of ranks, scaled so that it is about standard
+ * normal when the two values of a pair are exchangeable. Positive when `second` tends to be larger. Unlike a
+ * test on the differences alone, it gives little weight to pairs from a noisy spell. */
+double paired_rank_statistic(const double *first, const double *second, size_t count);

@@ -2,7 +2,6 @@
 
 #include "stats/distribution.h"
 #include "stats/evalue.h"
-#include "stats/ranks.h"
 #include "stats/summary.h"
 
 Test(stats, tails_match_closed_forms_and_tables) {

@@ -1,4 +1,5 @@
-/* What csv.c, which finds a table and splits it, shares with the files that know what the columns mean. */
+/* What csv.c, which finds a table and splits it, shares with csv_dialects.c, which knows what the columns
+ * mean. */
 #pragma once
 
 #include "harness/reader.h"
@@ -27,10 +28,6 @@ typedef struct {
 
 /* In the order of detection, ending in one with no columns. */
 extern const Dialect csv_dialects[];
-
-/* The dialect of no harness. */
-extern const char csv_plain_name[], csv_plain_value[];
-void csv_read_plain(Table *table);
 
 /* -1 if there is none. */
 int csv_column(char *const *header, const char *names);
