@@ -20,9 +20,8 @@ typedef struct {
 struct ShellCall;
 
 typedef struct {
-    const char *name;   /* for people: "Google Benchmark" */
-    const char *format; /* of its results */
-    bool calibrates;    /* it runs for a set time, so its process must never be timed */
+    const char *name; /* for people: "Google Benchmark" */
+    bool calibrates;  /* it runs for a set time, so its process must never be timed */
     bool can_select;
     bool (*is_call)(struct ShellCall *call); /* whether this simple command starts the harness */
 

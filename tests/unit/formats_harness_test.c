@@ -37,7 +37,8 @@ Test(format_harness, knows_a_command_by_its_program_and_not_by_a_mention) {
         "grep -c hyperfine log", "dotnet run",  "java -jar app.jar",  ""};
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         const Harness *harness = harness_for_command(known[i][0]);
-        cr_expect(harness && same(harness->format, known[i][1]) && harness->calibrates, "%s", known[i][0]);
+        cr_expect(harness && harness == harness_for_format(known[i][1]) && harness->calibrates, "%s",
+                  known[i][0]);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(unknown); i++)
         cr_expect_null(harness_for_command(unknown[i]), "%s", unknown[i]);

@@ -126,5 +126,5 @@ const Format format_asv = {
     .advice =
         "this is asv's console output or one of its files that hold no results; pass --set-commit-hash HEAD, "
         "and read the file that it writes for that commit, as in 'results: .asv/results/*/*-*.json'",
-    .harness = &(const Harness){"asv", "asv", true, true, is_call, ask},
+    .harness = &(const Harness){"asv", true, true, is_call, ask},
 };

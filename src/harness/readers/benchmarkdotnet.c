@@ -136,5 +136,5 @@ const Format format_benchmarkdotnet = {
     .advice =
         "this is BenchmarkDotNet's console output; pass --exporters json, and print or name in 'results' the "
         "report that it writes to BenchmarkDotNet.Artifacts/results",
-    .harness = &(const Harness){"BenchmarkDotNet", "benchmarkdotnet", true, true, is_call, ask},
+    .harness = &(const Harness){"BenchmarkDotNet", true, true, is_call, ask},
 };

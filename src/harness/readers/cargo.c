@@ -329,10 +329,9 @@ static HarnessCommand ask_criterion(const HarnessRequest *request) {
     return shell_rewrite(request, &(Rewrite){is_criterion_call, edit_criterion});
 }
 
-static const Harness harness_cargo_bench = {"cargo bench", "criterion-console", true,
-                                            true,          is_bench_call,       ask_bench};
-static const Harness harness_cargo_criterion = {"cargo criterion", "criterion-json", true, false,
-                                                is_criterion_call, ask_criterion};
+static const Harness harness_cargo_bench = {"cargo bench", true, true, is_bench_call, ask_bench};
+static const Harness harness_cargo_criterion = {"cargo criterion", true, false, is_criterion_call,
+                                                ask_criterion};
 
 const Format format_criterion_console = {
     .name = "criterion-console",

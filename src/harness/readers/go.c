@@ -400,5 +400,5 @@ const Format format_go = {
     .read_text = read_text,
     .is_console = is_console,
     .advice = "'go test' ran no benchmarks; add -bench . to the command, or check its -bench pattern",
-    .harness = &(const Harness){"Go", "go", true, true, is_call, ask},
+    .harness = &(const Harness){"Go", true, true, is_call, ask},
 };

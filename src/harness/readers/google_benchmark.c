@@ -171,5 +171,5 @@ const Format format_google_benchmark = {
     .advice =
         "this is Google Benchmark's console table, whose times are rounded; add --benchmark_format=json to "
         "the command",
-    .harness = &(const Harness){"Google Benchmark", "google-benchmark", true, true, is_call, ask},
+    .harness = &(const Harness){"Google Benchmark", true, true, is_call, ask},
 };

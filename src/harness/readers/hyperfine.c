@@ -106,5 +106,5 @@ const Format format_hyperfine = {
     .is_console = is_console,
     .advice = "this is hyperfine's console output; pass --export-json FILE, and name that file in the "
               "suite's 'results'",
-    .harness = &(const Harness){"hyperfine", "hyperfine", true, true, is_call, ask},
+    .harness = &(const Harness){"hyperfine", true, true, is_call, ask},
 };

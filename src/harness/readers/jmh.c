@@ -104,5 +104,5 @@ const Format format_jmh = {
     .is_console = is_console,
     .advice =
         "this is JMH's console output; pass -rf json -rff FILE, and name that file in the suite's 'results'",
-    .harness = &(const Harness){"JMH", "jmh", true, true, is_call, ask},
+    .harness = &(const Harness){"JMH", true, true, is_call, ask},
 };

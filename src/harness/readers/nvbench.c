@@ -136,5 +136,5 @@ const Format format_nvbench = {
     .telltale = "\"sm_version\"",
     .is_console = is_console,
     .advice = "this is nvbench's console table, whose times are rounded; add --json stdout to the command",
-    .harness = &(const Harness){"nvbench", "nvbench", true, true, is_call, ask},
+    .harness = &(const Harness){"nvbench", true, true, is_call, ask},
 };

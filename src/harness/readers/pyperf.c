@@ -101,5 +101,5 @@ const Format format_pyperf = {
     .telltale = "\"calibrate_loops\"",
     .is_console = is_console,
     .advice = "this is pyperf's console output; pass -o FILE, and name that file in the suite's 'results'",
-    .harness = &(const Harness){"pyperf", "pyperf", true, false, is_call, ask},
+    .harness = &(const Harness){"pyperf", true, false, is_call, ask},
 };

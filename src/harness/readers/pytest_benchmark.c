@@ -88,8 +88,7 @@ const Format format_pytest_benchmark = {
     .advice =
         "this is pytest-benchmark's console table; pass --benchmark-json=FILE, and name that file in the "
         "suite's 'results'",
-    .harness = &(const Harness){"pytest-benchmark", "pytest-benchmark", true, true, is_call, ask,
-                                .keyword = "bench"},
+    .harness = &(const Harness){"pytest-benchmark", true, true, is_call, ask, .keyword = "bench"},
     /* Other uses of pytest are asked for benchmarks too, but may be timed. */
-    .host = &(const Harness){"pytest", "pytest-benchmark", false, true, is_call, ask},
+    .host = &(const Harness){"pytest", false, true, is_call, ask},
 };

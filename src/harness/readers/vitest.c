@@ -121,5 +121,5 @@ const Format format_vitest = {
     .advice =
         "this is the console table of Vitest or tinybench; run 'vitest bench' directly, or pass --outputJson "
         "FILE and name that file in the suite's 'results', or print tinybench's results as JSON",
-    .harness = &(const Harness){"Vitest", "vitest", true, true, is_call, ask},
+    .harness = &(const Harness){"Vitest", true, true, is_call, ask},
 };
