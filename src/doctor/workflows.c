@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "config/yaml.h"
-#include "init/workflows.h"
+#include "github/actions.h"
 #include "model/notes.h"
 
 typedef enum { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE } Access;

@@ -3,6 +3,9 @@
 
 #include "base/common.h"
 
+/* Stands for the action's repository until benchgate has a home. */
+#define ACTION_PLACEHOLDER "OWNER/benchgate"
+
 /* The runner drops a larger summary whole. */
 enum { ACTIONS_SUMMARY_BYTES = 1000000 };
 

@@ -1,10 +1,7 @@
 /* The workflows of docs/workflows, fitted to a repository. */
 #pragma once
 
-#include "base/common.h"
-
-/* Stands for the action's repository until benchgate has a home. */
-#define ACTION_PLACEHOLDER "OWNER/benchgate"
+#include "github/actions.h"
 
 #define GATE_PATH ".github/workflows/benchgate.yml"
 #define MEASURE_PATH ".github/workflows/benchgate-measure.yml"
