@@ -26,3 +26,13 @@ bool fail_as(GError **error, ErrorCode code, const char *format, ...) {
 bool error_is(const GError *error, ErrorCode code) {
     return g_error_matches(error, BENCHGATE_ERROR, code);
 }
+
+void progress_say(Progress progress, bool is_step, const char *format, ...) {
+    if (!progress)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    progress(text, is_step);
+}

@@ -41,3 +41,9 @@ static inline void replace_string(char **owner, char *value) {
     g_free(*owner);
     *owner = value;
 }
+
+/* Shows what is happening. A step is worth a line in a log; anything else only updates the last one. */
+typedef void (*Progress)(const char *text, bool is_step);
+
+/* `progress` may be NULL. */
+void progress_say(Progress progress, bool is_step, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -4,7 +4,7 @@
 #include "baseline/records.h"
 #include "config/config.h"
 #include "trend/baseline.h"
-#include "trend/history.h"
+#include "trend/steps.h"
 
 typedef struct {
     char *repo, *pin;

@@ -1,7 +1,7 @@
 /* Reading a store for people: its history, and the baselines that it gives now. */
 #pragma once
 
-#include "base/progress.h"
+#include "base/common.h"
 #include "model/history.h"
 
 /* Zero is a sane default for every field. */

@@ -1,8 +1,8 @@
-#include "baseline/upkeep.h"
+#include "baseline/records.h"
 
 #include "base/file.h"
 #include "base/text.h"
-#include "formats/record_import.h"
+#include "formats/record.h"
 
 typedef struct {
     const StoreLocation *location;

@@ -1,8 +1,8 @@
-#include "baseline/upkeep.h"
+#include "baseline/records.h"
 
 #include "base/text.h"
 #include "formats/record.h"
-#include "trend/history.h"
+#include "trend/steps.h"
 
 enum { WEEK_SECONDS = 7 * 24 * 3600 };
 

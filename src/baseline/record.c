@@ -5,7 +5,6 @@
 #include "build/overlay.h"
 #include "gate/sides.h"
 #include "judge/sequential.h"
-#include "model/notes.h"
 #include "sys/cancel.h"
 
 /* Links between direct measurements of the pin; the errors of that many make three times one's. */

@@ -5,7 +5,6 @@
 #include "formats/record.h"
 #include "render/history.h"
 #include "render/html.h"
-#include "trend/history.h"
 #include "trend/steps.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include "git/git.h"
 #include "judge/judge.h"
 #include "sys/cancel.h"
-#include "sys/clock.h"
+#include "sys/process.h"
 
 static bool search_line(BisectState *state, char *const *line, const GPtrArray *rows, GError **error);
 

@@ -5,7 +5,6 @@
 
 #include "base/glob.h"
 #include "config/config.h"
-#include "config/policy.h"
 #include "git/git.h"
 #include "judge/outcome.h"
 #include "judge/sequential.h"

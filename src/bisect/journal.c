@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "config/policy.h"
+#include "config/config.h"
 #include "formats/report.h"
-#include "git/worktree.h"
+#include "git/git.h"
 #include "sys/cancel.h"
 
 /* After this, the compiler may no longer be the one that made the kept builds. */

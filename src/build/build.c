@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "build/isolation.h"
 #include "build/overlay.h"
-#include "git/worktree.h"
+#include "git/git.h"
 #include "model/run_error.h"
 #include "sys/process.h"
 

@@ -1,7 +1,7 @@
 /* Checks commits out and builds them. The gate, records, bisect and init all get their trees here. */
 #pragma once
 
-#include "base/progress.h"
+#include "base/common.h"
 #include "model/plan.h"
 
 /* A repository's folder in the user's cache, which one run at a time may use. Its path is the same from run

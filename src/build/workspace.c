@@ -8,7 +8,6 @@
 
 #include "base/file.h"
 #include "git/git.h"
-#include "git/worktree.h"
 #include "sys/cancel.h"
 
 char *workspace_root(const char *repo, GError **error) {

@@ -1,7 +1,9 @@
-#include "ci/acceptance.h"
+/* A maintainer's overruling of the gate. It is bound to rows and their size, and lives in the pull request's
+ * state. */
+#include "ci/gate_comment.h"
 
 #include "base/text.h"
-#include "ci/siblings.h"
+#include "ci/target.h"
 #include "judge/judge.h"
 #include "judge/log_ratio.h"
 #include "judge/outcome.h"

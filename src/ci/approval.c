@@ -1,4 +1,5 @@
-#include "ci/approval.h"
+/* Whether a fork's commit may run, or be believed. */
+#include "ci/target.h"
 
 #include "ci/command.h"
 #include "ci/gate_comment.h"

@@ -2,7 +2,7 @@
  * describes it. Each stage may be a job of its own, and works out from the event what the others did. */
 #pragma once
 
-#include "base/progress.h"
+#include "base/common.h"
 
 typedef enum { CI_AUTHORIZE, CI_MEASURE, CI_PUBLISH, CI_ALL_STAGES } CiStage;
 extern const char *const ci_stage_words[];

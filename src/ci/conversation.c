@@ -1,9 +1,8 @@
-#include "ci/conversation.h"
+#include "ci/gate_comment.h"
 
 #include "base/text.h"
-#include "ci/acceptance.h"
-#include "ci/approval.h"
 #include "ci/command.h"
+#include "ci/target.h"
 #include "render/markup.h"
 
 static const cJSON *comment_of(const CiJob *job) {

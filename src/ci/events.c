@@ -2,10 +2,8 @@
 #include "ci/target.h"
 
 #include "base/glob.h"
-#include "ci/approval.h"
-#include "ci/conversation.h"
-#include "ci/parts.h"
-#include "ci/siblings.h"
+#include "ci/gate_comment.h"
+#include "ci/stages.h"
 #include "formats/report.h"
 #include "git/remote.h"
 

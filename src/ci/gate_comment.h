@@ -32,3 +32,31 @@ bool gate_comment_write(CiJob *job, const Target *target, GateComment *gate_comm
 
 /* After GitHub refused a body of `length` bytes: whether to try again, within the new `max_bytes`. */
 bool comment_shrink(const GError *problem, size_t length, size_t *max_bytes);
+
+/* Ends the comment of a failure. */
+#define ACCEPTANCE_HINT                                                                                      \
+    "If this is intended, someone with write permission can comment `/benchgate accept REASON`."
+
+/* Judges one part afresh, with the pull request's state's acceptance and none that the part came with. */
+void acceptance_judge(Report *part, const Plan *policy, const PullState *saved);
+
+/* Puts in the pull request's state what an acceptance of this report would cover, worst first. */
+void acceptance_offer(const Report *report, const Plan *policy, PullState *saved);
+
+/* Accepts what the comment shows for the head, and turns the status green. `cut_short` gets the pull
+ * request's state's. The error is a sentence for a reply. */
+bool acceptance_grant(CiJob *job, const Target *target, const char *who, const char *reason,
+                      unsigned *cut_short, GError **error);
+
+/* The pull request's state's `cut_short` if the head's result has been accepted; otherwise 0. */
+unsigned acceptance_cut_short(CiJob *job, const Target *target);
+
+/* Comment commands: who may give them, and the reaction or reply that each gets. */
+bool target_from_comment(CiJob *job, Target *target, GError **error);
+
+/* Answers the event's comment with one of its own, or leaves the reason in the job's `undelivered`.
+ * `markdown` is escaped already. */
+void conversation_reply(CiJob *job, const Target *target, const char *markdown);
+
+/* The same for a text that may have to be shortened. */
+void conversation_reply_fitted(CiJob *job, const Target *target, Composer compose, const void *data);

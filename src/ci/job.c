@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "config/config.h"
 #include "git/git.h"
-#include "render/log.h"
+#include "render/terminal.h"
 
 enum { NAME_CHARACTERS = 80, SHORTEST_TOKEN = 8 };
 

@@ -4,6 +4,7 @@
 #include "ci/ci.h"
 #include "github/actions.h"
 #include "github/api.h"
+#include "model/report.h"
 
 typedef struct {
     const CiOptions *options;
@@ -65,3 +66,6 @@ const cJSON *job_comments(CiJob *job, unsigned pull, GError **error);
 
 /* Has the next job_comments read them again. */
 void job_forget_comments(CiJob *job);
+
+/* A report on the run's own pages, which need no token: the log, the summary, annotations and `verdict`. */
+void show_report(const CiJob *job, const Report *report);

@@ -1,7 +1,8 @@
-#include "ci/measure.h"
+/* The stage that runs the change's code. It writes nothing to GitHub. */
+#include "ci/stages.h"
 
 #include "baseline/gate.h"
-#include "ci/acceptance.h"
+#include "ci/gate_comment.h"
 #include "git/remote.h"
 #include "judge/outcome.h"
 

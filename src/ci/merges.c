@@ -1,9 +1,8 @@
-#include "ci/merges.h"
+/* Refreshing the baselines after a merge, and telling people about a step in the history. */
+#include "ci/stages.h"
 
 #include "baseline/refresh.h"
 #include "ci/command.h"
-#include "ci/measure.h"
-#include "ci/parts.h"
 #include "render/terminal.h"
 
 /* A merge seldom has more, and GitHub limits how fast comments may be made. */

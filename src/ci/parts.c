@@ -1,4 +1,5 @@
-#include "ci/parts.h"
+/* The measuring jobs of one run, and the files that they hand to publish. */
+#include "ci/stages.h"
 
 #include "base/file.h"
 

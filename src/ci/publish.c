@@ -1,14 +1,14 @@
-#include "ci/publish.h"
+/* The stage that holds the token: the verdict, the comment and the status. It runs none of
+ * the change's code. */
+#include "ci/stages.h"
 
-#include "ci/acceptance.h"
-#include "ci/conversation.h"
-#include "ci/measure.h"
-#include "ci/show.h"
-#include "ci/siblings.h"
-#include "judge/merge.h"
+#include "ci/gate_comment.h"
+#include "ci/job.h"
+#include "ci/target.h"
+#include "judge/outcome.h"
+#include "render/findings.h"
 #include "render/markdown.h"
 #include "render/markup.h"
-#include "render/sentences.h"
 
 typedef struct {
     const CiJob *job;

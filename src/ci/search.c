@@ -1,9 +1,8 @@
-#include "ci/search.h"
+/* "/benchgate bisect": which of a pull request's commits made it slower. The answer is a reply. */
+#include "ci/stages.h"
 
 #include "bisect/bisect.h"
-#include "ci/conversation.h"
-#include "ci/measure.h"
-#include "ci/parts.h"
+#include "ci/gate_comment.h"
 #include "formats/bisection.h"
 #include "git/remote.h"
 #include "render/bisection.h"

@@ -1,8 +1,8 @@
-#include "ci/show.h"
+#include "ci/job.h"
 
 #include "render/cells.h"
+#include "render/findings.h"
 #include "render/markdown.h"
-#include "render/sentences.h"
 #include "render/terminal.h"
 
 /* The runner keeps ten annotations of each level for a step. */

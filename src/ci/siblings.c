@@ -1,4 +1,5 @@
-#include "ci/siblings.h"
+/* Pull requests from one branch into several. They share a head, and so one status. */
+#include "ci/target.h"
 
 #include "ci/gate_comment.h"
 

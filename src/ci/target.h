@@ -67,3 +67,28 @@ static inline bool target_decides(const Target *target) {
 
 /* "/ok to test SHA". */
 char *target_approval_line(const Target *target);
+
+/* Whether someone with write permission has approved `sha` itself, by its whole id. Doubt is a no. */
+bool approval_exists(CiJob *job, Target *target);
+
+/* Turns the task into a wait unless there is an approval. `subject` is what needs one. Always true. */
+bool await_approval(CiJob *job, Target *target, const char *subject);
+
+/* The same for a fork that changes .github/, and so could have written its own report. */
+bool await_workflow_approval(CiJob *job, Target *target);
+
+/* Always false: a job that does every stage would hand a fork's code its write token. */
+bool refuse_fork(const CiJob *job, GError **error);
+
+/* Fills the job's `siblings`, once, with the open pull requests from the target's `source`, if it has one. */
+bool siblings_read(CiJob *job, const Target *target, GError **error);
+
+/* The same list, or NULL. If it cannot be read, that is a warning and it is empty. */
+const cJSON *siblings_list(CiJob *job, const Target *target);
+
+/* Whether an item of that list is open, with the target's commit as its head. Fills `pull`. */
+bool sibling_shares_head(const cJSON *item, const Target *target, Pull *pull);
+
+/* Sets the status of the target's commit. A success gives way to another pull request's failure there. */
+bool siblings_set_status(CiJob *job, const Target *target, State state, const char *description,
+                         const char *url);

@@ -1,7 +1,7 @@
-#include "ci/verify.h"
+/* Reads the reports of another job, which ran the change's code and so may have written anything. */
+#include "ci/stages.h"
 
-#include "ci/parts.h"
-#include "config/policy.h"
+#include "config/config.h"
 #include "formats/report.h"
 #include "git/remote.h"
 

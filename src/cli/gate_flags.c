@@ -1,6 +1,4 @@
-#include "cli/gate_flags.h"
-
-#include "cli/progress.h"
+#include "cli/verb.h"
 
 void gate_flags_clear(GateFlags *flags) {
     for (Side side = 0; side < SIDE_COUNT; side++) {

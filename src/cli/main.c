@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/verb.h"
-#include "render/log.h"
+#include "render/terminal.h"
 
 static const Verb *const verbs[] = {
     &verb_run,    &verb_compare, &verb_ci,     &verb_init,       &verb_doctor,  &verb_baseline, &verb_history,

@@ -1,10 +1,10 @@
-#include "cli/output.h"
+/* Where a report goes. */
+#include "cli/verb.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/progress.h"
 #include "formats/report.h"
 #include "render/html.h"
 #include "render/markdown.h"

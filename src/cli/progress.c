@@ -1,11 +1,12 @@
-#include "cli/progress.h"
+/* What is happening, on standard error. */
+#include "cli/verb.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/text.h"
-#include "render/log.h"
-#include "sys/clock.h"
+#include "render/terminal.h"
+#include "sys/process.h"
 
 static bool has_live_line;
 

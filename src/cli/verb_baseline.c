@@ -2,13 +2,11 @@
 #include "base/text.h"
 #include "baseline/history.h"
 #include "baseline/record.h"
-#include "baseline/upkeep.h"
-#include "cli/gate_flags.h"
-#include "cli/progress.h"
+#include "baseline/records.h"
+#include "cli/verb.h"
 #include "config/config.h"
 #include "formats/history.h"
 #include "render/history.h"
-#include "render/log.h"
 #include "render/terminal.h"
 
 #define WRITTEN_STORE_FLAG(place)                                                                            \

@@ -1,5 +1,4 @@
 #include "ci/ci.h"
-#include "cli/progress.h"
 #include "cli/verb.h"
 #include "model/words.h"
 

@@ -1,5 +1,4 @@
-#include "cli/gate_flags.h"
-#include "cli/output.h"
+#include "cli/verb.h"
 #include "gate/compare.h"
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {

@@ -1,7 +1,6 @@
-#include "cli/gate_flags.h"
-#include "cli/progress.h"
+#include "cli/verb.h"
 #include "doctor/doctor.h"
-#include "render/diagnosis.h"
+#include "render/terminal.h"
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_auto(GateFlags) flags = {0};

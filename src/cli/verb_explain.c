@@ -1,6 +1,4 @@
-#include "cli/gate_flags.h"
-#include "cli/output.h"
-#include "cli/progress.h"
+#include "cli/verb.h"
 #include "profile/explain.h"
 
 static Report *explain(const RunOptions *options, const char *profile) {

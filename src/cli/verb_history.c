@@ -1,7 +1,6 @@
 #include "base/file.h"
 #include "baseline/history.h"
-#include "cli/output.h"
-#include "cli/progress.h"
+#include "cli/verb.h"
 #include "formats/history.h"
 #include "render/history.h"
 #include "render/html.h"

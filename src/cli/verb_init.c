@@ -1,10 +1,9 @@
 #include "base/quantity.h"
 #include "base/text.h"
-#include "cli/gate_flags.h"
-#include "cli/progress.h"
+#include "cli/verb.h"
 #include "init/init.h"
 #include "init/workflows.h"
-#include "render/log.h"
+#include "render/terminal.h"
 
 static void append_paths(GString *text, const char *verb, const GPtrArray *paths, const char *remark) {
     for (size_t i = 0; i < paths->len; i++)

@@ -1,6 +1,6 @@
-#include "cli/output.h"
+#include "cli/verb.h"
 #include "formats/report.h"
-#include "judge/merge.h"
+#include "judge/outcome.h"
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_auto(Outputs) outputs = {0};

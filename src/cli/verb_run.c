@@ -1,7 +1,5 @@
 #include "baseline/gate.h"
-#include "cli/gate_flags.h"
-#include "cli/output.h"
-#include "cli/progress.h"
+#include "cli/verb.h"
 #include "profile/explain.h"
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {

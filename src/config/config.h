@@ -30,3 +30,14 @@ Plan *config_read_trusted(const ConfigPlace *own, const ConfigPlace *head, GErro
 /* For a verb that measures nothing: the file given, or else the one in `folder`, or else the defaults. A NULL
  * folder is the current one. */
 Plan *config_read_optional(const char *folder, const char *given, GError **error);
+
+/* Covers all that the base decides, and nothing that a side supplies for itself. */
+char *policy_hash(const Plan *plan);
+
+/* The keys that differ, as "`threshold`, `micro.timeout`", or NULL for none: of the policy, or with
+ * `per_side` of how the sides are built, run and read. Suites that only one plan has do not count. */
+char *plans_differences(const Plan *base, const Plan *head, bool per_side);
+
+/* The threshold, the budget, and every other setting that is not at its default. It is for the plans that
+ * `init` makes, which have no rules and no `env`. */
+char *plan_to_yaml(const Plan *plan);

@@ -1,4 +1,5 @@
-#include "config/policy.h"
+/* Tells plans apart, ignoring comments, order of keys and spelling. */
+#include "config/config.h"
 
 #include "config/settings.h"
 

@@ -1,4 +1,5 @@
-#include "config/write.h"
+/* A plan as a config file. */
+#include "config/config.h"
 
 #include <yaml.h>
 

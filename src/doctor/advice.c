@@ -1,8 +1,9 @@
-#include "doctor/advice.h"
+/* From a suite's run against itself to what it can detect, and the threshold and budget to use. */
+#include "doctor/doctor.h"
 
+#include "base/text.h"
 #include "judge/judge.h"
 #include "judge/paired.h"
-#include "model/notes.h"
 #include "stats/summary.h"
 
 /* More rounds than this are not simulated, which errs on the side of promising less. */

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "build/isolation.h"
-#include "model/notes.h"
 
 static const struct {
     const char *regex, *finding;

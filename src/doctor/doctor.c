@@ -4,9 +4,7 @@
 #include "base/text.h"
 #include "build/overlay.h"
 #include "config/config.h"
-#include "doctor/advice.h"
 #include "git/git.h"
-#include "model/notes.h"
 #include "render/terminal.h"
 
 enum { USUAL_ROUNDS = 20, LOAD_MICROSECONDS = 300000 };

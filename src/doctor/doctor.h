@@ -1,6 +1,7 @@
 /* Runs the suite against itself, and looks over the build, the machine and the workflows. */
 #pragma once
 
+#include "base/common.h"
 #include "gate/run.h"
 #include "model/diagnosis.h"
 
@@ -16,3 +17,7 @@ void doctor_check_workflows(const char *repo, Diagnosis *diagnosis);
 
 /* From two readings of /proc/stat, taken while benchgate was idle. */
 void doctor_check_load(const char *before, const char *after, Diagnosis *diagnosis);
+
+/* Fills in the figures of `diagnosis` from its judged report. Every benchmark is taken to get an equal share
+ * of the budget; a real run gives the suspects what the settled ones leave, and so sees a little more. */
+void advise(Diagnosis *diagnosis, const Plan *plan, Progress progress);

@@ -3,9 +3,9 @@
 
 #include "base/file.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "config/yaml.h"
 #include "github/actions.h"
-#include "model/notes.h"
 
 typedef enum { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE } Access;
 static const char *const access_words[] = {"none", "read", "write", NULL};

@@ -1,4 +1,5 @@
-#include "formats/record_import.h"
+/* Other tools' histories as records. Nobody's name or address is copied. */
+#include "formats/record.h"
 
 #include "base/text.h"
 #include "harness/formats.h"

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "config/config.h"
-#include "config/policy.h"
 #include "git/git.h"
 #include "harness/formats.h"
 #include "judge/judge.h"

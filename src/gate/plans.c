@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "config/config.h"
-#include "config/policy.h"
 
 enum { BUDGET_WITHOUT_CONFIG = 30 };
 

@@ -1,6 +1,6 @@
 #include "gate/run.h"
 
-#include "config/policy.h"
+#include "config/config.h"
 #include "judge/judge.h"
 #include "judge/outcome.h"
 #include "sys/host.h"

@@ -1,6 +1,7 @@
 /* Questions about a repository. `dir` is any folder of it, and NULL is the current one. */
 #pragma once
 
+#include "base/common.h"
 #include "sys/process.h"
 
 /* Gives later calls a token for `server_url`, through their environment alone; NULL withdraws it. */
@@ -60,3 +61,12 @@ GStrv git_top_folders(const char *dir);
 
 /* The text files below `dir` that match a pathspec and an extended regex. Never NULL. */
 GStrv git_grep(const char *dir, const char *regex, char *const *pathspecs);
+
+/* Checks out `commit` at `path`, with its submodules and LFS files. */
+bool worktree_add(const char *repo, const char *commit, const char *path, GError **error);
+
+/* Removes `path`, and git's record of every worktree at or below it. It works after Ctrl-C too. */
+bool worktrees_remove(const char *repo, const char *path, GError **error);
+
+/* Whether the tree has LFS files that stayed pointers because git-lfs is not installed. */
+bool worktree_lacks_lfs(const char *path);

@@ -1,9 +1,9 @@
-#include "git/worktree.h"
+/* git worktrees that leave the user's checkout, index and configuration as they are. */
+#include "git/git.h"
 
 #include "base/file.h"
 #include "base/paths.h"
 #include "git/command.h"
-#include "git/git.h"
 
 static bool add_submodules(const char *checkout, const char *path, GError **error);
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "base/text.h"
-#include "render/log.h"
+#include "render/terminal.h"
 
 enum { MESSAGE_CHARACTERS = 1000, PROPERTY_CHARACTERS = 250 };
 

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "sys/clock.h"
+#include "sys/process.h"
 
 /* Proxies come from the environment, as libcurl reads it. */
 typedef struct {

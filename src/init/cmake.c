@@ -1,6 +1,6 @@
 /* CMake projects. Only CMake can say which executables hold the benchmarks, so the project is configured in
  * a tree of its own and asked through the file API. */
-#include "init/detect.h"
+#include "init/draft.h"
 
 #include "base/json.h"
 #include "base/paths.h"

@@ -1,4 +1,5 @@
-#include "init/detect.h"
+/* Finds a repository's benchmarks. A kind of project is a Detector, listed in detect.c. */
+#include "init/draft.h"
 
 #include "base/file.h"
 #include "base/glob.h"

@@ -1,7 +1,7 @@
 /* Sets a repository up: finds its benchmarks, tries them once, and writes the config and the workflows. */
 #pragma once
 
-#include "base/progress.h"
+#include "base/common.h"
 #include "config/flags.h"
 #include "init/draft.h"
 

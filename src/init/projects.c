@@ -1,5 +1,5 @@
 /* Projects whose own tool knows where the benchmarks are. GitHub's runners come with all three tools. */
-#include "init/detect.h"
+#include "init/draft.h"
 
 #include "base/json.h"
 

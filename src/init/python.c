@@ -1,5 +1,5 @@
 /* Projects that use pytest-benchmark. */
-#include "init/detect.h"
+#include "init/draft.h"
 
 #include "base/text.h"
 

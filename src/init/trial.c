@@ -2,7 +2,7 @@
 #include "init/init.h"
 
 #include "base/text.h"
-#include "config/write.h"
+#include "config/config.h"
 
 #include "sys/cancel.h"
 

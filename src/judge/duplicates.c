@@ -134,6 +134,9 @@ bool duplicates_align(const Results *model, Results **results, GError **error) {
         if (!results_add(aligned, &row, error))
             return false;
     }
+    aligned->unread_lines = (*results)->unread_lines;
+    if ((*results)->first_unread)
+        aligned->first_unread = g_string_chunk_insert(aligned->strings, (*results)->first_unread);
     results_free(*results);
     *results = g_steal_pointer(&aligned);
     return true;

@@ -1,6 +1,6 @@
 #include "judge/judge.h"
 
-#include "judge/unpaired.h"
+#include "judge/paired.h"
 
 /* The first metric of the benchmark of row `index`, if that is another row close by. */
 static const Comparison *headline_of(const Report *report, size_t index) {

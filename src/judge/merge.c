@@ -1,5 +1,4 @@
-#include "judge/merge.h"
-
+/* Joins the reports of a run's shards and variants. */
 #include "judge/outcome.h"
 
 static char *part_name(const char *variant, unsigned shard, unsigned shards) {

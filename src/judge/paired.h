@@ -1,4 +1,4 @@
-/* The verdict and figures of a paired row once measuring has ended. */
+/* The verdict and figures of a row once measuring has ended. */
 #pragma once
 
 #include "judge/sequential.h"
@@ -23,3 +23,16 @@ Verdict paired_verdict(const SequentialTest *test, const Pool *pool);
 
 /* Fills in the interval, noise and caveats, to agree with the verdict that `row` already has. */
 void paired_describe(const SequentialTest *test, const Pool *pool, Comparison *row);
+
+/* The larger of the sides' variances on the log scale; NAN for a row that does not belong in the pool. */
+double unpaired_variance(const Series *series, const RowRules *rules);
+
+typedef struct {
+    RowRules rules;
+    double row_rate;     /* this row's share of the false-alarm rate */
+    double gross_change; /* what fails without a test */
+    double allowance;    /* a log ratio that has been accepted */
+} UnpairedTest;
+
+/* Sets the verdict, the interval and CAVEAT_UNTESTED. `row` has its base, head and direction already. */
+void unpaired_judge(const UnpairedTest *test, const Pool *pool, Comparison *row);

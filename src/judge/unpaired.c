@@ -1,4 +1,6 @@
-#include "judge/unpaired.h"
+/* Rows whose sides were measured at different moments: result files, and stored baselines. Each sample must
+ * be one process or one job, so that the spread between samples is all the noise there is. */
+#include "judge/paired.h"
 
 #include "stats/distribution.h"
 #include "stats/summary.h"

@@ -1,4 +1,5 @@
-#include "measure/gpu_trace.h"
+/* The GPU work of a program that was not changed, as the injected library of src/inject records it. */
+#include "measure/launch.h"
 
 #include <unistd.h>
 

@@ -7,7 +7,6 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "harness/formats.h"
-#include "measure/gpu_trace.h"
 
 static char *describe_runner(const Runner *runner) {
     return *runner->suite->name ? g_strdup_printf("suite '%s'", runner->suite->name) : g_strdup("command");

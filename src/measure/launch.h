@@ -2,6 +2,7 @@
 #pragma once
 
 #include "measure/runner.h"
+#include "model/result.h"
 
 typedef struct {
     Command command;
@@ -30,3 +31,10 @@ size_t count_false_flags(const Results *results);
 
 /* The time, cpu and memory rows of a timed process. */
 Results *timing_results(const char *name, const Usage *usage);
+
+/* Puts the library in `scratch`, clears earlier traces, and adds the variables that make CUDA load it. */
+bool gpu_trace_prepare(const char *scratch, GStrv *env, GError **error);
+
+/* One benchmark, "GPU work": its totals over all processes, then each kernel's time as a detail. The totals
+ * of a program that calibrates itself are details too, since faster code would only raise them. */
+Results *gpu_trace_read(const char *scratch, bool is_fixed_work, GError **error);

@@ -2,7 +2,7 @@
 
 #include "judge/duplicates.h"
 #include "measure/launch.h"
-#include "sys/clock.h"
+#include "sys/process.h"
 
 static void execution_clear(Execution *execution) {
     g_clear_pointer(&execution->results, results_free);

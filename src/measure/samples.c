@@ -117,6 +117,8 @@ Results *results_union(GPtrArray *processes, GError **error) {
     return g_steal_pointer(&all);
 }
 
-void note_unread_lines(G_GNUC_UNUSED GArray *issues, G_GNUC_UNUSED const char *suite, G_GNUC_UNUSED Side side,
-                       G_GNUC_UNUSED const Results *results) {
+void note_unread_lines(GArray *issues, const char *suite, Side side, const Results *results) {
+    if (results->unread_lines > 0)
+        issues_add(issues,
+                   &(Issue){ISSUE_UNREAD_LINES, {suite}, results->first_unread, side, results->unread_lines});
 }

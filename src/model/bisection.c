@@ -1,6 +1,6 @@
 #include "model/bisection.h"
 
-#include "model/notes.h"
+#include "base/text.h"
 
 const char *const step_kind_words[] = {"culprit", "broken", "noisy", "gradual", "fix", NULL};
 

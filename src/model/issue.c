@@ -1,7 +1,6 @@
 #include "model/issue.h"
 
 #include "base/text.h"
-#include "model/notes.h"
 
 const char *const effect_words[] = {"none", "excused-doubt", "doubt", "fail", "error", NULL};
 
@@ -84,7 +83,7 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
          .sentence = "The GPU totals of {suite} are not gated: {detail} runs faster code more often."},
     [ISSUE_UNREAD_LINES] = {"unread-lines",
                             .sentence = "On the {side}, {count} of the lines that look like results could "
-                                        "not be read. The first is `{detail}`."},
+                                        "not be read. The first is: {detail}"},
     [ISSUE_UNREAD_FOLDERS] = {"unread-folders", .sentence = "The folders inside `{detail}` were not read."},
     [ISSUE_FLAGS_REFUSED] = {"flags-refused", .sentence = "On the {side}, {suite} does not work with the "
                                                           "flags that benchgate adds, so it ran as written."},

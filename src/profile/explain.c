@@ -4,11 +4,10 @@
 #include "judge/log_ratio.h"
 #include "judge/pairing.h"
 #include "measure/launch.h"
-#include "profile/kernels.h"
 #include "profile/profiler.h"
 #include "profile/rank.h"
 #include "sys/cancel.h"
-#include "sys/clock.h"
+#include "sys/process.h"
 
 enum {
     MOST_PROFILES = 3,

@@ -1,5 +1,4 @@
-#include "profile/kernels.h"
-
+/* The kernel table of a suite with `trace-gpu`, as a profile. */
 #include "profile/rank.h"
 
 static bool is_gpu_work(const Series *series, const char *suite) {

@@ -23,3 +23,10 @@ typedef struct {
 /* Finds a function in source text of any language that puts its bodies in braces or indents them.
  * `function` is as a profiler names it, and `line`, from 1, is any line of it in `head`. */
 SourcePlace source_locate(const char *base, const char *head, const char *function, unsigned line);
+
+/* The row of the suite's whole GPU time, or NULL. */
+const Comparison *gpu_time_row(const Report *report, const char *suite);
+
+/* Fills `profile` from the rows of the suite's kernels. Unless `ratio` is NAN, the head's are scaled to that
+ * many times the base's total, since a harness that calibrates itself gave the sides unequal work. */
+void rank_kernels(const Report *report, const char *suite, double ratio, Profile *profile);

@@ -2,8 +2,8 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
-#include "render/log.h"
 #include "render/markup.h"
+#include "render/terminal.h"
 
 /* One step as plain, printable text. */
 typedef struct {

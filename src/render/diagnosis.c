@@ -1,9 +1,9 @@
-#include "render/diagnosis.h"
+/* What `doctor` prints. */
+#include "render/terminal.h"
 
 #include "base/quantity.h"
 #include "base/text.h"
 #include "render/grid.h"
-#include "render/log.h"
 
 enum { NAME_CHARACTERS = 80, FIGURE_WIDTH = 9, SHOWN_RULES = 12 };
 

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "model/series.h"
 #include "render/grid.h"
-#include "render/log.h"
 #include "render/markup.h"
+#include "render/terminal.h"
 
 enum { LABEL_CHARACTERS = 160, TREND_CELLS = 24 };
 

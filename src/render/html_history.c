@@ -1,7 +1,6 @@
 /* The data of a history's page. */
 #include "model/series.h"
 #include "render/html.h"
-#include "render/html_page.h"
 
 static const unsigned char body[] = {
 #include "assets/history.html.inc"

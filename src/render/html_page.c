@@ -1,4 +1,5 @@
-#include "render/html_page.h"
+/* What the pages share. Users' text reaches a page only as JSON, which its script puts into text nodes. */
+#include "render/html.h"
 
 #include "base/text.h"
 

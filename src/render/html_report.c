@@ -1,9 +1,8 @@
 /* The data of a run's page, in the words and order of the comment. */
 #include "base/text.h"
 #include "render/cells.h"
+#include "render/findings.h"
 #include "render/html.h"
-#include "render/html_page.h"
-#include "render/sentences.h"
 
 static const unsigned char body[] = {
 #include "assets/report.html.inc"

@@ -1,4 +1,5 @@
-#include "render/log.h"
+/* Text bound for a terminal or a job's log. */
+#include "render/terminal.h"
 
 #include "base/text.h"
 

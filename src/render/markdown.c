@@ -3,8 +3,8 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "render/cells.h"
+#include "render/findings.h"
 #include "render/markup.h"
-#include "render/sentences.h"
 
 enum { OPEN_FINDINGS = 10, HOTSPOTS = 5, PROFILES = 3, SECTION_RESERVE = 400 };
 

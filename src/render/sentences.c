@@ -1,4 +1,5 @@
-#include "render/sentences.h"
+/* What a report says in words, whatever the medium. `Backticks` mark code. */
+#include "render/findings.h"
 
 #include "base/quantity.h"
 #include "base/text.h"

@@ -2,9 +2,8 @@
 
 #include "base/text.h"
 #include "render/cells.h"
+#include "render/findings.h"
 #include "render/grid.h"
-#include "render/log.h"
-#include "render/sentences.h"
 
 enum { SHOWN_FAILING = 200, SHOWN_OTHERS = 40, HOTSPOTS = 10 };
 

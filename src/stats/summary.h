@@ -21,3 +21,13 @@ bool find_two_groups(const double *values, size_t count, double min_gap, double 
  * normal when the two values of a pair are exchangeable. Positive when `second` tends to be larger. Unlike a
  * test on the differences alone, it gives little weight to pairs from a noisy spell. */
 double paired_rank_statistic(const double *first, const double *second, size_t count);
+
+/* The mean of the middle 60%, which a few disturbed runs cannot move (Tukey and McLaughlin, 1963). */
+typedef struct {
+    double mean, error; /* the standard error comes from the winsorized variance, and needs two values */
+} Trimmed;
+
+Trimmed trimmed_mean_of(const double *values, size_t count);
+
+/* The degrees of freedom of that error. */
+double trimmed_degrees(size_t count);

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "formats/record.h"
 #include "sys/cancel.h"
-#include "sys/clock.h"
+#include "sys/process.h"
 
 enum {
     PUSH_SECONDS = 600, /* how long to go on while other writers keep winning */

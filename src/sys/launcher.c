@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sys/clock.h"
+#include "sys/process.h"
 #include "sys/tasks.h"
 
 typedef struct {

@@ -1,6 +1,8 @@
 /* Runs other programs. Each gets its own process group and no terminal, and none outlives benchgate. */
 #pragma once
 
+#include <time.h>
+
 #include "base/common.h"
 
 typedef enum {
@@ -68,3 +70,10 @@ char *completion_tail(const Completion *completion);
 
 /* benchgate's own, less tokens, the runner's command files and whatever ties git to one repository. */
 GStrv environment_for_children(void);
+
+/* Monotonic, with nanosecond resolution. */
+static inline double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + now.tv_nsec * 1e-9;
+}

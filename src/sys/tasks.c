@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "sys/clock.h"
+#include "sys/process.h"
 
 enum { LINE_BYTES = 256 };
 

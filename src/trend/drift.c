@@ -2,7 +2,7 @@
 
 #include "judge/log_ratio.h"
 #include "stats/distribution.h"
-#include "stats/trimmed.h"
+#include "stats/summary.h"
 
 static const Drift no_drift = {0, 0, 1}, unknown_drift = {NAN, NAN, 1};
 

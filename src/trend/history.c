@@ -1,7 +1,6 @@
-#include "trend/history.h"
+#include "trend/steps.h"
 
 #include "trend/drift.h"
-#include "trend/steps.h"
 
 enum { LEAST_COMMITS = 100 };
 

@@ -3,7 +3,7 @@
 
 #include "judge/log_ratio.h"
 #include "stats/jumps.h"
-#include "stats/trimmed.h"
+#include "stats/summary.h"
 
 enum { FEWEST_JOBS_FOR_SPREAD = 5, MOST_PAIRED_ROUNDS = 300 };
 

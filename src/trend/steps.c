@@ -4,7 +4,6 @@
 #include "stats/distribution.h"
 #include "stats/jumps.h"
 #include "stats/summary.h"
-#include "stats/trimmed.h"
 
 /* A paired change borrows its noise from the series' other paired changes. A machine has quiet and noisy
  * days, so together they count for at most BORROWED_DEGREES degrees of freedom. They count for a third of

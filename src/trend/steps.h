@@ -13,3 +13,7 @@ void steps_find(const Timeline *timeline, const RecordedSeries *recorded, double
 
 /* Whether two steps may be one change, seen twice. `slack` commits apart still counts. */
 bool steps_coincide(const HistoryStep *a, const HistoryStep *b, unsigned slack);
+
+/* The levels, steps and drift of every series that is neither a flag nor derived from another. `pin` is the
+ * pinned commit's id, or NULL. */
+History *history_of_timeline(const Timeline *timeline, const char *pin);

@@ -4,12 +4,12 @@
  * jobs of 200 commits of 20 series, and counts false steps and well-placed true ones. Each series reads on
  * from a random row, wrapping at the end, and they take the columns in turn. The step is planted in the
  * first. */
+#include "trend/steps.h"
 #include "base/file.h"
 #include "baseline/record.h"
 #include "stats/distribution.h"
 #include "stats/summary.h"
 #include "support/simulated_job.h"
-#include "trend/history.h"
 
 enum { COMMITS = 200, SERIES = 20, NEAR = 2, MARGIN = 10, WINDOW = 25, FEWEST = 3 };
 enum { LINKED, UNLINKED, T_TEST, METHODS };

@@ -6,8 +6,8 @@
 #include "baseline/gate.h"
 #include "judge/judge.h"
 #include "judge/outcome.h"
-#include "measure/item_status.h"
-#include "sys/clock.h"
+#include "measure/schedule.h"
+#include "sys/process.h"
 
 enum { PROCESS_ROUNDS = 1000, ROWS = 5000, ROUNDS = 100 };
 

@@ -2,7 +2,7 @@
  * BENCHGATE_SIMULATION_SCALE=N makes N times as many claims and prints the rates. */
 #include <criterion/criterion.h>
 
-#include "doctor/advice.h"
+#include "doctor/doctor.h"
 #include "support/simulated_run.h"
 
 enum { BENCHMARKS = 3, RUNS_FOR_A_CLAIM = 20 };

@@ -6,7 +6,7 @@
 #include "judge/outcome.h"
 #include "support/simulated_job.h"
 #include "trend/baseline.h"
-#include "trend/history.h"
+#include "trend/steps.h"
 
 typedef enum { JOBS_NORMAL, JOBS_HEAVY_TAILED, JOBS_TWO_SPEEDS, JOBS_WANDERING, JOBS_KINDS } Jobs;
 static const char *const job_names[] = {"normal", "heavy-tailed", "two speeds", "wandering"};

@@ -3,7 +3,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "render/log.h"
+#include "render/terminal.h"
 #include "support/sandbox.h"
 
 static void assert_text(char *actual, const char *expected) {

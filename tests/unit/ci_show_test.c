@@ -1,4 +1,4 @@
-#include "ci/show.h"
+#include "ci/job.h"
 #include "support/sandbox.h"
 
 static GString *printed;

@@ -1,5 +1,4 @@
 #include "config/config.h"
-#include "config/policy.h"
 #include "support/sandbox.h"
 
 Test(config, reads_every_kind_of_value) {

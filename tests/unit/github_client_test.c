@@ -2,7 +2,7 @@
 #include "github/api.h"
 #include "support/fake_github.h"
 #include "support/sandbox.h"
-#include "sys/clock.h"
+#include "sys/process.h"
 
 #define COMMIT "0123456789012345678901234567890123456789"
 

@@ -1,7 +1,6 @@
 #include "config/config.h"
 #include "formats/report.h"
 #include "judge/judge.h"
-#include "judge/merge.h"
 #include "judge/outcome.h"
 #include "render/terminal.h"
 #include "support/sandbox.h"

@@ -5,8 +5,8 @@
 #include "formats/record.h"
 #include "render/history.h"
 #include "stats/jumps.h"
-#include "stats/trimmed.h"
-#include "trend/history.h"
+#include "stats/summary.h"
+#include "trend/steps.h"
 
 /* Never edit this file: stores hold records like it for good. */
 static char *first_version(void) {

@@ -1,5 +1,5 @@
 /* The command line of a Catch2 test program. Both of its reporters are read, so the user's choice stays. */
-#include "harness/readers/catch2.h"
+#include "harness/reader.h"
 
 #include "harness/lines.h"
 #include "harness/shell.h"

@@ -9,7 +9,6 @@
  * name and the counts. */
 #include "base/units.h"
 #include "harness/reader.h"
-#include "harness/readers/catch2.h"
 
 typedef enum {
     PLACE_OUTSIDE,

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "harness/reader.h"
-#include "harness/readers/catch2.h"
 
 typedef struct {
     Rows *rows;
