@@ -1,7 +1,7 @@
 /* What is known of the base's records before anything is built. */
 #pragma once
 
-#include "baseline/gate.h"
+#include "gate/run.h"
 #include "trend/baseline.h"
 
 typedef struct {
@@ -11,8 +11,10 @@ typedef struct {
     bool is_lacking; /* some of the store could not be read */
 } BaselineContext;
 
-/* Reads the records for an open run. The store is closed again before any of the project's code runs. */
-bool context_read(BaselineContext *context, Run *run, const GateOptions *gate, GError **error);
+/* Reads the records for an open run; the two choices are as in GateOptions. The store is closed again before
+ * any of the project's code runs. */
+bool context_read(BaselineContext *context, Run *run, const char *store_name, bool asks_origin,
+                  GError **error);
 void context_clear(BaselineContext *context);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BaselineContext, context_clear)
 

@@ -62,7 +62,8 @@ Report *gate_run(const RunOptions *options, const GateOptions *gate) {
     g_auto(BaselineContext) context = {0};
     g_autoptr(GError) error = NULL;
     Report *report = NULL;
-    if (run_open(&run, options, &error) && context_read(&context, &run, gate, &error))
+    if (run_open(&run, options, &error) &&
+        context_read(&context, &run, gate->store, gate->asks_origin, &error))
         report = measure(&context, gate, &error);
     run_release(&run);
     if (report) {

@@ -1,7 +1,7 @@
 /* What the flows that use a store have in common. */
 #pragma once
 
-#include "baseline/gate.h"
+#include "gate/run.h"
 #include "store/store.h"
 #include "trend/timeline.h"
 

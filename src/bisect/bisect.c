@@ -27,7 +27,7 @@ static char *common_commit(const char *repo, const char *good, const char *bad, 
 
 static bool resolve_ends(BisectState *state, GError **error) {
     g_autoptr(GArray) issues = issues_new();
-    if (!sides_resolve(&state->ends, &state->request->run, issues, error))
+    if (!sides_resolve(&state->ends, state->options, issues, error))
         return false;
     for (Side side = 0; side < SIDE_COUNT; side++)
         state->result->revisions[side] = revision_copy(&state->ends.revisions[side]);
@@ -37,10 +37,9 @@ static bool resolve_ends(BisectState *state, GError **error) {
     if (!common)
         return false;
     if (!same(common, *good))
-        bisection_note(
-            state->result,
-            "The good commit is not an ancestor of the bad one, so their merge base `%.7s` stood in.",
-            common);
+        notes_add(state->result->notes,
+                  "The good commit is not an ancestor of the bad one, so their merge base `%.7s` stood in.",
+                  common);
 
     replace_string(good, common);
     return true;
@@ -77,25 +76,25 @@ static void note_first_report(BisectState *state, const Report *report) {
         broken += row->blocking && row->verdict != VERDICT_REGRESSED && row->verdict != VERDICT_INCONCLUSIVE;
     }
     if (added)
-        bisection_note(state->result,
-                       "The good commit lacks %zu benchmark%s. Name a later one, or list their files under "
-                       "`harness` and their suite with `--suite`.",
-                       added, plural(added));
+        notes_add(state->result->notes,
+                  "The good commit lacks %zu benchmark%s. Name a later one, or list their files under "
+                  "`harness` and their suite with `--suite`.",
+                  added, plural(added));
     if (broken)
-        bisection_note(state->result,
-                       "%zu row%s failed or went missing at the bad commit. Only slowdowns are searched for.",
-                       broken, plural(broken));
+        notes_add(state->result->notes,
+                  "%zu row%s failed or went missing at the bad commit. Only slowdowns are searched for.",
+                  broken, plural(broken));
     if (issues_find(report->issues, ISSUE_HARNESS_NOT_SHARED, NULL)) {
         state->shares_harness = false;
-        bisection_note(state->result,
-                       "The good commit does not work with the bad commit's `harness` files, so "
-                       "every commit ran its own.");
+        notes_add(state->result->notes,
+                  "The good commit does not work with the bad commit's `harness` files, so "
+                  "every commit ran its own.");
     }
     for (size_t i = 0; i < report->issues->len; i++) {
         const Issue *issue = issue_at(report->issues, i);
         g_autofree char *sentence = issue_sentence(issue);
         if (sentence && issue_types[issue->kind].effect != EFFECT_NONE)
-            bisection_note(state->result, "%s", sentence);
+            notes_add(state->result->notes, "%s", sentence);
     }
 }
 
@@ -137,9 +136,9 @@ static GPtrArray *confirm_rows(BisectState *state, const Report *report, GError 
             g_ptr_array_add(rows, suspects->pdata[i]);
     }
     if (unsettled)
-        bisection_note(state->result,
-                       "Noise hid whether %zu row%s got worse at all. A larger `--budget` may show it.",
-                       unsettled, plural(unsettled));
+        notes_add(state->result->notes,
+                  "Noise hid whether %zu row%s got worse at all. A larger `--budget` may show it.", unsettled,
+                  plural(unsettled));
     bool is_unsure = unsettled || !compared || report_is_incomplete(report);
     Outcome otherwise = is_unsure ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
     state->result->outcome = rows->len ? OUTCOME_FAIL : otherwise;
@@ -167,8 +166,8 @@ static void add_step(BisectState *state, char *const *line, CommitRange range, c
         figures->rounds,
     };
     if (range.kind == STEP_CULPRIT && commits_differ_in_method(state, before, commit))
-        bisection_note(state->result, "`%.7s` changes the benchmark itself, or how it is built or run.",
-                       commit);
+        notes_add(state->result->notes, "`%.7s` changes the benchmark itself, or how it is built or run.",
+                  commit);
 }
 
 static bool has_worse_since(const Bisection *result, size_t first, const Series *series) {
@@ -192,7 +191,7 @@ static bool enter_merge(BisectState *state, const char *before, const char *merg
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
-    bisection_note(state->result, "The branch of `%.7s` was not searched: %s.", merge, problem->message);
+    notes_add(state->result->notes, "The branch of `%.7s` was not searched: %s.", merge, problem->message);
     return true;
 }
 
@@ -206,7 +205,7 @@ static const CommitRange *step_ending_at(const Search *search, size_t commit) {
 static bool report_commit(BisectState *state, char *const *line, size_t commit, const GPtrArray *rows,
                           const GPtrArray *searches, GError **error) {
     g_autoptr(GPtrArray) slowed = g_ptr_array_new();
-    for (size_t i = 0; state->request->enters_merges && i < rows->len; i++) {
+    for (size_t i = 0; state->enters_merges && i < rows->len; i++) {
         const CommitRange *step = step_ending_at(searches->pdata[i], commit);
         if (step && step->kind == STEP_CULPRIT)
             g_ptr_array_add(slowed, rows->pdata[i]);
@@ -239,9 +238,9 @@ static void note_doubts(BisectState *state, char *const *line, const Search *sea
             g_string_append_printf(places, "%.7s`", line[doubt->high]);
     }
     g_autofree char *name = text_printable(series->id.name, 80);
-    bisection_note(state->result,
-                   "Noise could hide a further step of `%s` in %s. A larger `--budget` may show it.",
-                   g_strdelimit(name, "`", '\''), places->str);
+    notes_add(state->result->notes,
+              "Noise could hide a further step of `%s` in %s. A larger `--budget` may show it.",
+              g_strdelimit(name, "`", '\''), places->str);
 }
 
 static bool search_line(BisectState *state, char *const *line, const GPtrArray *rows, GError **error) {
@@ -259,14 +258,13 @@ static bool search_all_rows(BisectState *state, char *const *line, const GPtrArr
     g_autoptr(GHashTable) suites = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < rows->len; i++)
         g_hash_table_add(suites, (char *)((Comparison *)rows->pdata[i])->series.id.suite);
-    progress_say(state->request->run.progress, true, "%u row%s got worse; searching %u commit%s", rows->len,
+    progress_say(state->options->progress, true, "%u row%s got worse; searching %u commit%s", rows->len,
                  plural(rows->len), state->result->commits, plural(state->result->commits));
     if (!same(line[0], state->ends.commits[SIDE_BASE]))
-        bisection_note(
-            state->result,
-            "The good commit came in by a merge, so the search began where the branches parted, at "
-            "`%.7s`.",
-            line[0]);
+        notes_add(state->result->notes,
+                  "The good commit came in by a merge, so the search began where the branches parted, at "
+                  "`%.7s`.",
+                  line[0]);
     state->suites = suites;
     bool has_searched = search_line(state, line, rows, error);
     char *ends[] = {state->ends.commits[SIDE_BASE], state->ends.commits[SIDE_HEAD]};
@@ -285,7 +283,7 @@ static bool search_all_rows(BisectState *state, char *const *line, const GPtrArr
 static bool investigate(BisectState *state, char *const *line, GError **error) {
     const GPtrArray *journal = state->journal;
     if (journal->len > 0)
-        bisection_note(state->result, "Resumed an unfinished bisection; `--restart` starts afresh.");
+        notes_add(state->result->notes, "Resumed an unfinished bisection; `--restart` starts afresh.");
     else if (!compare_ends(state, error))
         return false;
     note_first_report(state, journal->pdata[0]);
@@ -299,7 +297,7 @@ static bool investigate(BisectState *state, char *const *line, GError **error) {
     return has_finished;
 }
 
-static bool run(BisectState *state, GError **error) {
+static bool run(BisectState *state, bool starts_afresh, GError **error) {
     if (!resolve_ends(state, error))
         return false;
     g_auto(GStrv) line = git_first_parents(state->ends.repo, state->ends.commits[SIDE_BASE],
@@ -307,7 +305,7 @@ static bool run(BisectState *state, GError **error) {
     if (!line)
         return false;
     state->result->commits = g_strv_length(line) - 1;
-    bool has_finished = journal_open(state, error) && investigate(state, line, error);
+    bool has_finished = journal_open(state, starts_afresh, error) && investigate(state, line, error);
     if (!has_finished && !cancel_check(NULL)) {
         g_clear_error(error);
         fail(error, "interrupted; run the same command again to resume");
@@ -318,9 +316,9 @@ static bool run(BisectState *state, GError **error) {
 
 Bisection *bisect_run(const BisectRequest *request) {
     double started = clock_seconds();
-    BisectState state = {request, .result = bisection_new()};
+    BisectState state = {&request->run, request->enters_merges, .result = bisection_new()};
     g_autoptr(GError) error = NULL;
-    if (!run(&state, &error)) {
+    if (!run(&state, request->starts_afresh, &error)) {
         state.result->outcome = OUTCOME_ERROR;
         if (!same(state.result->failure.message, error->message))
             failure_set_error(&state.result->failure, error);

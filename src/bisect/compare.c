@@ -14,7 +14,7 @@
 enum { MOST_KEPT = 12 };
 
 static bool is_wanted(const BisectState *state, const Suite *suite) {
-    const char *only = state->request->run.suite;
+    const char *only = state->options->suite;
     return (!only || same(only, suite->name)) &&
            (!state->suites || g_hash_table_contains(state->suites, suite->name));
 }
@@ -35,7 +35,7 @@ static bool lacks_suites(const BisectState *state, const Plan *plan) {
  * serves. */
 static Plan *own_plan(const BisectState *state, const char *commit) {
     const Sides *ends = &state->ends;
-    const PlanFlags *flags = state->request->run.flags;
+    const PlanFlags *flags = state->options->flags;
     g_autoptr(Plan) plan = config_read_place(
         &(ConfigPlace){CONFIG_NAME, ends->config_path, .repo = ends->repo, .commit = commit}, NULL);
     if (!plan || (flags && !plan_flags_apply(flags, plan, NULL)) || lacks_suites(state, plan))
@@ -61,7 +61,7 @@ static bool make_room(BisectState *state, GError **error) {
 }
 
 static Build *build_anew(BisectState *state, const char *slot, const BuildSpec *spec, GError **error) {
-    progress_say(state->request->run.progress, true, "Building %.7s", spec->commit);
+    progress_say(state->options->progress, true, "Building %.7s", spec->commit);
     if (!make_room(state, error))
         return NULL;
     double was_free = free_bytes(state->workspace);
@@ -118,7 +118,7 @@ static Report *measure_pair(BisectState *state, const RunOptions *options, const
         !build_side(state, &run, SIDE_HEAD, error))
         return NULL;
     if (options->benchmarks)
-        progress_say(state->request->run.progress, true, "Comparing %.7s with %.7s: %u rounds",
+        progress_say(state->options->progress, true, "Comparing %.7s with %.7s: %u rounds",
                      options->revisions[SIDE_HEAD], options->revisions[SIDE_BASE], sampling->max_rounds);
     state->result->comparisons++;
     return run_warm_up(&run, error) ? run_measure(&run, sampling, error) : NULL;
@@ -127,7 +127,7 @@ static Report *measure_pair(BisectState *state, const RunOptions *options, const
 Report *compare_commits(BisectState *state, const char *const commits[SIDE_COUNT], GHashTable *benchmarks,
                         unsigned rounds, GError **error) {
     const Sides *ends = &state->ends;
-    RunOptions options = state->request->run;
+    RunOptions options = *state->options;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         g_autoptr(Plan) plan = own_plan(state, commits[side]);
         options.revisions[side] = commits[side];

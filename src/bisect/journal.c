@@ -46,19 +46,18 @@ static bool remove_builds(const char *repo, const char *root, GError **error) {
     return worktrees_remove(repo, folder, error);
 }
 
-static bool resume(BisectState *state, GError **error) {
+static bool resume(BisectState *state, bool starts_afresh, GError **error) {
     const Sides *ends = &state->ends;
     g_autofree char *path = g_build_filename(state->journal_folder, "question", NULL);
     g_autofree char *earlier = file_read_text(path, LIMIT_CONFIG_BYTES, NULL);
     g_autofree char *commits =
         g_strconcat(ends->commits[SIDE_BASE], " ", ends->commits[SIDE_HEAD], " ", NULL);
-    g_autofree char *question = question_of(&state->request->run, ends);
+    g_autofree char *question = question_of(state->options, ends);
     g_autofree char *whole = g_strconcat(commits, question, NULL);
     struct stat status;
     bool is_recent =
         stat(state->journal_folder, &status) == 0 && time(NULL) - status.st_mtime < MOST_IDLE_SECONDS;
-    bool keeps_builds =
-        is_recent && !state->request->starts_afresh && earlier && g_str_has_prefix(earlier, commits);
+    bool keeps_builds = is_recent && !starts_afresh && earlier && g_str_has_prefix(earlier, commits);
     if (keeps_builds && same(earlier, whole) &&
         reports_read_path(state->journal_folder, state->journal, NULL))
         return true;
@@ -68,7 +67,7 @@ static bool resume(BisectState *state, GError **error) {
     return path_remove(state->journal_folder, error) && file_write(path, whole, error);
 }
 
-bool journal_open(BisectState *state, GError **error) {
+bool journal_open(BisectState *state, bool starts_afresh, GError **error) {
     state->lock = -1;
     state->journal = g_ptr_array_new_with_free_func((GDestroyNotify)report_free);
     state->selectors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -77,8 +76,8 @@ bool journal_open(BisectState *state, GError **error) {
     if (!root || !take_lock(state, root, error))
         return false;
     state->journal_folder = g_build_filename(root, "bisect-journal", NULL);
-    state->workspace = workspace_open(state->ends.repo, state->request->run.progress, error);
-    return state->workspace && resume(state, error);
+    state->workspace = workspace_open(state->ends.repo, state->options->progress, error);
+    return state->workspace && resume(state, starts_afresh, error);
 }
 
 void journal_close(BisectState *state, bool has_finished) {

@@ -105,7 +105,7 @@ static bool answer(const RowSearches *all, const Probe *probe, const GPtrArray *
     if (!report || !check_answer(all, probe, askers, report, error))
         return false;
     if (report->outcome == OUTCOME_ERROR)
-        progress_say(all->state->request->run.progress, true, "Skipping %.7s: %s",
+        progress_say(all->state->options->progress, true, "Skipping %.7s: %s",
                      report->revisions[SIDE_HEAD].commit, report->failure.message);
     feed(all, report);
     return journal_add(all->state, g_steal_pointer(&report), error);

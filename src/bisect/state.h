@@ -1,10 +1,12 @@
 /* What the parts of a bisection share. */
 #pragma once
 
-#include "bisect/bisect.h"
+#include "gate/run.h"
+#include "model/bisection.h"
 
 typedef struct {
-    const BisectRequest *request;
+    const RunOptions *options;
+    bool enters_merges;
     Sides ends; /* the good and the bad commit */
     Bisection *result;
 
@@ -23,7 +25,7 @@ typedef struct {
 
 /* Opens the workspace, and reads the journal of an unfinished bisection if that is recent and asked the same
  * question. One bisection at a time may use a repository. */
-bool journal_open(BisectState *state, GError **error);
+bool journal_open(BisectState *state, bool starts_afresh, GError **error);
 
 /* An unfinished bisection keeps its journal, and an interrupted one its builds too. */
 void journal_close(BisectState *state, bool has_finished);

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "base/file.h"
-#include "build/isolation.h"
+
 #include "build/overlay.h"
 #include "git/git.h"
 #include "model/run_error.h"

@@ -81,3 +81,13 @@ bool build_is_portable(const Plan *plan);
 char *build_folder(const Build *build, const Suite *suite);
 GStrv build_environment(const Build *build, const Suite *suite);
 bool build_is_python_project(const Build *build, const Suite *suite);
+
+/* The program that the suite's command starts, or NULL if that is not plain. */
+char *suite_program(const Build *build, const Suite *suite);
+
+/* "CHECKSUM PATH" for each program or library outside the tree that has been written since then, and that a
+ * command of `suites` names or could find on a search path. */
+GStrv find_outside_programs(const Build *build, const GPtrArray *suites, struct timespec since);
+
+/* One of those that has been written again since the build was finished, or NULL. */
+const char *overwritten_program(const Build *build);

@@ -1,8 +1,6 @@
 /* Checks that each side runs its own code. */
 #pragma once
 
-#include <time.h>
-
 #include "build/build.h"
 #include "model/issue.h"
 
@@ -14,13 +12,6 @@ bool isolation_check(const Build *base, const Build *head, const Suite *const su
 /* Makes Python keep this side's bytecode apart, which also lists every module that it loads. */
 GStrv with_module_list(GStrv env, const Build *build);
 void forget_module_list(const Build *build);
-
-/* The program that the suite's command starts, or NULL if that is not plain. */
-char *suite_program(const Build *build, const Suite *suite);
-
-/* "CHECKSUM PATH" for each program or library outside the tree that has been written since then, and that a
- * command of `suites` names or could find on a search path. */
-GStrv find_outside_programs(const Build *build, const GPtrArray *suites, struct timespec since);
 
 /* Sees a side load code from the other side's tree or from the user's checkout. */
 typedef struct Watch Watch;

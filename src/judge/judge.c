@@ -103,7 +103,6 @@ typedef struct {
     RowRules *rules;
     SequentialTest **tests; /* of the paired rows */
     Pool pool;
-    bool describes;
 } JudgeState;
 
 static void gather_evidence(JudgeState *state) {
@@ -126,8 +125,7 @@ static void gather_evidence(JudgeState *state) {
 static void test_row(const JudgeState *state, size_t index, Comparison *row) {
     if (state->tests[index]) {
         row->verdict = paired_verdict(state->tests[index], &state->pool);
-        if (state->describes)
-            paired_describe(state->tests[index], &state->pool, row);
+        paired_describe(state->tests[index], &state->pool, row);
     } else if (row->rounds > 0) {
         unpaired_judge(&(UnpairedTest){state->rules[index], state->row_rate, state->plan->gross_change},
                        &state->pool, row);
@@ -231,11 +229,11 @@ static void judge_row(const JudgeState *state, size_t index) {
     }
 }
 
-static void judge_rows(Report *report, const Plan *plan, bool describes) {
+void judge_report(Report *report, const Plan *plan) {
     size_t count = report->comparisons->len;
     g_autofree RowRules *rules = g_new(RowRules, count);
     g_autofree SequentialTest **tests = g_new0(SequentialTest *, count);
-    JudgeState state = {report, plan, judge_row_rate(report, plan), rules, tests, .describes = describes};
+    JudgeState state = {report, plan, judge_row_rate(report, plan), rules, tests};
     gather_evidence(&state);
     report->threshold = plan->threshold;
     report->false_alarm_rate = plan->false_alarm_rate;
@@ -248,12 +246,4 @@ static void judge_rows(Report *report, const Plan *plan, bool describes) {
         report->rounds = MAX(report->rounds, report_at(report, i)->rounds);
         g_free(tests[i]);
     }
-}
-
-void judge_report(Report *report, const Plan *plan) {
-    judge_rows(report, plan, true);
-}
-
-void judge_verdicts(Report *report, const Plan *plan) {
-    judge_rows(report, plan, false);
 }

@@ -17,6 +17,3 @@ bool judge_is_broken(const Series *series, const RowRules *rules, const Plan *pl
 /* Judges every row afresh from its series and `accepted_change`. Verdicts that the report
  * came with count for nothing. For one shard's report, not a merged one. report_decide comes next. */
 void judge_report(Report *report, const Plan *plan);
-
-/* The same without the intervals, which are most of the work: for simulations. */
-void judge_verdicts(Report *report, const Plan *plan);

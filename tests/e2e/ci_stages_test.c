@@ -144,6 +144,14 @@ Test(ci_stages, variants_are_separate_series_and_are_accepted_separately) {
     assert_contains(forge_gate_comment(forge), "| ☑️ | `[clang] BenchmarkA`");
 }
 
+Test(ci_stages, a_single_job_with_no_variant_does_not_stand_for_the_variants) {
+    g_autoptr(Forge) forge = forge_new("variants: [gcc, clang]\n" FORGE_SUITE);
+    forge_push(forge, "touch README");
+    assert_job(2, forge, "");
+    assert_contains(forge_gate_comment(forge), "of variant");
+    assert_job(0, forge, "--variant gcc");
+}
+
 Test(ci_stages, a_merge_group_gets_a_status_and_no_comment) {
     g_autoptr(Forge) forge = forge_new(FORGE_SUITE);
     forge_push(forge, SET_TIME("A", 150));

@@ -30,3 +30,11 @@ const cJSON *find_row(const cJSON *report, const char *name, const char *metric)
     cr_assert_fail("no row '%s' in %s", name, json_print(report));
     return NULL;
 }
+
+const cJSON *find_issue(const cJSON *report, const char *kind) {
+    const cJSON *issues = json_array(report, "issues"), *issue = NULL;
+    cJSON_ArrayForEach(issue, issues)
+        if (same(json_string(issue, "kind"), kind))
+            return issue;
+    return NULL;
+}

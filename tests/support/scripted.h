@@ -21,4 +21,7 @@ cJSON *run_gate(Sandbox *sandbox, int status, const char *flags);
 /* The first row whose name ends in `name`, with this metric if one is given. */
 const cJSON *find_row(const cJSON *report, const char *name, const char *metric);
 
+/* The first issue of that kind, or NULL. */
+const cJSON *find_issue(const cJSON *report, const char *kind);
+
 #define assert_verdict(object, expected) cr_assert_str_eq(json_string(object, "verdict"), expected)

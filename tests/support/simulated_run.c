@@ -128,7 +128,7 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
     g_autoptr(GError) error = NULL;
     if (!measure_rows(pairs, &options, report, &error))
         g_error("the simulated run failed: %s", error->message);
-    judge_verdicts(report, plan);
+    judge_report(report, plan);
     report_decide(report);
     for (Side side = 0; side < SIDE_COUNT; side++)
         results_free(runners[side].first);
