@@ -55,16 +55,13 @@ typedef struct {
     unsigned newest, newest_whole; /* one past the position of the last commit with a record of it, or 0 */
 } Coverage;
 
-static unsigned end_of_records(const Timeline *timeline, const RecordedSeries *recorded) {
-    return timeline_commit(timeline, recorded_point(recorded, recorded->points->len - 1)->commit)->position +
-           1;
-}
-
-/* A record that was filtered does not show that a benchmark is gone. */
-static unsigned end_of_whole_records(const Timeline *timeline, const RecordedSeries *recorded) {
+/* One past the position of its last record, or 0. A filtered record does not show that a benchmark is gone.
+ */
+static unsigned end_of_records(const Timeline *timeline, const RecordedSeries *recorded,
+                               bool counts_filtered) {
     for (size_t i = recorded->points->len; i-- > 0;) {
         const TimelineCommit *commit = timeline_commit(timeline, recorded_point(recorded, i)->commit);
-        if (commit->is_whole)
+        if (commit->is_whole || counts_filtered)
             return commit->position + 1;
     }
     return 0;
@@ -85,9 +82,9 @@ static char *gap_in_coverage(const BaselineContext *context, const Report *repor
         coverage->is_whole |= !run_shard_owns(context->run, &series->id);
         coverage->is_recorded |= recorded || series->status[SIDE_HEAD] != STATUS_OK;
         if (recorded) {
-            coverage->newest = MAX(coverage->newest, end_of_records(context->timeline, recorded));
+            coverage->newest = MAX(coverage->newest, end_of_records(context->timeline, recorded, true));
             coverage->newest_whole =
-                MAX(coverage->newest_whole, end_of_whole_records(context->timeline, recorded));
+                MAX(coverage->newest_whole, end_of_records(context->timeline, recorded, false));
         } else if (series->status[SIDE_HEAD] == STATUS_FAILED) {
             g_autofree char *path = row_id_path(&series->id);
             return g_strdup_printf("`%s` fails, and has no record", path);
@@ -106,7 +103,7 @@ static char *gap_in_coverage(const BaselineContext *context, const Report *repor
         g_autofree char *path = row_id_path(&recorded->series.id);
         if (coverage && !g_hash_table_contains(seen, recorded) &&
             run_wants(context->run, &recorded->series.id) &&
-            end_of_records(context->timeline, recorded) >=
+            end_of_records(context->timeline, recorded, true) >=
                 (coverage->newest_whole ? coverage->newest_whole : coverage->newest) &&
             (coverage->is_whole || run_shard_owns(context->run, &recorded->series.id)))
             return g_strdup_printf("the head gives no %s for `%s`, which the records have",
@@ -115,41 +112,20 @@ static char *gap_in_coverage(const BaselineContext *context, const Report *repor
     return NULL;
 }
 
-static bool head_changes_any(const Sides *sides, const char *base, char **paths) {
-    g_auto(GStrv) changed = sides->commits[SIDE_HEAD]
-                                ? git_changed_files(sides->repo, base, sides->commits[SIDE_HEAD], NULL, NULL)
-                                : NULL;
-    if (!changed)
-        return true;
-    g_autoptr(GHashTable) own = g_hash_table_new(g_str_hash, g_str_equal);
-    for (char **path = changed; *path; path++)
-        g_hash_table_add(own, *path);
-    for (char **change = sides->changes; change && *change; change++)
-        g_hash_table_add(own, (char *)change_path(*change));
-    while (*paths && !g_hash_table_contains(own, *paths))
-        paths++;
-    return *paths != NULL;
-}
-
-/* What the rows whose last record is of one commit have at stake. */
-typedef struct {
-    bool has_failure, has_new_row;
-} Stake;
-
 /* What was merged after `commit` is in no record. It must not be blamed on the head, nor cover for it. */
-static char *doubt_since(const BaselineContext *context, const char *commit, const Stake *stake,
-                         Report *report) {
+static char *doubt_since(const BaselineContext *context, const char *commit, bool has_failure,
+                         bool has_new_row, Report *report) {
     if (context->run->sides.repo && context_base(context))
         git_ensure_commit(context->run->sides.repo, commit, NULL);
     g_auto(GStrv) changed = context_changed_since(context, commit);
     if (changed && !*changed)
         return NULL;
     const char *clause = NULL;
-    if (stake->has_failure)
+    if (has_failure)
         clause = "the head looks worse than the records";
-    else if (stake->has_new_row)
+    else if (has_new_row)
         clause = "a benchmark has no record";
-    else if (!changed || head_changes_any(&context->run->sides, context_base(context), changed))
+    else if (!changed || run_changes_any(context->run, changed))
         clause = "the head may undo something that was merged";
     if (clause)
         return g_strdup_printf(
@@ -166,7 +142,8 @@ static char *doubt_about_base(const BaselineContext *context, Report *report) {
     g_autofree char *class = machine_class(&report->machine);
     unsigned machine = timeline_machine_index(context->timeline, class);
     g_autofree RecordedSeries **matches = baseline_match(&stored, report);
-    g_autoptr(GHashTable) stakes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    /* The commits of the rows' last records, and those of the rows that fail. */
+    g_autoptr(GPtrArray) commits = g_ptr_array_new(), of_failures = g_ptr_array_new();
     bool has_new_row = false;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
@@ -174,45 +151,39 @@ static char *doubt_about_base(const BaselineContext *context, Report *report) {
         const char *commit =
             recorded && (row->gated || row->blocking) ? last_commit_of(context, recorded, machine) : NULL;
         has_new_row |= !recorded && row->gated && row->verdict == VERDICT_ADDED;
-        if (commit && !g_hash_table_contains(stakes, commit))
-            g_hash_table_insert(stakes, (char *)commit, g_new0(Stake, 1));
-        if (commit)
-            ((Stake *)g_hash_table_lookup(stakes, commit))->has_failure |= row->blocking;
+        if (commit && !g_ptr_array_find(commits, commit, NULL))
+            g_ptr_array_add(commits, (char *)commit);
+        if (commit && row->blocking)
+            g_ptr_array_add(of_failures, (char *)commit);
     }
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, stakes);
     char *doubt = NULL;
-    for (gpointer commit, stake; !doubt && g_hash_table_iter_next(&iterator, &commit, &stake);) {
-        ((Stake *)stake)->has_new_row = has_new_row;
-        doubt = doubt_since(context, commit, stake, report);
+    for (size_t i = 0; !doubt && i < commits->len; i++) {
+        bool has_failure = g_ptr_array_find(of_failures, commits->pdata[i], NULL);
+        doubt = doubt_since(context, commits->pdata[i], has_failure, has_new_row, report);
     }
     return doubt;
 }
 
-static bool measure_base_instead(const BaselineContext *context, char *reason) {
-    issues_add(context->run->issues, &(Issue){ISSUE_BASE_MEASURED, .detail = reason});
-    g_free(reason);
-    return true;
-}
-
 bool measure_against_records(const BaselineContext *context, Report **report, GError **error) {
-    char *reason = lack_of_records(context);
-    if (!reason && run_harness_change(context->run) != HARNESS_SAME)
+    Run *run = context->run;
+    g_autofree char *reason = lack_of_records(context);
+    if (!reason && run_harness_change(run) != HARNESS_SAME)
         reason = g_strdup("the head changes `harness` files, so the records are of other benchmarks");
-    if (reason)
-        return measure_base_instead(context, reason);
-    g_autoptr(Report) alone =
-        run_all(context->run, &(Sampling){.head_only = true, .min_rounds = RECORD_ROUNDS}, error);
-    if (!alone)
-        return false;
+    g_autoptr(Report) alone = NULL;
+    if (!reason) {
+        alone = run_all(run, &(Sampling){.head_only = true, .min_rounds = RECORD_ROUNDS}, error);
+        if (!alone)
+            return false;
+        reason = gap_in_coverage(context, alone);
+    }
     Stored stored = context_stored(context);
-    reason = gap_in_coverage(context, alone);
     if (!reason)
         reason = baseline_judge(&stored, alone);
     if (!reason)
         reason = doubt_about_base(context, alone);
     if (reason)
-        return measure_base_instead(context, reason);
-    *report = g_steal_pointer(&alone);
+        issues_add(run->issues, &(Issue){ISSUE_BASE_MEASURED, .detail = reason});
+    else
+        *report = g_steal_pointer(&alone);
     return true;
 }

@@ -41,8 +41,8 @@ static bool load(const HistoryRequest *request, Loaded *loaded, GPtrArray *notes
     if (needs_git && !loaded->repo)
         return false;
     const char *head = request->head ? request->head : "HEAD";
-    g_autofree char *tip =
-        loaded->repo ? git_resolve(loaded->repo, head, request->head ? error : NULL) : NULL;
+    GError **tip_error = request->head ? error : NULL;
+    g_autofree char *tip = loaded->repo ? git_resolve(loaded->repo, head, tip_error) : NULL;
     g_autoptr(Store) store = store_new(loaded->repo);
     if ((request->head && !tip) ||
         !(loaded->plan = config_read_optional(loaded->repo, request->config, error)) ||

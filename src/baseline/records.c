@@ -71,9 +71,8 @@ Store *records_open_to_write(const char *dir, const char *name, GError **error) 
     g_autofree char *repo = git_toplevel(dir, name ? NULL : error);
     g_autofree char *folder = repo ? g_build_filename(repo, BASELINES_FOLDER, NULL) : NULL;
     g_autoptr(Store) store = store_new(repo);
-    return (name || repo) && store_add_named(store, name ? name : folder, true, error)
-               ? g_steal_pointer(&store)
-               : NULL;
+    const char *place = name ? name : folder;
+    return place && store_add_named(store, place, true, error) ? g_steal_pointer(&store) : NULL;
 }
 
 char *records_repository_url(const char *repo) {

@@ -90,8 +90,12 @@ static bool fill_report(Report *report, const char *const paths[SIDE_COUNT], con
 }
 
 static bool choose_suite(const Plan *plan, const char *name, const Suite **suite, GError **error) {
-    *suite = name ? plan_find_suite(plan, name) : plan->suites->len == 1 ? plan->suites->pdata[0] : NULL;
-    return *suite || !name || fail(error, "the config has no suite named '%s'", name);
+    if (!name) {
+        *suite = plan->suites->len == 1 ? plan->suites->pdata[0] : NULL;
+        return true;
+    }
+    *suite = plan_find_suite(plan, name);
+    return *suite || fail(error, "the config has no suite named '%s'", name);
 }
 
 Report *compare_files(const char *const paths[SIDE_COUNT], const char *config, const char *suite_name,

@@ -22,6 +22,14 @@ static bool list_files(Run *run) {
     return true;
 }
 
+bool run_changes_any(Run *run, char *const *paths) {
+    if (!list_files(run))
+        return true;
+    while (*paths && !g_hash_table_contains(run->changed_files, *paths))
+        paths++;
+    return *paths != NULL;
+}
+
 static gboolean path_matches(gpointer path, G_GNUC_UNUSED gpointer value, gpointer globs) {
     return globs_match_path(globs, path);
 }

@@ -70,6 +70,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 /* What run_build asks of the builder for a side, less the suites. */
 BuildSpec run_build_spec(const Run *run, Side side);
 
+/* Whether the sides differ in any of these files. True if git cannot say. */
+bool run_changes_any(Run *run, char *const *paths);
+
 /* Whether the head changes `harness` files. It is taken to edit them if git cannot say. */
 HarnessChange run_harness_change(Run *run);
 

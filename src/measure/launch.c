@@ -56,15 +56,15 @@ bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selector
         return false;
     if (launch->results)
         forget_old_results(launch, runner);
-    bool is_read = !runner->is_timed && !runner->is_traced && !launch->results;
+    Capture capture = runner->is_timed && runner->first ? CAPTURE_NONE : CAPTURE_LOG;
+    if (!runner->is_timed && !runner->is_traced && !launch->results)
+        capture = CAPTURE_ALL;
     launch->command = (Command){
         .argv = same(launch->shell, runner->suite->run) ? (const char *const *)runner->suite->argv : NULL,
         .shell = launch->shell,
         .dir = runner->dir,
         .env = launch->env,
-        .capture = is_read                             ? CAPTURE_ALL
-                   : runner->is_timed && runner->first ? CAPTURE_NONE
-                                                       : CAPTURE_LOG,
+        .capture = capture,
         .timeout = runner->timeout,
     };
     return true;

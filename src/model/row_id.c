@@ -127,17 +127,12 @@ void row_index_free(RowIndex *index) {
     g_free(index);
 }
 
-static RowId key_with_parameters(const RowId *id) {
-    RowId key = *id;
-    key.name = row_id_stem(id);
-    return key;
+static RowId key_of(const RowId *id, const char *name, guint64 parameters) {
+    return (RowId){id->suite, name, id->metric, id->unit, id->variant, .parameters = parameters};
 }
 
 static RowId key_of_the_rest(const RowIndex *index, const RowId *id) {
-    RowId key = *id;
-    key.name = index->rule == MATCH_REST_BY_ORDER ? row_id_stem(id) : id->name;
-    key.parameters = 0;
-    return key;
+    return key_of(id, index->rule == MATCH_REST_BY_ORDER ? row_id_stem(id) : id->name, 0);
 }
 
 static void add_candidate(RowIndex *index, RowId key, IndexedRow *row) {
@@ -155,11 +150,11 @@ void row_index_add(RowIndex *index, const RowId *id, void *value) {
     *row = (IndexedRow){row_id_copy(id), value};
     g_ptr_array_add(index->rows, row);
     if (id->parameters)
-        add_candidate(index, key_with_parameters(&row->id), row);
+        add_candidate(index, key_of(&row->id, row_id_stem(&row->id), id->parameters), row);
     add_candidate(index, key_of_the_rest(index, &row->id), row);
 }
 
-static void *take_match(RowIndex *index, RowId key, const RowId *id) {
+static void *take_match(RowIndex *index, RowId key, bool skips_parameters) {
     Candidates *candidates = g_hash_table_lookup(index->candidates, &key);
     if (!candidates)
         return NULL;
@@ -168,8 +163,7 @@ static void *take_match(RowIndex *index, RowId key, const RowId *id) {
     candidates->used_in = index->calls;
     while (candidates->next < candidates->rows->len) {
         IndexedRow *row = candidates->rows->pdata[candidates->next++];
-        bool differs = id->parameters && row->id.parameters && id->parameters != row->id.parameters;
-        if (row->matched_in == index->calls || (differs && index->rule == MATCH_REST_BY_NAME))
+        if (row->matched_in == index->calls || (skips_parameters && row->id.parameters))
             continue;
         row->matched_in = index->calls;
         return row->value;
@@ -179,12 +173,25 @@ static void *take_match(RowIndex *index, RowId key, const RowId *id) {
 
 void **row_index_match(RowIndex *index, const RowId *ids, size_t count) {
     void **matches = g_new0(void *, count + 1);
+    g_autoptr(GHashTable) stable_stems = g_hash_table_new_full(row_id_hash, row_id_equal, g_free, NULL);
     index->calls++;
-    for (size_t i = 0; i < count; i++)
-        if (ids[i].parameters)
-            matches[i] = take_match(index, key_with_parameters(&ids[i]), &ids[i]);
-    for (size_t i = 0; i < count; i++)
-        if (!matches[i])
-            matches[i] = take_match(index, key_of_the_rest(index, &ids[i]), &ids[i]);
+    for (size_t i = 0; i < count; i++) {
+        const RowId *id = &ids[i];
+        RowId stem = key_of(id, row_id_stem(id), 0);
+        if (id->parameters)
+            matches[i] = take_match(index, key_of(id, stem.name, id->parameters), false);
+        if (matches[i] && index->rule == MATCH_REST_BY_NAME)
+            g_hash_table_add(stable_stems, g_memdup2(&stem, sizeof stem));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const RowId *id = &ids[i];
+        if (matches[i])
+            continue;
+        /* What looks like a parameter may differ in every run. It tells rows apart only where some have
+         * matched by it. */
+        RowId stem = key_of(id, row_id_stem(id), 0);
+        bool is_known_to_differ = id->parameters && g_hash_table_contains(stable_stems, &stem);
+        matches[i] = take_match(index, key_of_the_rest(index, id), is_known_to_differ);
+    }
     return matches;
 }

@@ -183,9 +183,11 @@ void baseline_fill(const Stored *stored, Report *report, const Report *alone) {
         bool is_tested = delta->records >= BASELINE_FEWEST;
         delta->value = found->base;
         delta->change = found->change;
-        delta->low = is_exact ? found->change : is_tested ? found->low : NAN;
-        delta->high = is_exact ? found->change : is_tested ? found->high : NAN;
-        delta->verdict = is_exact || is_tested ? found->verdict : VERDICT_INCONCLUSIVE;
+        if (!is_exact && !is_tested)
+            continue;
+        delta->low = is_exact ? found->change : found->low;
+        delta->high = is_exact ? found->change : found->high;
+        delta->verdict = found->verdict;
     }
     baseline_fill_trends(stored, report, NULL);
 }

@@ -226,3 +226,13 @@ Test(duplicate_names, one_shard_measures_a_whole_list_whatever_its_order) {
                      "ORDER='%s' benchgate run --shard 2/2 --json ../parts/2.json; benchgate report ../parts",
                      orders[first], orders[!first]);
 }
+
+Test(duplicate_names, a_parameter_that_differs_in_every_run_keeps_the_history) {
+    g_autoptr(Sandbox) sandbox =
+        scripted_project("suites: [{run: \"echo name,n,time_ms; echo sort,$$,5.000\"}]");
+    assert_exits(0, sandbox,
+                 "for i in 1 2 3; do benchgate baseline record --store ../store; done;"
+                 "benchgate history --store ../store --json ../history.json");
+    g_autoptr(cJSON) history = sandbox_read_json(sandbox, "../history.json");
+    cr_expect_eq(cJSON_GetArraySize(json_array(history, "series")), 1);
+}
