@@ -51,7 +51,7 @@ static bool measure_gap(const BaselineContext *context, const char *start, Repor
     if (!run_open(&run, &between, NULL))
         return false;
     g_autoptr(Report) gap = run_all(&run, &(Sampling){.min_rounds = PAIRED_ROUNDS}, NULL);
-    if (!gap || report_is_incomplete(gap))
+    if (!gap || issues_find(gap->issues, ISSUE_BASE_BROKEN, NULL))
         return false;
     Stored stored = context_stored(context);
     baseline_fill_trends(&stored, report, gap);

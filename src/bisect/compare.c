@@ -165,11 +165,7 @@ Report *compare_commits(BisectState *state, const char *const commits[SIDE_COUNT
     if (broken)
         return report_of_fault(commits[SIDE_BASE], &(RunDetails){SIDE_BASE, report->failure.command,
                                                                  report->failure.output, broken->detail});
-    /* A pair that lacks every benchmark that was asked for is no error here: the search steps over it. */
-    if (report->outcome == OUTCOME_ERROR && benchmarks) {
-        issues_add(report->issues, &(Issue){ISSUE_NOTHING_TO_MEASURE});
-        report_decide(report);
-    }
+
     return g_steal_pointer(&report);
 }
 

@@ -196,7 +196,7 @@ static char *slot_path(const Workspace *workspace, const char *slot, const char 
     return g_strconcat(workspace->root, "/", slot, suffix, NULL);
 }
 
-static Build *build_in(const Workspace *workspace, const char *slot) {
+Build *build_in_slot(const Workspace *workspace, const char *slot) {
     for (const GList *link = workspace->builds.head; link; link = link->next)
         if (same(((const Build *)link->data)->slot, slot))
             return link->data;
@@ -226,7 +226,7 @@ static Build *use(Workspace *workspace, Build *build, const BuildSpec *spec) {
 }
 
 Build *build_find(Workspace *workspace, const char *slot, const BuildSpec *spec) {
-    Build *build = build_in(workspace, slot);
+    Build *build = build_in_slot(workspace, slot);
     if (build)
         return stamp_covers(build->stamp, spec) ? use(workspace, build, spec) : NULL;
     g_autofree char *path = slot_path(workspace, slot, "-stamp");
@@ -239,7 +239,7 @@ Build *build_find(Workspace *workspace, const char *slot, const BuildSpec *spec)
 }
 
 bool build_remove(Workspace *workspace, const char *slot, GError **error) {
-    Build *build = build_in(workspace, slot);
+    Build *build = build_in_slot(workspace, slot);
     if (build) {
         g_queue_remove(&workspace->builds, build);
         build_free(build);

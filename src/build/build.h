@@ -34,7 +34,7 @@ typedef struct {
     const Plan *plan;
     const char *variant;
 
-    char *stamp;            /* all that went into it; NULL if a step failed */
+    char *stamp;            /* all that went into it; NULL if it must not be used again */
     GHashTable *errors;     /* from the name of a suite to why its setup or build failed */
     GArray *cleanups;       /* commands that are due when it goes */
     GStrv outside_programs; /* as find_outside_programs gave them when it was finished */
@@ -67,6 +67,9 @@ Build *build_get(Workspace *workspace, const char *slot, const BuildSpec *spec, 
 
 /* The same if there is no work to do, and otherwise NULL. */
 Build *build_find(Workspace *workspace, const char *slot, const BuildSpec *spec);
+
+/* Whatever this run has built there, or NULL. */
+Build *build_in_slot(const Workspace *workspace, const char *slot);
 
 /* Runs the cleanup commands of the slot's build, and removes its files. */
 bool build_remove(Workspace *workspace, const char *slot, GError **error);

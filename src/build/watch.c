@@ -120,7 +120,8 @@ char *watch_finish(Watch *watch, const char **blind_spot) {
             const struct inotify_event *event = (struct inotify_event *)at;
             const char *folder = g_hash_table_lookup(watch->folders, GINT_TO_POINTER(event->wd));
             if (event->mask & IN_Q_OVERFLOW)
-                *blind_spot = "too many files were opened outside its tree; list data under `share`";
+                *blind_spot = "too many files were opened outside its tree; keep data in a folder, and list "
+                              "that under `share`";
             if (folder && event->len > 0 && !(event->mask & IN_ISDIR))
                 g_hash_table_add(opened, source_of(folder, event->name));
         }

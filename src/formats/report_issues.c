@@ -84,8 +84,8 @@ static void infer_issues(const cJSON *root, Report *report) {
     bool is_incomplete = json_flag(root, "incomplete");
     if (is_incomplete)
         issues_add(report->issues, &(Issue){report->failure.message ? ISSUE_BASE_BROKEN : ISSUE_INCOMPLETE});
-    if (report->comparisons->len == 0 && !report->shards)
-        issues_add(report->issues, &(Issue){ISSUE_NOTHING_TO_MEASURE});
+    if (report->comparisons->len == 0 && report->shards > 1 && report->partial)
+        issues_add(report->issues, &(Issue){ISSUE_FILTER_EMPTY});
 
     bool has_blocking_row = false, has_doubt = is_incomplete;
     for (size_t i = 0; i < report->comparisons->len; i++) {
@@ -95,8 +95,8 @@ static void infer_issues(const cJSON *root, Report *report) {
     }
     report->fail_drift = report->outcome == OUTCOME_FAIL && !has_blocking_row;
     report->fail_inconclusive = report->outcome == OUTCOME_INCONCLUSIVE && report->blocking;
-    if (report->outcome == OUTCOME_INCONCLUSIVE && !has_doubt)
-        issues_add(report->issues, &(Issue){ISSUE_UNGATED_REPORT});
+    if (report->outcome == OUTCOME_INCONCLUSIVE && (report->blocking || !has_doubt))
+        issues_add(report->issues, &(Issue){ISSUE_EARLIER_DOUBT});
 }
 
 bool report_issues_from_json(const cJSON *root, Report *report, GError **error) {

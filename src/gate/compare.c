@@ -36,34 +36,37 @@ static bool read_processes(const char *path, const ReadOptions *options, GPtrArr
     return names && (processes->len > 0 || fail(error, "%s: the folder holds no result files", path));
 }
 
-/* A folder may hold the files of several programs, and a file is not at fault for lacking another program's
- * rows. Files that share a benchmark are taken to be of one program. This numbers each benchmark's from 1. */
-static GHashTable *number_programs(const GPtrArray *processes) {
-    GHashTable *programs = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < processes->len; i++) {
-        const Results *results = processes->pdata[i];
-        gpointer program = NULL;
-        for (size_t j = 0; !program && j < results->rows->len; j++)
-            program = g_hash_table_lookup(programs, results_at(results, j)->name);
-        for (size_t j = 0; j < results->rows->len; j++)
-            g_hash_table_insert(programs, (char *)results_at(results, j)->name,
-                                program ? program : GSIZE_TO_POINTER(i + 1));
-    }
-    return programs;
+static bool has_all_benchmarks(const Results *results, const Results *of) {
+    for (size_t i = 0; i < of->rows->len; i++)
+        if (!results_of(results, results_at(of, i)->name))
+            return false;
+    return true;
 }
 
+/* A folder may hold the files of several programs, and a file is not at fault for lacking another program's
+ * rows. It is taken to be of the same program as a file that has all of its benchmarks. */
 static void add_side(Report *report, const char *suite, Side side, const GPtrArray *processes) {
-    g_autoptr(GHashTable) programs = number_programs(processes);
+    g_autoptr(GHashTable) first_file_with = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = processes->len; i-- > 0;) {
+        Results *results = processes->pdata[i];
+        for (size_t j = 0; j < results->rows->len; j++)
+            g_hash_table_insert(first_file_with, (char *)results_at(results, j)->name, results);
+    }
     for (size_t i = 0; i < processes->len; i++) {
         Results *results[SIDE_COUNT] = {0};
         results[side] = processes->pdata[i];
         note_unread_lines(report->issues, suite, side, results[side]);
-        gpointer program = g_hash_table_lookup(programs, results_at(results[side], 0)->name);
+        const Results *compared = NULL;
+        bool is_same_program = false;
         for (size_t j = 0; j < report->comparisons->len; j++) {
             Series *series = &report_at(report, j)->series;
-            const char *name =
-                side == SIDE_BASE && series->former_name ? series->former_name : series->id.name;
-            if (results_of(results[side], name) || g_hash_table_lookup(programs, name) == program)
+            const char *name = series_name_on(series, side);
+            const Results *other = g_hash_table_lookup(first_file_with, name);
+            if (other && other != compared) {
+                compared = other;
+                is_same_program = has_all_benchmarks(other, results[side]);
+            }
+            if (is_same_program || results_of(results[side], name))
                 samples_add(series, results, MODE_TURNS);
         }
     }

@@ -61,12 +61,21 @@ static bool build_base_with_harness(Run *run, GError **error) {
     return harness && build_side(run, SIDE_BASE, harness, error);
 }
 
+/* The cleanup of an earlier run's base may undo what the head's setup did, so that head is not used again. */
+static bool clean_up_earlier_run(Run *run, GError **error) {
+    const Build *base = build_in_slot(run->workspace, slots[SIDE_BASE]);
+    if (!base || base->cleanups->len == 0)
+        return true;
+    return build_remove(run->workspace, slots[SIDE_BASE], error) &&
+           build_remove(run->workspace, slots[SIDE_HEAD], error);
+}
+
 bool run_build(Run *run, bool head_only, GError **error) {
     if (run->suites->len == 0)
         return true;
     if (!run->workspace)
         run->workspace = workspace_open(run->sides.repo, run->options.progress, error);
-    if (!run->workspace || !build_side(run, SIDE_HEAD, NULL, error))
+    if (!run->workspace || !clean_up_earlier_run(run, error) || !build_side(run, SIDE_HEAD, NULL, error))
         return false;
     if (head_only)
         return true;
@@ -242,7 +251,7 @@ static bool reconcile_sides(Run *run, SuiteRun *suite, GError **error) {
            look_again_for_new_rows(run, suite, error);
 }
 
-bool run_warm_up(Run *run, GError **error) {
+static bool warm_both(Run *run, GError **error) {
     if (!warm_base(run, error) || !warm_side(run, SIDE_HEAD, error))
         return false;
     for (size_t i = 0; i < run->suites->len; i++) {
@@ -251,4 +260,16 @@ bool run_warm_up(Run *run, GError **error) {
             return false;
     }
     return true;
+}
+
+bool run_warm_up(Run *run, GError **error) {
+    g_autoptr(GError) problem = NULL;
+    if (warm_both(run, &problem))
+        return true;
+    /* The sides may have turned out to share their code, and then neither build is what its stamp says. */
+    for (Side side = 0; !run_error_details(problem) && side < SIDE_COUNT; side++)
+        if (run->builds[side])
+            g_clear_pointer(&run->builds[side]->stamp, g_free);
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return false;
 }

@@ -128,12 +128,14 @@ bool run_add_rows(Run *run, bool is_paired, Report *report, GError **error) {
     for (size_t i = first_measured; i < report->comparisons->len; i++)
         report_at(report, i)->series.paired = is_paired;
 
-    /* Another shard's suites may hold what the filter is after. */
     const RunOptions *options = &run->options;
-    bool has_seen_all = !options->shards || run->suites->len == run->sides.plans[SIDE_HEAD]->suites->len;
-    if (options->filter && wanted == 0 && run->suites->len > 0 && has_seen_all)
-        return fail(error,
-                    "the filter '%s' matches no benchmark; it is a glob over suite/name, as in '*parse*'",
-                    options->filter);
-    return true;
+    if (!options->filter || wanted > 0 || run->suites->len == 0)
+        return true;
+    /* Another shard's suites may hold what the filter is after. */
+    if (options->shards && run->suites->len < run->sides.plans[SIDE_HEAD]->suites->len) {
+        issues_add(report->issues, &(Issue){ISSUE_FILTER_EMPTY});
+        return true;
+    }
+    return fail(error, "the filter '%s' matches no benchmark; it is a glob over suite/name, as in '*parse*'",
+                options->filter);
 }

@@ -58,7 +58,6 @@ static bool find_coverage(const Report *report, GHashTable *suites) {
     return gates_any;
 }
 
-/* A NULL `suite` is any. */
 static bool explains_no_rows(const Report *report, const RowId *suite) {
     for (IssueKind kind = 0; kind < ISSUE_KIND_COUNT; kind++)
         if (issue_types[kind].explains_no_rows && issues_find(report->issues, kind, suite))
@@ -92,15 +91,15 @@ static void check_suites(Report *report) {
             g_hash_table_lookup(suites, &(RowId){.name = suite.suite, .variant = suite.variant});
         if (!coverage && !report->partial && !explains_no_rows(report, &suite))
             add_missing_suite(report, &suite);
-        if (!coverage || coverage->gates_a_measurement || issues_find(report->issues, ISSUE_NO_GPU, &suite))
+        if (!coverage || coverage->gates_a_measurement || explains_no_rows(report, &suite))
             continue;
         /* A suite of flags alone does its job, but they cannot be all that a performance gate has. */
         if (coverage->has_ungated || (coverage->has_flag && !gates_any))
             issues_add(report->issues, &(Issue){ISSUE_NOTHING_GATED, suite});
     }
     /* No one shard can tell that a filter matched nothing. */
-    if (report->partial && !report->shards && report->comparisons->len == 0 &&
-        !explains_no_rows(report, NULL))
+    if (!report->shards && report->comparisons->len == 0 &&
+        issues_find(report->issues, ISSUE_FILTER_EMPTY, NULL))
         add_error(report, ISSUE_FILTER_UNMATCHED, &(RowId){0},
                   "the filter matches no benchmark that any shard ran");
 }

@@ -16,8 +16,7 @@ static const Result *find_or_excuse(const Results *results, const char *name, co
 }
 
 const Result *series_result(const Series *series, Side side, const Results *results) {
-    const char *name = side == SIDE_BASE && series->former_name ? series->former_name : series->id.name;
-    return find_or_excuse(results, name, series->id.metric);
+    return find_or_excuse(results, series_name_on(series, side), series->id.metric);
 }
 
 static const GPtrArray *metrics_of(const Pairing *pairing, Side side, const char *name) {

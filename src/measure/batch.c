@@ -116,12 +116,9 @@ static bool was_disturbed(const Batch *batch) {
 static bool lacks_a_selected_benchmark(const Batch *batch) {
     for (size_t i = 0; batch->selectors[SIDE_HEAD] && i < batch->rows->len; i++) {
         const Series *series = batch->rows->pdata[i];
-        const char *base_name = series->former_name ? series->former_name : series->id.name;
-        if (!series_is_live(series))
-            continue;
-        if (!results_of(results_of_side(batch, SIDE_BASE), base_name) ||
-            !results_of(results_of_side(batch, SIDE_HEAD), series->id.name))
-            return true;
+        for (Side side = 0; series_is_live(series) && side < SIDE_COUNT; side++)
+            if (!results_of(results_of_side(batch, side), series_name_on(series, side)))
+                return true;
     }
     return false;
 }
@@ -152,9 +149,11 @@ static void update_mode(const Batch *batch, ModeChoice *choice, bool is_suspect)
     mode_after_probe(choice, &facts);
 }
 
-/* A shell reports a child's death by signal as 128 or more. */
+/* A program may abort when it finds a port or a file taken, so that does not count. A shell reports a child's
+ * death by signal as 128 more than the signal. */
 static bool has_crashed(const Usage *usage) {
-    return usage->ending == ENDED_ITSELF && (WIFSIGNALED(usage->status) || WEXITSTATUS(usage->status) >= 128);
+    int number = WIFSIGNALED(usage->status) ? WTERMSIG(usage->status) : WEXITSTATUS(usage->status) - 128;
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
 }
 
 /* Lockstep is to blame for a failure of the head only if one happens there again, with either side first. If

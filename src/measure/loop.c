@@ -208,14 +208,17 @@ static bool run_head_alone(Loop *loop, const GArray *pairs, unsigned rounds, GEr
     return true;
 }
 
-/* Whether it has a row that only the head gives, and that no round has run again. */
-static bool has_unchecked_row(const Loop *loop, const RunnerPair *pair) {
+static bool has_run_whole(const Loop *loop, const RunnerPair *pair) {
     for (size_t i = 0; i < loop->items->len; i++) {
         const WorkItem *item = loop->items->pdata[i];
-        bool has_run_whole = !item->selectors[SIDE_HEAD] && schedule_item(&loop->schedule, i)->runs > 0;
-        if (group_of_item(loop, i)->pair == pair && has_run_whole)
-            return false;
+        if (group_of_item(loop, i)->pair == pair && !item->selectors[SIDE_HEAD] &&
+            schedule_item(&loop->schedule, i)->runs > 0)
+            return true;
     }
+    return false;
+}
+
+static bool has_new_row(const Loop *loop, const RunnerPair *pair) {
     for (size_t row = pair->first_row; row < pair->first_row + pair->row_count; row++) {
         const Series *series = loop_series(loop, row);
         if (loop->tests[row].rules.gated && series->status[SIDE_HEAD] == STATUS_OK && !series_is_live(series))
@@ -224,13 +227,22 @@ static bool has_unchecked_row(const Loop *loop, const RunnerPair *pair) {
     return false;
 }
 
-/* A new benchmark has nothing to be compared with, but it has to keep working after its warm-up. */
-static bool check_new_rows(Loop *loop, const GArray *pairs, GError **error) {
+/* Rounds that select their benchmarks run neither a new one, which has to keep working after its warm-up, nor
+ * one that the warm-up lacked. So the head of such a suite is run whole again. */
+static bool check_other_rows(Loop *loop, const GArray *pairs, GError **error) {
     g_autoptr(GArray) unchecked = g_array_new(false, false, sizeof(RunnerPair));
-    for (size_t i = 0; i < pairs->len; i++)
-        if (has_unchecked_row(loop, &g_array_index(pairs, RunnerPair, i)))
-            g_array_append_val(unchecked, g_array_index(pairs, RunnerPair, i));
-    return run_head_alone(loop, unchecked, FEWEST_ROUNDS, error);
+    bool could_earn_a_pass = !loop->report->partial && isinf(loop->schedule.deadline);
+    unsigned rounds = 1;
+    for (size_t i = 0; i < pairs->len; i++) {
+        const RunnerPair *pair = &g_array_index(pairs, RunnerPair, i);
+        if (has_run_whole(loop, pair))
+            continue;
+        if (has_new_row(loop, pair))
+            rounds = FEWEST_ROUNDS;
+        if (has_new_row(loop, pair) || could_earn_a_pass)
+            g_array_append_vals(unchecked, pair, 1);
+    }
+    return run_head_alone(loop, unchecked, rounds, error);
 }
 
 bool measure_rows(const GArray *pairs, const MeasureOptions *options, Report *report, GError **error) {
@@ -247,5 +259,5 @@ bool measure_rows(const GArray *pairs, const MeasureOptions *options, Report *re
                   sampling->max_rounds ? sampling->max_rounds : options->policy->max_rounds);
     if (sampling->head_only)
         return run_head_alone(&loop, pairs, sampling->min_rounds, error);
-    return compare_sides(&loop, pairs, error) && check_new_rows(&loop, pairs, error);
+    return compare_sides(&loop, pairs, error) && check_other_rows(&loop, pairs, error);
 }

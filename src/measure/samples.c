@@ -3,7 +3,7 @@
 #include "judge/duplicates.h"
 #include "judge/pairing.h"
 
-enum { MISSES_TO_GIVE_UP = 6 };
+enum { MISSES_TO_GIVE_UP = 6, HEAD_MISSES_FOR_EACH_OF_BASE = 3 };
 
 const Result *usable_result(const Series *series, Side side, const Results *results) {
     const Result *result = series_result(series, side, results);
@@ -14,15 +14,16 @@ const Result *usable_result(const Series *series, Side side, const Results *resu
     return is_same_kind ? result : NULL;
 }
 
-/* A miss of the head's breaks the row, unless the base misses it too. The base's misses end the comparison
- * only when it seldom gives the row. report_decide weighs the misses of rows that are left standing. */
+/* The head's misses break the row, unless the base has nearly as many. The base's end the rounds of a row
+ * that it seldom gives. report_decide weighs the misses of rows that remain. */
 static void count_miss(Series *series, Side side, const Result *result) {
     if (series->role == ROLE_DETAIL || series->status[SIDE_HEAD] != STATUS_OK)
         return;
     unsigned misses = ++series->misses[side];
-    bool is_lost = side == SIDE_HEAD ? series->misses[SIDE_BASE] == 0
-                                     : misses >= MISSES_TO_GIVE_UP && series_count(series, side) < misses / 2;
-    if (is_lost)
+    bool is_broken = misses > HEAD_MISSES_FOR_EACH_OF_BASE * series->misses[SIDE_BASE];
+    bool is_seldom_given =
+        series->paired && misses >= MISSES_TO_GIVE_UP && series_count(series, side) < misses / 2;
+    if (side == SIDE_HEAD ? is_broken : is_seldom_given)
         series_set_status(series, side, result && result->status != STATUS_OK ? result : NULL);
 }
 

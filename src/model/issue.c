@@ -12,10 +12,12 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
 
     [ISSUE_INCOMPLETE] = {"incomplete", EFFECT_DOUBT},
     [ISSUE_NOTHING_GATED] = {"nothing-gated", EFFECT_DOUBT,
-                             "Nothing in {suite} is gated, so no slowdown there could fail.",
+                             "Nothing in {suite} is gated, so no slowdown there could fail. If that is "
+                             "intended, give it a rule with `ignore: true`.",
                              .is_derived = true},
-    [ISSUE_UNGATED_REPORT] = {"ungated-report", EFFECT_DOUBT},
-    [ISSUE_NO_GPU] = {"no-gpu", EFFECT_DOUBT, "{suite} was not measured: {detail}."},
+    [ISSUE_EARLIER_DOUBT] = {"earlier-doubt", EFFECT_DOUBT},
+    [ISSUE_NO_GPU] = {"no-gpu", EFFECT_DOUBT, "{suite} was not measured: {detail}.",
+                      .explains_no_rows = true},
     [ISSUE_HARNESS_DIFFERS] = {"harness-differs", EFFECT_DOUBT,
                                "The base does not work with the head's `harness` files ({detail}), so it ran "
                                "its own. The two sides may not have done the same work."},
@@ -40,7 +42,7 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
          .is_derived = true},
 
     [ISSUE_NOTE] = {"note", .sentence = "{detail}"},
-    [ISSUE_NOTHING_TO_MEASURE] = {"nothing-to-measure", .explains_no_rows = true},
+    [ISSUE_FILTER_EMPTY] = {"filter-empty"},
     [ISSUE_SUITE_SKIPPED] = {"suite-skipped",
                              .sentence = "{suite} was skipped: no file in its `paths` changed.",
                              .explains_no_rows = true},

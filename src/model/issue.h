@@ -24,7 +24,7 @@ typedef enum {
 
     ISSUE_INCOMPLETE,
     ISSUE_NOTHING_GATED,
-    ISSUE_UNGATED_REPORT,
+    ISSUE_EARLIER_DOUBT,
     ISSUE_NO_GPU,
     ISSUE_HARNESS_DIFFERS,
     ISSUE_HARNESS_LOST_ROW,
@@ -37,7 +37,7 @@ typedef enum {
     ISSUE_ROW_UNRELIABLE,
 
     ISSUE_NOTE,
-    ISSUE_NOTHING_TO_MEASURE,
+    ISSUE_FILTER_EMPTY,
     ISSUE_SUITE_SKIPPED,
     ISSUE_SUITE_RENAMED,
     ISSUE_SUITE_TOO_NEW,
@@ -76,7 +76,7 @@ typedef struct {
     Effect effect;
     const char
         *sentence; /* with {suite}, {row}, {side}, {count} and {detail}; NULL if it is shown elsewhere */
-    bool explains_no_rows; /* a suite with this issue need have none */
+    bool explains_no_rows; /* a suite with this issue need have none, nor gate any */
     bool is_derived;       /* report_decide finds it anew from the rest of the report */
 } IssueType;
 extern const IssueType issue_types[ISSUE_KIND_COUNT];

@@ -152,7 +152,7 @@ bool report_is_incomplete(const Report *report) {
     for (size_t i = 0; i < report->issues->len; i++) {
         IssueKind kind = issue_at(report->issues, i)->kind;
         Effect effect = issue_types[kind].effect;
-        bool was_measured = kind == ISSUE_NOTHING_GATED || kind == ISSUE_UNGATED_REPORT;
+        bool was_measured = kind == ISSUE_NOTHING_GATED || kind == ISSUE_EARLIER_DOUBT;
         if (!was_measured && (effect == EFFECT_DOUBT || effect == EFFECT_EXCUSED_DOUBT))
             return true;
     }

@@ -38,6 +38,10 @@ void series_add(Series *series, Side side, Sample sample);
 /* Appends the rounds of another paired series of the same row. */
 void series_extend(Series *series, const Series *more);
 
+static inline const char *series_name_on(const Series *series, Side side) {
+    return side == SIDE_BASE && series->former_name ? series->former_name : series->id.name;
+}
+
 /* Whether both sides give the row. */
 static inline bool series_is_live(const Series *series) {
     return series->status[SIDE_BASE] == STATUS_OK && series->status[SIDE_HEAD] == STATUS_OK;

@@ -13,6 +13,30 @@ Test(builds, a_record_builds_its_commit_once) {
     cr_expect_str_eq(built, "head\nbase\nbase\n");
 }
 
+Test(builds, a_head_that_the_base_overwrote_is_built_again_for_its_record) {
+    g_autoptr(Sandbox) sandbox =
+        scripted_project("build: mkdir -p $ROOT/bin; cp tool $ROOT/bin\nsuites: [{run: tool}]");
+    sandbox_write(sandbox, "tool", "#!/bin/sh\necho 'BenchmarkA 1 100.000 ns/op'\n");
+    sandbox_commit(sandbox, "tool");
+    assert_exits(
+        0, sandbox,
+        "PATH=$ROOT/bin:$PATH; benchgate baseline record --store ../store &&"
+        "sed -i s/100/300/ tool && git commit -qam slower && benchgate baseline record --store ../store &&"
+        "grep -l 3e-07 ../store/*.json");
+}
+
+Test(builds, the_cleanup_of_one_base_does_not_break_the_head_beside_the_next) {
+    g_autoptr(Sandbox) sandbox = scripted_project(
+        "pin: v1\nmax-rounds: 3\nsetup: mkdir -p $ROOT/service; touch $ROOT/service/$BENCHGATE_SIDE\n"
+        "cleanup: rm -rf $ROOT/service\nsuites: [{run: 'test -e $ROOT/service/$BENCHGATE_SIDE; "
+        "./bench.sh'}]");
+    assert_exits(
+        0, sandbox,
+        "git tag v1; git commit -qm two --allow-empty; benchgate baseline record --alone --store ../store &&"
+        "git commit -qm three --allow-empty && benchgate baseline record --store ../store");
+    assert_contains(sandbox->err, "beside the pin");
+}
+
 Test(builds, against_baseline_measures_the_base_for_an_edited_harness) {
     g_autoptr(Sandbox) sandbox =
         scripted_project("against: baseline\nharness: [bench.sh]\n" LOGGED_BUILD SCRIPTED_SUITE);

@@ -45,22 +45,23 @@ Test(misses, end_as_a_failure_an_error_or_an_issue) {
 }
 
 Test(misses, a_row_that_only_later_processes_print_is_doubt) {
-    g_autoptr(Sandbox) sandbox = project_with("name: micro", "if [ $n -gt 2 ]; then row Late 100; fi");
-    g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
-    assert_verdict(report, "inconclusive");
-    cr_expect_str_eq(json_string(find_issue(report, "late-row"), "name"), "BenchmarkLate");
-    cr_expect(json_flag(report, "incomplete"));
+    const char *const suite_keys[] = {"name: whole", "name: selected, only: \"'{regex}'\""};
+    for (size_t i = 0; i < G_N_ELEMENTS(suite_keys); i++) {
+        g_autoptr(Sandbox) sandbox =
+            project_with(suite_keys[i], "row B 100; if [ $n -gt 2 ]; then row Late 100; fi");
+        g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
+        assert_verdict(report, "inconclusive");
+        cr_expect_str_eq(json_string(find_issue(report, "late-row"), "name"), "BenchmarkLate");
+        cr_expect(json_flag(report, "incomplete"));
+    }
 }
 
 Test(misses, one_miss_of_the_base_does_not_excuse_many_of_the_head) {
     g_autoptr(Sandbox) sandbox = project_with(
         "name: micro",
         "if [ $head ]; then [ $n -gt 2 -a $((n % 2)) = 1 ] || row B 100; else [ $n = 2 ] || row B 100; fi");
-    assert_exits(
-        0, sandbox,
-        "echo >>.benchgate.yml; echo 'on-inconclusive: fail' >>.benchgate.yml; git commit -qam strict");
     g_autoptr(cJSON) report = run_gate(sandbox, 1, "");
-    cr_expect(find_issue(report, "row-missed"));
+    assert_verdict(find_row(report, "B", NULL), "removed");
 }
 
 Test(misses, a_failure_in_lockstep_that_does_not_recur_is_the_heads_own) {
@@ -68,7 +69,8 @@ Test(misses, a_failure_in_lockstep_that_does_not_recur_is_the_heads_own) {
         const char *ending;
         int status;
         const char *verdict;
-    } cases[] = {{"kill -SEGV $$", 2, "error"}, {"exit 1", 0, "inconclusive"}};
+    } cases[] = {
+        {"kill -SEGV $$", 2, "error"}, {"exit 1", 0, "inconclusive"}, {"kill -ABRT $$", 0, "inconclusive"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *script = g_strdup_printf("if [ $head ] && [ $n = 2 ]; then %s; fi", cases[i].ending);
         g_autoptr(Sandbox) sandbox = project_with("format: time, mode: lockstep", script);
@@ -89,11 +91,12 @@ Test(misses, result_files_that_mostly_lack_a_row_do_not_pass) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Sandbox) sandbox = sandbox_new();
-        /* The files of another program, which has neither A nor B, lack nothing. */
+        /* The files of another program, which shares only Idle, lack nothing. */
         sandbox_run(
             sandbox,
             "for side in base head; do mkdir $side; for i in $(seq 12); do\n"
             "echo BenchmarkA 1 100.0$i ns/op >$side/$i; echo BenchmarkC 1 100.0$i ns/op >$side/other$i\n"
+            "echo BenchmarkIdle 1 1.00$i ns/op | tee -a $side/$i >>$side/other$i\n"
             "%s || echo BenchmarkB 1 100.0$i ns/op >>$side/$i; done; done\n"
             "benchgate compare base head --json report.json",
             cases[i].lacks_b);

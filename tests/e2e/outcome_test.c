@@ -18,6 +18,22 @@ Test(outcome, a_broken_base_excuses_only_its_own_suite) {
     assert_verdict(broken, "fail");
 }
 
+Test(outcome, the_fix_for_a_broken_build_lands_beside_a_suite_that_gates_nothing) {
+    g_autoptr(Sandbox) sandbox = scripted_project(STRICT "build: test -e mended\n" SCRIPTED_SUITE
+                                                         "  - {name: score, run: cat mended}\n");
+    sandbox_write(sandbox, "mended", "{\"a\": {\"x\": 1}}");
+    g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
+    assert_verdict(report, "inconclusive");
+}
+
+Test(outcome, a_skipped_suite_does_not_excuse_a_filter_that_no_shard_matches) {
+    g_autoptr(Sandbox) sandbox =
+        scripted_project(SCRIPTED_SUITE "  - {name: other, run: ./bench.sh, paths: [times]}\n");
+    assert_exits(2, sandbox,
+                 "for i in 1 2; do benchgate run --filter '*typo*' --shard $i/2 --json ../parts/$i.json; "
+                 "done; benchgate report ../parts");
+}
+
 Test(outcome, a_suite_that_is_skipped_excuses_nothing) {
     g_autoptr(Sandbox) sandbox = scripted_project("on-no-gpu: skip\n" SCRIPTED_SUITE
                                                   "  - {name: cuda, run: ./bench.sh, needs-gpu: true}\n");
