@@ -6,7 +6,7 @@
 #include "judge/pairing.h"
 #include "measure/samples.h"
 
-enum { MOST_PADDING = 4096, BASE_FAILURES_TO_GIVE_UP = 3 };
+enum { MOST_PADDING = 4096, BASE_FAILURES_TO_GIVE_UP = 3, LOCKSTEP_RETRIES = 10 };
 
 typedef struct {
     Loop *loop;
@@ -156,19 +156,23 @@ static bool has_crashed(const Usage *usage) {
     return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
 }
 
-/* Lockstep is to blame for a failure of the head only if one happens there again, with either side first. If
- * none does, a crash is the error. Any other failure could still be a rare collision, so it is doubt. */
+/* Lockstep is to blame for a failure of the head only if it makes the base fail too, or the head every time.
+ * If it does neither, a crash is the error. Any other failure could still be a rare collision, so it is
+ * doubt. */
 static bool account_for_lockstep_failure(Batch *batch, GError **error) {
     Execution *head = &batch->result.sides[SIDE_HEAD];
     if (!head->error || batch->result.sides[SIDE_BASE].error)
         return true;
     Round round = batch->round;
-    for (round.first = 0; round.first < SIDE_COUNT; round.first++) {
+    bool has_always_failed = true;
+    for (unsigned retry = 0; retry < LOCKSTEP_RETRIES; retry++) {
+        round.first = retry % SIDE_COUNT;
         g_auto(RoundResult) again = {0};
         if (!round_run(batch->loop->options->executor, &round, &again, error))
             return false;
         batch->result.seconds += again.seconds;
-        if (has_failure(&again))
+        has_always_failed &= again.sides[SIDE_HEAD].error != NULL;
+        if (again.sides[SIDE_BASE].error || (has_always_failed && retry > 0))
             return true;
     }
     if (has_crashed(&head->usage)) {
