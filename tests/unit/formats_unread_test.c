@@ -69,13 +69,45 @@ Test(format_unread, catch2) {
     expect_unread(CATCH2_HEADER
                   "a                        10             1          3 mshi\n" CATCH2_FIGURES CATCH2_RESULT,
                   1, "15 us         14 us         16 us");
-    expect_unread(CATCH2_HEADER "a                        10             1          3 ms\nhi" CATCH2_FIGURES,
-                  1, "hi                      15 us         14 us         16 us");
     expect_unread(CATCH2_HEADER "took 3 ms 4 ms\n" CATCH2_RESULT, 0, NULL);
     expect_unread_after_edit(
         "catch2-console/no_analysis.txt", "11.6865 us \n",
         "11.6865 us \na                                                5             3 hi\n      12.5 us \n",
         "12.5 us");
+}
+
+#define CATCH2_COUNTS "a                        10             1          3 ms\n"
+
+Test(format_unread, catch2_reads_the_mean_after_whatever_the_benchmark_printed) {
+    const char *const prints[] = {"hi", "7", "7 ms", "7 ms elapsed\n", "7 ms 8 ms 9 ms\n", "one\ntwo "};
+    for (size_t i = 0; i < G_N_ELEMENTS(prints); i++) {
+        g_autofree char *text = g_strconcat(CATCH2_HEADER CATCH2_COUNTS, prints[i], CATCH2_FIGURES, NULL);
+        g_autoptr(Results) results = read_text(text);
+        expect_time(results, "a", 15e-6);
+        cr_expect_eq(results->unread_lines, 0, "%s", text);
+    }
+}
+
+Test(format_unread, catch2_never_takes_the_deviation_for_a_garbled_mean) {
+    const char *const means[] = {"                      1hi5 us         14 us         16 us\n",
+                                 "                      hi15 us         14 us         16 us\n",
+                                 "                      15 us         14hi\n us         16 us\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(means); i++) {
+        g_autofree char *text =
+            g_strconcat(CATCH2_HEADER CATCH2_COUNTS, means[i],
+                        "                       2 us          1 us          3 us\n\n" CATCH2_RESULT, NULL);
+        g_autoptr(Results) results = read_text(text);
+        expect_stopped(results, "a", STATUS_FAILED, "could not be read");
+        expect_time(results, "ok", 15e-6);
+        cr_expect_gt(results->unread_lines, 0, "%s", text);
+    }
+}
+
+Test(format_unread, catch2_reads_a_table_whose_spaces_were_squeezed) {
+    g_autoptr(Results) results =
+        read_text("benchmark name samples iterations est run time\n--------------------\n"
+                  "a 10 1 3 ms\n15 us 14 us 16 us\n2 us 1 us 3 us\n");
+    expect_time(results, "a", 15e-6);
 }
 
 Test(format_unread, benchmarkjs) {

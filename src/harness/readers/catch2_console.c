@@ -183,20 +183,48 @@ static void read_name(State *state, char *line, size_t width) {
     }
 }
 
+/* The figures that follow an empty name column, wherever the benchmark's printing has pushed it; or NULL. */
+static char *after_empty_name(const State *state, char *line) {
+    char *figures = NULL;
+    for (char *at = line; *at; at += strcspn(at, " ")) {
+        size_t gap = strspn(at, " ");
+        at += gap;
+        if (gap + 2 >= state->name_width && g_ascii_isdigit(*at))
+            figures = at;
+    }
+    return figures;
+}
+
+/* Whether `figures` starts with just three durations, of which the mean is the first. */
+static bool read_interval(char *figures, Result *mean) {
+    Result bound;
+    for (unsigned count = 0;; count++) {
+        const char *value = word_next(&figures);
+        if (!read_duration(value, word_next(&figures), count == 0 ? mean : &bound))
+            return count == 3;
+    }
+}
+
+/* The deviation looks just like the mean, so the first line that may be the mean settles the benchmark. */
 static void read_mean(State *state, char *line) {
     const char *failure = strstr(line, "Benchmark failed (");
-    bool is_mean = ends_like_a_mean(state, line);
-    const char *value = failure ? NULL : word_next(&line), *unit = failure ? NULL : word_next(&line);
-    Result time;
     if (failure) {
         rows_stop(state->rows, metric_time(0), STATUS_FAILED, failure);
         state->place = PLACE_NAME;
-    } else if (read_duration(value, unit, &time) && word_next(&line)) {
-        rows_add_headline(state->rows, time);
-        state->place = PLACE_DEVIATION;
-    } else if (is_mean) {
-        rows_unread(state->rows, state->line);
+        return;
     }
+    char *figures = after_empty_name(state, line);
+    bool has_columns = state->name_width > strlen("benchmark name "); /* pasted text may have lost them */
+    if (!figures && has_columns && !ends_like_a_mean(state, line))
+        return;
+    Result time;
+    if (read_interval(figures ? figures : line, &time)) {
+        rows_add_headline(state->rows, time);
+    } else {
+        rows_unread(state->rows, state->line);
+        rows_stop(state->rows, metric_time(0), STATUS_FAILED, "its mean could not be read");
+    }
+    state->place = PLACE_DEVIATION;
 }
 
 /* Dashes open a heading, close it, and close the table's header. */
@@ -229,7 +257,7 @@ static void read_line(State *state, char *line) {
         read_heading(state, line);
     } else if (state->place == PLACE_NAME && state->name->len <= LIMIT_NAME_BYTES) {
         read_name(state, line, width);
-    } else if (state->place == PLACE_MEAN) {
+    } else if (state->place == PLACE_MEAN && *line) {
         read_mean(state, line);
     } else if (state->place == PLACE_DEVIATION && *line) {
         state->place = PLACE_NAME;
