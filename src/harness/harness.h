@@ -9,7 +9,7 @@ typedef struct {
     const GPtrArray *selectors; /* Result.selector (or name) of the benchmarks wanted; NULL for all */
     const char *results_file;   /* an absolute path that the harness may be told to write */
     const char *scratch;        /* an absolute folder of this side and suite that lasts for the whole run */
-    bool repeat; /* a command from `ask` for all benchmarks has succeeded with this `scratch` */
+    bool repeat; /* a command from harness_ask for all benchmarks has succeeded with this `scratch` */
 } HarnessRequest;
 
 typedef struct {
@@ -25,12 +25,20 @@ typedef struct {
     bool can_select;
     bool (*is_call)(struct ShellCall *call); /* whether this simple command starts the harness */
 
-    /* Asks for machine-readable output, a short run and, if it can, just the selected benchmarks. Whatever
-     * the user's command already sets, other than a filter that is being narrowed, stays as it is. */
-    HarnessCommand (*ask)(const HarnessRequest *request);
+    /* Changes the call's flags. Returns whether the results will be in `request->results_file`. */
+    bool (*edit)(struct ShellCall *call, const HarnessRequest *request);
 
+    /* If set, gives the shell text to run in place of an edited `command` that writes that file. */
+    char *(*wrap)(const char *command, const HarnessRequest *request);
+
+    bool may_guess;      /* if no call is recognised and only one could be the harness, that is edited */
     const char *keyword; /* if set, a command is the harness's only if it holds this too, in any case */
 } Harness;
+
+/* Asks for machine-readable output, a short run and, if it can, just the selected benchmarks. Whatever the
+ * user's command already sets, other than a filter that is being narrowed, stays as it is. The command is
+ * unchanged if it cannot be told where flags go, or if several calls would write one file. */
+HarnessCommand harness_ask(const Harness *harness, const HarnessRequest *request);
 
 /* By the command's words, or by the format that it was seen to print. NULL for neither. */
 const Harness *harness_for_command(const char *command);

@@ -143,7 +143,7 @@ static bool does_work(Call *call) {
 }
 
 /* The calls to edit. */
-static GPtrArray *find_targets(const GPtrArray *calls, const Rewrite *rewrite) {
+static GPtrArray *find_targets(const GPtrArray *calls, const Harness *harness, bool may_guess) {
     GPtrArray *targets = g_ptr_array_new();
     g_autoptr(GPtrArray) workers = g_ptr_array_new();
     bool may_repeat = false;
@@ -154,33 +154,35 @@ static GPtrArray *find_targets(const GPtrArray *calls, const Rewrite *rewrite) {
         call->may_repeat = may_repeat;
         if (does_work(call))
             g_ptr_array_add(workers, call);
-        if (first && (does_work(call) || call->is_piped_to) && rewrite->is_harness(call))
+        if (first && (does_work(call) || call->is_piped_to) && harness->is_call(call))
             g_ptr_array_add(targets, call);
     }
     if (workers->len == 1) {
         Call *only = workers->pdata[0];
         only->is_alone = !only->may_repeat;
-        if (!targets->len && rewrite->may_guess)
+        if (!targets->len && may_guess)
             g_ptr_array_add(targets, only);
     }
     return targets;
 }
 
-bool shell_calls(const char *command, bool (*is_harness)(Call *call)) {
+bool shell_calls(const char *command, const Harness *harness) {
+    if (!harness || (harness->keyword && !strcasestr(command, harness->keyword)))
+        return false;
     g_autoptr(GPtrArray) calls = split_calls(command);
-    g_autoptr(GPtrArray) targets = find_targets(calls, &(Rewrite){is_harness});
+    g_autoptr(GPtrArray) targets = find_targets(calls, harness, false);
     return targets->len > 0;
 }
 
-HarnessCommand shell_rewrite(const HarnessRequest *request, const Rewrite *rewrite) {
+HarnessCommand harness_ask(const Harness *harness, const HarnessRequest *request) {
     g_autoptr(GPtrArray) calls = split_calls(request->command);
-    g_autoptr(GPtrArray) targets = find_targets(calls, rewrite);
+    g_autoptr(GPtrArray) targets = find_targets(calls, harness, harness->may_guess);
     g_autoptr(GString) edited = g_string_new(NULL);
     const char *copied = request->command;
     bool writes_file = false;
     for (size_t i = 0; i < targets->len; i++) {
         Call *call = targets->pdata[i];
-        writes_file |= rewrite->edit(call, request);
+        writes_file |= harness->edit(call, request);
         if (writes_file && (targets->len > 1 || call->may_repeat))
             return (HarnessCommand){g_strdup(request->command)};
         for (size_t index = 0; index < call->words->len; index++) {
@@ -192,7 +194,10 @@ HarnessCommand shell_rewrite(const HarnessRequest *request, const Rewrite *rewri
             copied = word->end;
         }
     }
-    return (HarnessCommand){g_strconcat(edited->str, copied, NULL), writes_file};
+    g_string_append(edited, copied);
+    if (writes_file && harness->wrap)
+        return (HarnessCommand){harness->wrap(edited->str, request), true};
+    return (HarnessCommand){g_strdup(edited->str), writes_file};
 }
 
 size_t call_length(Call *call) {

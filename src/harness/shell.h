@@ -6,20 +6,7 @@
 /* One simple command. Its words are unquoted, and leave out redirections. */
 typedef struct ShellCall Call;
 
-typedef struct {
-    bool (*is_harness)(Call *call);
-
-    /* Returns whether the results will be in `request->results_file`. */
-    bool (*edit)(Call *call, const HarnessRequest *request);
-
-    /* If no call is recognised and only one could be the harness, edit that. */
-    bool may_guess;
-} Rewrite;
-
-bool shell_calls(const char *command, bool (*is_harness)(Call *call));
-
-/* The command is unchanged if it cannot be told where flags go, or if several calls would write one file. */
-HarnessCommand shell_rewrite(const HarnessRequest *request, const Rewrite *rewrite);
+bool shell_calls(const char *command, const Harness *harness);
 
 size_t call_length(Call *call);
 

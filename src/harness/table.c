@@ -45,16 +45,11 @@ const char *const *format_names(void) {
     return names;
 }
 
-static bool runs(const char *command, const Harness *harness) {
-    return harness && (!harness->keyword || strcasestr(command, harness->keyword)) &&
-           shell_calls(command, harness->is_call);
-}
-
 const Harness *harness_for_command(const char *command) {
     for (const Format *const *format = formats; *format; format++) {
-        if (runs(command, (*format)->harness))
+        if (shell_calls(command, (*format)->harness))
             return (*format)->harness;
-        if (runs(command, (*format)->host))
+        if (shell_calls(command, (*format)->host))
             return (*format)->host;
     }
     return NULL;

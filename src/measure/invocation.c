@@ -35,7 +35,8 @@ static HarnessCommand ask_harness(const Runner *runner, const char *command, con
     if (!runner->asks)
         return (HarnessCommand){g_strdup(command)};
     bool repeat = runner->repeat && !runner->policy->only;
-    return runner->harness->ask(&(HarnessRequest){command, selectors, results_file, runner->scratch, repeat});
+    return harness_ask(runner->harness,
+                       &(HarnessRequest){command, selectors, results_file, runner->scratch, repeat});
 }
 
 static HarnessCommand invoke_one(const Runner *runner, const char *run, const GPtrArray *selectors,

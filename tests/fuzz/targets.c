@@ -60,7 +60,7 @@ static void fuzz_command(const char *text) {
     for (const Format *const *format = formats; *format; format++)
         for (int form = 0; (*format)->harness && form < 3; form++) {
             HarnessRequest request = {text, form ? selectors : NULL, "/results", "/scratch", form == 2};
-            g_autofree char *command = (*format)->harness->ask(&request).command;
+            g_autofree char *command = harness_ask((*format)->harness, &request).command;
             g_assert_nonnull(command);
         }
 }

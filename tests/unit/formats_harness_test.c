@@ -8,7 +8,7 @@ static HarnessCommand ask(const Harness *harness, const char *command, const cha
     for (char **name = names; name && *name; name++)
         g_ptr_array_add(selectors, *name);
     cr_assert(harness, "not recognised: %s", command);
-    return harness->ask(&(HarnessRequest){command, selectors, "/r.json", "/scratch"});
+    return harness_ask(harness, &(HarnessRequest){command, selectors, "/r.json", "/scratch"});
 }
 
 static void expect_asked(const char *command, const char *selected, const char *expected) {
@@ -140,14 +140,14 @@ Test(format_harness, go_links_its_tests_once) {
     g_autofree char *scratch = g_build_filename(sandbox->root, "my scratch", NULL);
     HarnessRequest request = {"X=1 ./go test -bench . | cat", NULL, "/r.json", scratch};
     const Harness *harness = harness_for_command(request.command);
-    g_autofree char *first = harness->ask(&request).command;
+    g_autofree char *first = harness_ask(harness, &request).command;
     assert_exits(0, sandbox, "%s && rm go 'a pkg/binary'", first);
     cr_expect_str_eq(sandbox->out, "a pkg 1\n<-test.bench=.><-name=a *>");
 
     g_autoptr(GPtrArray) selectors = g_ptr_array_new();
     g_ptr_array_add(selectors, "BenchmarkA");
     request = (HarnessRequest){"X=1 ./go test -bench .", selectors, "/r.json", scratch, true};
-    g_autofree char *again = harness->ask(&request).command;
+    g_autofree char *again = harness_ask(harness, &request).command;
     assert_exits(3, sandbox, "STATUS=3 %s", again);
     cr_expect_str_eq(sandbox->out, "a pkg 1\n<-test.bench=.><-name=a *><-test.bench=^BenchmarkA$>");
 }

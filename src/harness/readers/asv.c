@@ -113,10 +113,6 @@ static bool edit(Call *call, const HarnessRequest *request) {
     return false;
 }
 
-static HarnessCommand ask(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_call, edit});
-}
-
 const Format format_asv = {
     .name = "asv",
     .is_document = is_document,
@@ -126,5 +122,5 @@ const Format format_asv = {
     .advice =
         "this is asv's console output or one of its files that hold no results; pass --set-commit-hash HEAD, "
         "and read the file that it writes for that commit, as in 'results: .asv/results/*/*-*.json'",
-    .harness = &(const Harness){"asv", true, true, is_call, ask},
+    .harness = &(const Harness){"asv", true, true, is_call, edit},
 };

@@ -115,16 +115,11 @@ static bool edit(Call *call, const HarnessRequest *request) {
 }
 
 /* It writes a file for each class. */
-static HarnessCommand ask(const HarnessRequest *request) {
-    HarnessCommand asked = shell_rewrite(request, &(Rewrite){is_call, edit});
-    g_autofree char *scratch = text_shell_word(request->scratch),
-                    *file = text_shell_word(request->results_file);
-    if (asked.writes_file)
-        replace_string(
-            &asked.command,
-            g_strdup_printf("rm -rf %s/artifacts && (\n%s\n) && cat %s/artifacts/results/*.json >%s", scratch,
-                            asked.command, scratch, file));
-    return asked;
+static char *wrap(const char *command, const HarnessRequest *request) {
+    g_autofree char *scratch = text_shell_word(request->scratch);
+    g_autofree char *file = text_shell_word(request->results_file);
+    return g_strdup_printf("rm -rf %s/artifacts && (\n%s\n) && cat %s/artifacts/results/*.json >%s", scratch,
+                           command, scratch, file);
 }
 
 const Format format_benchmarkdotnet = {
@@ -136,5 +131,5 @@ const Format format_benchmarkdotnet = {
     .advice =
         "this is BenchmarkDotNet's console output; pass --exporters json, and print or name in 'results' the "
         "report that it writes to BenchmarkDotNet.Artifacts/results",
-    .harness = &(const Harness){"BenchmarkDotNet", true, true, is_call, ask},
+    .harness = &(const Harness){"BenchmarkDotNet", true, true, is_call, edit, wrap},
 };

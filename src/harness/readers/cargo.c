@@ -321,17 +321,9 @@ static bool edit_criterion(Call *call, G_GNUC_UNUSED const HarnessRequest *reque
     return false;
 }
 
-static HarnessCommand ask_bench(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_bench_call, edit_bench});
-}
-
-static HarnessCommand ask_criterion(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_criterion_call, edit_criterion});
-}
-
-static const Harness harness_cargo_bench = {"cargo bench", true, true, is_bench_call, ask_bench};
+static const Harness harness_cargo_bench = {"cargo bench", true, true, is_bench_call, edit_bench};
 static const Harness harness_cargo_criterion = {"cargo criterion", true, false, is_criterion_call,
-                                                ask_criterion};
+                                                edit_criterion};
 
 const Format format_criterion_console = {
     .name = "criterion-console",

@@ -48,9 +48,5 @@ static bool edit(Call *call, const HarnessRequest *request) {
     return false;
 }
 
-static HarnessCommand ask(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_call, edit, .may_guess = true});
-}
-
-const Harness harness_catch2_xml = {"Catch2", true, true, is_xml_call, ask};
-const Harness harness_catch2_console = {"Catch2", true, true, is_call, ask};
+const Harness harness_catch2_xml = {"Catch2", true, true, is_xml_call, edit, .may_guess = true};
+const Harness harness_catch2_console = {"Catch2", true, true, is_call, edit, .may_guess = true};

@@ -390,15 +390,11 @@ static bool edit(Call *call, const HarnessRequest *request) {
     return false;
 }
 
-static HarnessCommand ask(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_call, edit});
-}
-
 const Format format_go = {
     .name = "go",
     .is_text = is_text,
     .read_text = read_text,
     .is_console = is_console,
     .advice = "'go test' ran no benchmarks; add -bench . to the command, or check its -bench pattern",
-    .harness = &(const Harness){"Go", true, true, is_call, ask},
+    .harness = &(const Harness){"Go", true, true, is_call, edit},
 };

@@ -158,10 +158,6 @@ static bool edit(Call *call, const HarnessRequest *request) {
     return false;
 }
 
-static HarnessCommand ask(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_call, edit, .may_guess = true});
-}
-
 const Format format_google_benchmark = {
     .name = "google-benchmark",
     .is_document = is_document,
@@ -171,5 +167,5 @@ const Format format_google_benchmark = {
     .advice =
         "this is Google Benchmark's console table, whose times are rounded; add --benchmark_format=json to "
         "the command",
-    .harness = &(const Harness){"Google Benchmark", true, true, is_call, ask},
+    .harness = &(const Harness){"Google Benchmark", true, true, is_call, edit, .may_guess = true},
 };

@@ -94,10 +94,6 @@ static bool edit(Call *call, const HarnessRequest *request) {
     return needs_file;
 }
 
-static HarnessCommand ask(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_call, edit});
-}
-
 const Format format_hyperfine = {
     .name = "hyperfine",
     .is_document = is_document,
@@ -106,5 +102,5 @@ const Format format_hyperfine = {
     .is_console = is_console,
     .advice = "this is hyperfine's console output; pass --export-json FILE, and name that file in the "
               "suite's 'results'",
-    .harness = &(const Harness){"hyperfine", true, true, is_call, ask},
+    .harness = &(const Harness){"hyperfine", true, true, is_call, edit},
 };

@@ -92,10 +92,6 @@ static bool edit(Call *call, const HarnessRequest *request) {
     return true;
 }
 
-static HarnessCommand ask(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_call, edit});
-}
-
 const Format format_jmh = {
     .name = "jmh",
     .is_document = is_document,
@@ -104,5 +100,5 @@ const Format format_jmh = {
     .is_console = is_console,
     .advice =
         "this is JMH's console output; pass -rf json -rff FILE, and name that file in the suite's 'results'",
-    .harness = &(const Harness){"JMH", true, true, is_call, ask},
+    .harness = &(const Harness){"JMH", true, true, is_call, edit},
 };

@@ -125,10 +125,6 @@ static bool edit(Call *call, const HarnessRequest *request) {
     return needs_file;
 }
 
-static HarnessCommand ask(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_call, edit});
-}
-
 const Format format_nvbench = {
     .name = "nvbench",
     .is_document = is_document,
@@ -136,5 +132,5 @@ const Format format_nvbench = {
     .telltale = "\"sm_version\"",
     .is_console = is_console,
     .advice = "this is nvbench's console table, whose times are rounded; add --json stdout to the command",
-    .harness = &(const Harness){"nvbench", true, true, is_call, ask},
+    .harness = &(const Harness){"nvbench", true, true, is_call, edit},
 };

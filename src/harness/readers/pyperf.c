@@ -86,12 +86,9 @@ static bool edit(Call *call, const HarnessRequest *request) {
 }
 
 /* It refuses to replace a file. */
-static HarnessCommand ask(const HarnessRequest *request) {
-    HarnessCommand asked = shell_rewrite(request, &(Rewrite){is_call, edit, .may_guess = true});
+static char *wrap(const char *command, const HarnessRequest *request) {
     g_autofree char *file = text_shell_word(request->results_file);
-    if (asked.writes_file)
-        replace_string(&asked.command, g_strdup_printf("rm -f %s; %s", file, asked.command));
-    return asked;
+    return g_strdup_printf("rm -f %s; %s", file, command);
 }
 
 const Format format_pyperf = {
@@ -101,5 +98,5 @@ const Format format_pyperf = {
     .telltale = "\"calibrate_loops\"",
     .is_console = is_console,
     .advice = "this is pyperf's console output; pass -o FILE, and name that file in the suite's 'results'",
-    .harness = &(const Harness){"pyperf", true, false, is_call, ask},
+    .harness = &(const Harness){"pyperf", true, false, is_call, edit, wrap, .may_guess = true},
 };

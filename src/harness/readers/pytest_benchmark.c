@@ -75,10 +75,6 @@ static bool edit(Call *call, const HarnessRequest *request) {
     return call_default(call, "--benchmark-json", request->results_file);
 }
 
-static HarnessCommand ask(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_call, edit});
-}
-
 const Format format_pytest_benchmark = {
     .name = "pytest-benchmark",
     .is_document = is_document,
@@ -88,7 +84,7 @@ const Format format_pytest_benchmark = {
     .advice =
         "this is pytest-benchmark's console table; pass --benchmark-json=FILE, and name that file in the "
         "suite's 'results'",
-    .harness = &(const Harness){"pytest-benchmark", true, true, is_call, ask, .keyword = "bench"},
+    .harness = &(const Harness){"pytest-benchmark", true, true, is_call, edit, .keyword = "bench"},
     /* Other uses of pytest are asked for benchmarks too, but may be timed. */
-    .host = &(const Harness){"pytest", false, true, is_call, ask},
+    .host = &(const Harness){"pytest", false, true, is_call, edit},
 };

@@ -108,10 +108,6 @@ static bool edit(Call *call, const HarnessRequest *request) {
     return call_default(call, "--outputJson", request->results_file);
 }
 
-static HarnessCommand ask(const HarnessRequest *request) {
-    return shell_rewrite(request, &(Rewrite){is_call, edit});
-}
-
 const Format format_vitest = {
     .name = "vitest",
     .is_document = is_document,
@@ -121,5 +117,5 @@ const Format format_vitest = {
     .advice =
         "this is the console table of Vitest or tinybench; run 'vitest bench' directly, or pass --outputJson "
         "FILE and name that file in the suite's 'results', or print tinybench's results as JSON",
-    .harness = &(const Harness){"Vitest", true, true, is_call, ask},
+    .harness = &(const Harness){"Vitest", true, true, is_call, edit},
 };
