@@ -40,4 +40,4 @@ const Format *format_find(const char *name);
 /* Reads any text with the user's regular expressions. */
 Results *pattern_read(const char *text, const ReadOptions *options, GError **error);
 
-extern const Harness harness_catch2_xml, harness_catch2_console;
+extern const Harness harness_catch2_xml;

@@ -70,15 +70,11 @@ static const char *skip_redirection(const char *at) {
     return skip_word(sign + strspn(sign, " \t"));
 }
 
-static bool is_one_of(const char *word, const char *const *words) {
-    return g_strv_contains(words, word);
-}
-
 static void add_word(Call *call, const char *start, const char *end) {
     static const char *const keywords[] = {"if",   "then", "else", "elif", "fi", "do",
                                            "done", "{",    "}",    "!",    NULL};
     g_autofree char *raw = g_strndup(start, end - start);
-    if (call->words->len == 0 && is_one_of(raw, keywords))
+    if (call->words->len == 0 && g_strv_contains(keywords, raw))
         return;
     char *text = g_shell_unquote(raw, NULL);
     g_array_append_vals(call->words, &(Word){text ? text : g_strdup(raw), start, end}, 1);
@@ -139,7 +135,7 @@ static bool does_work(Call *call) {
                                          "true",   ":",      "rm",   "cat",    "for",   "while",
                                          "until",  "exit",   "test", "[",      "umask", NULL};
     const char *program = call_word(call, first_command_word(call));
-    return program && !call->is_piped_to && !is_one_of(program, chores);
+    return program && !call->is_piped_to && !g_strv_contains(chores, program);
 }
 
 /* The calls to edit. */
@@ -208,11 +204,6 @@ const char *call_word(Call *call, size_t index) {
     return index < call->words->len ? word_at(call, index)->text : NULL;
 }
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 int call_program(Call *call, const char *program) {
     static const char *const wrappers[] = {
         "env",    "exec",   "time",    "nice",     "taskset",    "numactl", "chrt",   "setarch", "timeout",
@@ -220,15 +211,15 @@ int call_program(Call *call, const char *program) {
         "uvx",    "poetry", "pdm",     "hatch",    "pixi",       "rye",     "pipenv", "conda",   "mamba",
         "rustup", "nohup",  "command", "xvfb-run", "micromamba", NULL};
     size_t first = first_command_word(call);
-    const char *head = base_name(call_word(call, first) ? call_word(call, first) : "");
-    bool is_wrapped = is_one_of(head, wrappers);
+    const char *head = basename(call_word(call, first) ? call_word(call, first) : "");
+    bool is_wrapped = g_strv_contains(wrappers, head);
     for (size_t i = first; i < call->words->len; i++) {
         const char *word = call_word(call, i);
         if (same(word, "install") || same(word, "add"))
             break;
         bool is_module = i > first && same(call_word(call, i - 1), "-m");
         bool is_dependency = i > first && same(call_word(call, i - 1), "--with");
-        if (same(base_name(word), program) && (i == first || is_module || (is_wrapped && !is_dependency)))
+        if (same(basename(word), program) && (i == first || is_module || (is_wrapped && !is_dependency)))
             return call->program = i;
     }
     return -1;
@@ -252,6 +243,16 @@ bool call_has(Call *call, const char *flag) {
     return call_find(call, flag) >= 0;
 }
 
+bool call_has_any(Call *call, ...) {
+    va_list flags;
+    va_start(flags, call);
+    const char *flag = va_arg(flags, const char *);
+    while (flag && !call_has(call, flag))
+        flag = va_arg(flags, const char *);
+    va_end(flags);
+    return flag != NULL;
+}
+
 const char *call_value(Call *call, const char *flag) {
     int index = call_find(call, flag);
     if (index < 0)
@@ -263,7 +264,7 @@ const char *call_value(Call *call, const char *flag) {
 bool call_is_operand(Call *call, size_t index, const char *const *flags, bool are_valued) {
     const char *before = call_word(call, index - 1);
     bool follows_flag = *before == '-' && !strchr(before, '=') && !same(before, "--");
-    return *call_word(call, index) != '-' && !(follows_flag && is_one_of(before, flags) == are_valued);
+    return *call_word(call, index) != '-' && !(follows_flag && g_strv_contains(flags, before) == are_valued);
 }
 
 void call_drop_word(Call *call, size_t index) {

@@ -20,6 +20,7 @@ int call_program(Call *call, const char *program);
 /* The index of the first word that is `flag` or starts with "FLAG=", or -1. A final `*` matches any rest. */
 int call_find(Call *call, const char *flag);
 bool call_has(Call *call, const char *flag);
+bool call_has_any(Call *call, ...) G_GNUC_NULL_TERMINATED;
 
 /* The value of the first "FLAG=VALUE" or "FLAG VALUE", or NULL. */
 const char *call_value(Call *call, const char *flag);

@@ -97,11 +97,10 @@ static bool is_call(Call *call) {
 
 /* Left to itself it would build a commit of its own choosing. Its results go where its config says. */
 static bool edit(Call *call, const HarnessRequest *request) {
-    if (!call_has(call, "-E*") && !call_has(call, "--environment"))
+    if (!call_has_any(call, "-E*", "--environment", NULL))
         call_default(call, "--python", "same");
     call_default(call, "--set-commit-hash", "HEAD");
-    if (!call_has(call, "-a") && !call_has(call, "--attribute") && !call_has(call, "--quick") &&
-        !call_has(call, "-q"))
+    if (!call_has_any(call, "-a", "--attribute", "--quick", "-q", NULL))
         call_insert_pair(call, call_length(call) - 1, "--attribute=rounds=1", "--attribute=repeat=5");
     if (request->selectors) {
         /* It matches a name together with its parameters. */

@@ -67,8 +67,7 @@ static bool is_call(Call *call) {
     int dotnet = call_program(call, "dotnet");
     if (dotnet < 0 || !same(call_word(call, dotnet + 1), "run"))
         return false;
-    bool names_benchmarks =
-        call_has(call, "--filter") || call_has(call, "--exporters") || call_has(call, "--job");
+    bool names_benchmarks = call_has_any(call, "--filter", "--exporters", "--job", NULL);
     for (size_t i = dotnet; i < call_length(call); i++)
         names_benchmarks |= strcasestr(call_word(call, i), "bench") != NULL;
     return names_benchmarks;
@@ -104,9 +103,9 @@ static bool edit(Call *call, const HarnessRequest *request) {
         call_append(call, "--");
     size_t last = call_length(call) - 1;
     set_filter(call, request->selectors);
-    if (!call_has(call, "--job") && !call_has(call, "-j"))
+    if (!call_has_any(call, "--job", "-j", NULL))
         call_insert_pair(call, last, "--job", "short");
-    if (call_has(call, "--exporters") || call_has(call, "-e") || call_has(call, "--artifacts"))
+    if (call_has_any(call, "--exporters", "-e", "--artifacts", NULL))
         return false;
     g_autofree char *artifacts = g_build_filename(request->scratch, "artifacts", NULL);
     call_insert_pair(call, last, "--exporters", "json");

@@ -287,7 +287,7 @@ static char *runner_script(Call *call, const GPtrArray *selectors) {
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
         if (!call_has(call, flags[i][0]) && !call_has(call, "--quick"))
             g_string_append_printf(script, " %s %s", flags[i][0], flags[i][1]);
-    if (!call_has(call, "--noplot") && !call_has(call, "-n"))
+    if (!call_has_any(call, "--noplot", "-n", NULL))
         g_string_append(script, " --noplot");
     g_autofree char *filter = selectors ? criterion_filter(selectors) : NULL;
     if (filter)

@@ -1,4 +1,4 @@
-/* Catch2's console reporter. Under a test case's heading and the table's own, each benchmark is
+/* Catch2's command line and console reporter. Under a test case's heading and the table's, a benchmark is
  *
  *     a long name, perhaps
  *     wrapped          100      1    1.2503 s     samples, iterations, estimated length of the run
@@ -9,6 +9,7 @@
  * name and the counts. */
 #include "base/units.h"
 #include "harness/reader.h"
+#include "harness/shell.h"
 
 typedef enum {
     PLACE_OUTSIDE,
@@ -277,6 +278,49 @@ static void read_text(const char *text, Rows *rows) {
     if (state.place == PLACE_MEAN || (state.place == PLACE_NAME && state.is_interrupted))
         rows_refuse(rows, lines.number, "the output ends before a benchmark's mean; is it cut short?");
 }
+
+/* Both of its reporters are read, so the user's choice stays. */
+static const char *reporter(Call *call) {
+    return call_has(call, "-r") ? call_value(call, "-r") : call_value(call, "--reporter");
+}
+
+static bool is_call(Call *call) {
+    return call_has_any(call, "--benchmark-samples", "--benchmark-resamples", "--benchmark-no-analysis",
+                        "--benchmark-warmup-time", "[!benchmark]*", "[benchmark]*", NULL);
+}
+
+static bool is_xml_call(Call *call) {
+    return is_call(call) && after_prefix(reporter(call), "xml");
+}
+
+/* It selects whole test cases. */
+static char *test_spec(const GPtrArray *selectors) {
+    g_autoptr(GPtrArray) cases = selectors_distinct(selectors);
+    GString *spec = g_string_new(NULL);
+    for (size_t i = 0; i < cases->len; i++) {
+        g_string_append(spec, i ? "," : "");
+        for (const char *at = cases->pdata[i]; *at; at++)
+            g_string_append_printf(
+                spec, strchr("\\,[]*~\"", *at) || (*at == '-' && !spec->len) ? "\\%c" : "%c", *at);
+    }
+    return g_string_free(spec, false);
+}
+
+/* Resampling takes most of a default run, and gives only the interval, which is not read. */
+static bool edit(Call *call, const HarnessRequest *request) {
+    if (call_program(call, "make") >= 0 || call_program(call, "ctest") >= 0)
+        return false;
+    call_default(call, "--benchmark-samples", "30");
+    call_default(call, "--benchmark-resamples", "100");
+    call_default(call, "--benchmark-warmup-time", "20");
+    g_autofree char *spec = request->selectors ? test_spec(request->selectors) : NULL;
+    if (spec)
+        call_append(call, "%s", spec);
+    return false;
+}
+
+const Harness harness_catch2_xml = {"Catch2", true, true, is_xml_call, edit, .may_guess = true};
+static const Harness harness_catch2_console = {"Catch2", true, true, is_call, edit, .may_guess = true};
 
 const Format format_catch2_console = {
     .name = "catch2-console", .is_text = is_text, .read_text = read_text, .harness = &harness_catch2_console};

@@ -66,11 +66,9 @@ static bool is_selected(const GPtrArray *selectors, const char *word) {
  * up with them. */
 static void narrow(Call *call, size_t from, const GPtrArray *selectors) {
     static const char *const plain[] = {"-N", "-i", "--ignore-failure", "--show-output", NULL};
-    static const char *const paired[] = {
-        "-n*", "--command-name", "-p*", "--prepare", "-C*", "--conclude", "-L*", "-P*", "--parameter*"};
-    for (size_t i = 0; i < G_N_ELEMENTS(paired); i++)
-        if (call_has(call, paired[i]))
-            return;
+    if (call_has_any(call, "-n*", "--command-name", "-p*", "--prepare", "-C*", "--conclude", "-L*", "-P*",
+                     "--parameter*", NULL))
+        return;
     size_t found = 0;
     for (size_t i = from; i < call_length(call); i++)
         found += call_is_operand(call, i, plain, false) && is_selected(selectors, call_word(call, i));
@@ -80,12 +78,9 @@ static void narrow(Call *call, size_t from, const GPtrArray *selectors) {
 }
 
 static bool edit(Call *call, const HarnessRequest *request) {
-    static const char *const counts[] = {"-r*", "--runs", "-m*", "--min-runs", "-M*", "--max-runs"};
     int program = call_program(call, "hyperfine");
-    bool has_count = false, needs_file = !call_has(call, "--export-json");
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        has_count |= call_has(call, counts[i]);
-    if (!has_count)
+    bool needs_file = !call_has(call, "--export-json");
+    if (!call_has_any(call, "-r*", "--runs", "-m*", "--min-runs", "-M*", "--max-runs", NULL))
         call_insert_pair(call, program, "--min-runs=2", "--max-runs=5");
     if (needs_file)
         call_insert_pair(call, program, "--export-json", request->results_file);

@@ -85,7 +85,7 @@ static bool edit(Call *call, const HarnessRequest *request) {
     g_autofree char *regex = request->selectors ? selectors_regex(request->selectors) : NULL;
     if (regex)
         call_insert_after(call, main_word(call), regex);
-    if (call_has(call, "-rf") || call_has(call, "-rff"))
+    if (call_has_any(call, "-rf", "-rff", NULL))
         return false;
     call_insert_pair(call, last, "-rf", "json");
     call_insert_pair(call, last, "-rff", request->results_file);

@@ -104,9 +104,9 @@ static bool is_call(Call *call) {
     /* A script may run several executables, which would all write the one file. */
     if (g_str_has_suffix(program, ".sh") || g_str_has_suffix(program, ".py"))
         return false;
-    return strcasestr(strrchr(program, '/') ? strrchr(program, '/') : program, "nvbench") ||
-           call_has(call, "--jsonbin") || call_has(call, "--max-noise") ||
-           call_has(call, "--stopping-criterion") || same(call_value(call, "--json"), "stdout");
+    return strcasestr(basename(program), "nvbench") ||
+           call_has_any(call, "--jsonbin", "--max-noise", "--stopping-criterion", NULL) ||
+           same(call_value(call, "--json"), "stdout");
 }
 
 static bool edit(Call *call, const HarnessRequest *request) {
@@ -114,10 +114,10 @@ static bool edit(Call *call, const HarnessRequest *request) {
     int benchmark = call_find(call, "--benchmark"), short_form = call_find(call, "-b");
     int first = benchmark < 0 || (short_form >= 0 && short_form < benchmark) ? short_form : benchmark;
     size_t place = first > 0 ? (size_t)first - 1 : call_length(call) - 1;
-    bool needs_file = !call_has(call, "--json") && !call_has(call, "--jsonbin");
+    bool needs_file = !call_has_any(call, "--json", "--jsonbin", NULL);
     if (needs_file)
         call_insert_pair(call, place, "--json", request->results_file);
-    if (!call_has(call, "--timeout") && !call_has(call, "--min-time") && !call_has(call, "--min-samples"))
+    if (!call_has_any(call, "--timeout", "--min-time", "--min-samples", NULL))
         call_insert_pair(call, place, "--timeout", "0.5");
     g_autoptr(GPtrArray) wanted = first < 0 ? selectors_distinct(request->selectors) : NULL;
     for (size_t i = 0; wanted && i < wanted->len; i++)

@@ -70,14 +70,12 @@ static bool is_call(Call *call) {
 static bool edit(Call *call, const HarnessRequest *request) {
     /* To pyperformance, -p is --python. */
     bool is_suite = call_program(call, "pyperformance") >= 0;
-    const char *const lengths[] = {is_suite ? "-f" : "-p*", is_suite ? "-r" : "--processes", "--fast",
-                                   "--rigorous", "--debug-single-value"};
-    bool has_output = call_has(call, "-o") || call_has(call, "--output"), has_length = false;
+    bool has_output = call_has_any(call, "-o", "--output", NULL);
+    bool has_length = call_has_any(call, is_suite ? "-f" : "-p*", is_suite ? "-r" : "--processes", "--fast",
+                                   "--rigorous", "--debug-single-value", NULL);
     if (!is_call(call) && !has_output)
         return false;
     size_t place = is_call(call) ? (size_t)verb_word(call) : call_length(call) - 1;
-    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++)
-        has_length |= call_has(call, lengths[i]);
     if (!has_length)
         call_insert_after(call, place, is_suite ? "--fast" : "--processes=1");
     if (!has_output)
