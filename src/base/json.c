@@ -115,6 +115,11 @@ bool json_flag(const cJSON *object, const char *key) {
     return cJSON_IsTrue(json_get(object, key));
 }
 
+const cJSON *json_first(const cJSON *object, const char *key) {
+    const cJSON *array = json_array(object, key);
+    return array ? array->child : NULL;
+}
+
 double json_as_number(const cJSON *value) {
     double number = cJSON_IsNumber(value) ? value->valuedouble : NAN;
     if (cJSON_IsString(value) && !strpbrk(value->valuestring, "xX")) {

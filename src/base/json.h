@@ -24,6 +24,9 @@ const cJSON *json_object(const cJSON *object, const char *key); /* or NULL */
 const char *json_string(const cJSON *object, const char *key);  /* or NULL */
 bool json_flag(const cJSON *object, const char *key);
 
+/* The first element of the array under `key`, or NULL. The others follow by `next`. */
+const cJSON *json_first(const cJSON *object, const char *key);
+
 /* A finite number, also one written as a string; otherwise NAN. */
 double json_as_number(const cJSON *value);
 double json_number(const cJSON *object, const char *key);

@@ -203,12 +203,11 @@ static bool is_message(const cJSON *document) {
 }
 
 static void read_message(const cJSON *document, Rows *rows) {
-    const cJSON *typical = json_get(document, "typical"), *work = NULL,
-                *works = json_array(document, "throughput");
+    const cJSON *typical = json_get(document, "typical");
     Result cost = metric_cost(json_number(typical, "estimate"), 0, json_string(typical, "unit"));
     rows_begin(rows, rows_name_of(rows, document, "id"), NULL);
     rows_add_headline(rows, cost);
-    cJSON_ArrayForEach(work, works) {
+    for (const cJSON *work = json_first(document, "throughput"); work; work = work->next) {
         const char *unit = json_string(work, "unit");
         double rate = json_number(work, "per_iteration") / cost.value;
         if (same(cost.unit, "s"))

@@ -43,8 +43,7 @@ Better data_js_direction(const cJSON *entry) {
 
 static void read_latest_entry(const cJSON *suite, Rows *rows) {
     const cJSON *entry = cJSON_IsArray(suite) && suite->child ? suite->child->prev : NULL;
-    const cJSON *benches = json_array(entry, "benches"), *bench = NULL;
-    cJSON_ArrayForEach(bench, benches) {
+    for (const cJSON *bench = json_first(entry, "benches"); bench; bench = bench->next) {
         g_autofree char *name = g_strconcat(suite->string, " / ", rows_name_of(rows, bench, "name"), NULL);
         read_bench(bench, name, data_js_direction(entry), rows);
     }

@@ -6,11 +6,10 @@
 typedef enum { KIND_OTHER, KIND_MEAN, KIND_MEDIAN, KIND_ITERATION } Kind;
 
 static bool is_document(const cJSON *document) {
-    const cJSON *benchmarks = json_array(document, "benchmarks");
-    const cJSON *first = benchmarks ? benchmarks->child : NULL;
+    const cJSON *first = json_first(document, "benchmarks");
     if (json_get(first, "real_time") && (json_get(first, "time_unit") || json_get(first, "cpu_time")))
         return true;
-    return benchmarks && json_object(document, "context") &&
+    return json_array(document, "benchmarks") && json_object(document, "context") &&
            (!first || json_get(first, "run_type") || json_get(first, "error_occurred"));
 }
 

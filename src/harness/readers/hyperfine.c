@@ -3,8 +3,8 @@
 #include "harness/shell.h"
 
 static bool is_document(const cJSON *document) {
-    const cJSON *results = json_array(document, "results");
-    return results && json_get(results->child, "command") && json_get(results->child, "mean");
+    const cJSON *first = json_first(document, "results");
+    return json_get(first, "command") && json_get(first, "mean");
 }
 
 /* With -n, the commands of a parameter scan may all have one name. */
@@ -18,9 +18,7 @@ static char *full_name(const cJSON *result, const char *command) {
 }
 
 static void read_result(const cJSON *result, Rows *rows) {
-    const cJSON *codes = json_array(result, "exit_codes"), *sizes = json_array(result, "memory_usage_byte");
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach(item, codes) {
+    for (const cJSON *item = json_first(result, "exit_codes"); item; item = item->next) {
         double code = json_as_number(item);
         if (code == 0)
             continue;
@@ -34,7 +32,7 @@ static void read_result(const cJSON *result, Rows *rows) {
     cpu.role = ROLE_DERIVED;
     rows_add(rows, cpu);
     /* This is the peak of all commands so far, so it cannot be gated. */
-    cJSON_ArrayForEach(item, sizes) {
+    for (const cJSON *item = json_first(result, "memory_usage_byte"); item; item = item->next) {
         Result memory = metric_peak_memory(json_as_number(item));
         memory.role = ROLE_DETAIL;
         rows_add(rows, memory);
@@ -42,8 +40,7 @@ static void read_result(const cJSON *result, Rows *rows) {
 }
 
 static void read_document(const cJSON *document, Rows *rows) {
-    const cJSON *results = json_array(document, "results"), *result = NULL;
-    cJSON_ArrayForEach(result, results) {
+    for (const cJSON *result = json_first(document, "results"); result; result = result->next) {
         g_autofree char *name = full_name(result, rows_name_of(rows, result, "command"));
         rows_begin(rows, name, NULL);
         read_result(result, rows);

@@ -14,8 +14,7 @@ static const char *summary_tag(const cJSON *summary) {
 }
 
 static double summary_value(const cJSON *summary) {
-    const cJSON *item = NULL, *data = json_array(summary, "data");
-    cJSON_ArrayForEach(item, data)
+    for (const cJSON *item = json_first(summary, "data"); item; item = item->next)
         if (same(json_string(item, "name"), "value"))
             return json_number(item, "value");
     return json_number(json_get(summary, "value"), "value");
@@ -85,9 +84,9 @@ static void read_state(const cJSON *state, const char *benchmark, Rows *rows) {
 }
 
 static void read_document(const cJSON *document, Rows *rows) {
-    const cJSON *benchmarks = json_array(document, "benchmarks"), *benchmark = NULL, *state = NULL;
-    cJSON_ArrayForEach(benchmark, benchmarks) {
-        const cJSON *states = json_get(benchmark, "states");
+    for (const cJSON *benchmark = json_first(document, "benchmarks"); benchmark;
+         benchmark = benchmark->next) {
+        const cJSON *states = json_get(benchmark, "states"), *state = NULL;
         const char *name = rows_name_of(rows, benchmark, "name");
         cJSON_ArrayForEach(state, states)
             read_state(state, name, rows);

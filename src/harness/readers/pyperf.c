@@ -4,16 +4,13 @@
 #include "harness/shell.h"
 
 static bool is_document(const cJSON *document) {
-    const cJSON *benchmarks = json_array(document, "benchmarks");
-    const cJSON *runs = benchmarks ? json_array(benchmarks->child, "runs") : NULL,
-                *run = runs ? runs->child : NULL;
+    const cJSON *run = json_first(json_first(document, "benchmarks"), "runs");
     return json_get(run, "values") || json_get(run, "warmups") || json_get(run, "samples");
 }
 
 /* From the innermost of a run, its benchmark and the file. Version 5 says "common_metadata". */
 static const char *metadata(const cJSON *document, const cJSON *benchmark, const char *key) {
-    const cJSON *runs = json_array(benchmark, "runs"),
-                *levels[] = {runs ? runs->child : NULL, benchmark, document};
+    const cJSON *levels[] = {json_first(benchmark, "runs"), benchmark, document};
     const char *value = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(levels) && !value; i++)
         if (!(value = json_string(json_get(levels[i], "metadata"), key)))
@@ -21,12 +18,11 @@ static const char *metadata(const cJSON *document, const cJSON *benchmark, const
     return value;
 }
 
-static double mean_of_values(const cJSON *runs) {
-    const cJSON *run = NULL, *value = NULL;
+static double mean_of_values(const cJSON *benchmark) {
     double sum = 0, count = 0;
-    cJSON_ArrayForEach(run, runs) {
-        const cJSON *values = json_array(run, json_get(run, "values") ? "values" : "samples");
-        cJSON_ArrayForEach(value, values) {
+    for (const cJSON *run = json_first(benchmark, "runs"); run; run = run->next) {
+        const char *key = json_get(run, "values") ? "values" : "samples";
+        for (const cJSON *value = json_first(run, key); value; value = value->next) {
             sum += json_as_number(value);
             count++;
         }
@@ -35,16 +31,17 @@ static double mean_of_values(const cJSON *runs) {
 }
 
 static void read_document(const cJSON *document, Rows *rows) {
-    const cJSON *benchmarks = json_array(document, "benchmarks"), *benchmark = NULL;
-    cJSON_ArrayForEach(benchmark, benchmarks) {
+    for (const cJSON *benchmark = json_first(document, "benchmarks"); benchmark;
+         benchmark = benchmark->next) {
         const char *unit = metadata(document, benchmark, "unit");
-        double mean = mean_of_values(json_array(benchmark, "runs"));
+        double mean = mean_of_values(benchmark);
         rows_begin(rows, metadata(document, benchmark, "name"), NULL);
         if (same(unit, "byte"))
             rows_add_headline(rows, metric_peak_memory(mean));
+        else if (same(unit, "integer"))
+            rows_add_headline(rows, metric_in_unit(mean, 0, NULL));
         else
-            rows_add_headline(rows,
-                              same(unit, "integer") ? metric_in_unit(mean, 0, NULL) : metric_time(mean));
+            rows_add_headline(rows, metric_time(mean));
     }
 }
 

@@ -11,10 +11,10 @@ static bool is_document(const cJSON *document) {
 }
 
 /* Every start of a name that an underscore follows: "test" and "test_sort" for test_sort_large. */
-static GHashTable *collect_stems(const cJSON *benchmarks) {
+static GHashTable *collect_stems(const cJSON *document) {
     GHashTable *stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const cJSON *benchmark = NULL;
-    cJSON_ArrayForEach(benchmark, benchmarks) {
+    for (const cJSON *benchmark = json_first(document, "benchmarks"); benchmark;
+         benchmark = benchmark->next) {
         const char *name = json_string(benchmark, "name");
         for (size_t i = 0; name && i < LONGEST_STEM && name[i] && name[i] != '['; i++)
             if (name[i] == '_')
@@ -36,9 +36,9 @@ static char *keyword_for(const char *name, const char *full, GHashTable *stems) 
 }
 
 static void read_document(const cJSON *document, Rows *rows) {
-    const cJSON *benchmarks = json_array(document, "benchmarks"), *benchmark = NULL;
-    g_autoptr(GHashTable) stems = collect_stems(benchmarks);
-    cJSON_ArrayForEach(benchmark, benchmarks) {
+    g_autoptr(GHashTable) stems = collect_stems(document);
+    for (const cJSON *benchmark = json_first(document, "benchmarks"); benchmark;
+         benchmark = benchmark->next) {
         const char *name = rows_name_of(rows, benchmark, "name"), *full = json_string(benchmark, "fullname");
         g_autofree char *keyword = keyword_for(name, full ? full : name, stems);
         rows_begin(rows, full ? full : name, keyword);

@@ -54,9 +54,8 @@ static void read_tasks(const cJSON *tasks, const char *suite, Rows *rows) {
 
 /* -t matches the names of the suites and the benchmark, without the file's, joined by spaces. */
 static void read_group(const cJSON *group, Rows *rows) {
-    const cJSON *benchmarks = json_array(group, "benchmarks"), *benchmark = NULL;
     const char *group_name = rows_name_of(rows, group, "fullName");
-    cJSON_ArrayForEach(benchmark, benchmarks) {
+    for (const cJSON *benchmark = json_first(group, "benchmarks"); benchmark; benchmark = benchmark->next) {
         g_autofree char *name = g_strconcat(group_name, " > ", rows_name_of(rows, benchmark, "name"), NULL);
         g_auto(GStrv) parts = g_strsplit(name, " > ", -1);
         g_autofree char *selector = g_strjoinv(" ", parts + 1);
@@ -67,12 +66,10 @@ static void read_group(const cJSON *group, Rows *rows) {
 
 static void read_document(const cJSON *document, Rows *rows) {
     const cJSON *files = json_array(document, "files"), *suites = json_object(document, "testResults"),
-                *item = NULL, *group = NULL;
-    cJSON_ArrayForEach(item, files) {
-        const cJSON *groups = json_array(item, "groups");
-        cJSON_ArrayForEach(group, groups)
+                *item = NULL;
+    cJSON_ArrayForEach(item, files)
+        for (const cJSON *group = json_first(item, "groups"); group; group = group->next)
             read_group(group, rows);
-    }
     cJSON_ArrayForEach(item, suites)
         read_tasks(item, item->string, rows);
     if (is_whole_task(document))
