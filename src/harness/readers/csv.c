@@ -60,8 +60,8 @@ int csv_column(char *const *header, const char *names) {
     return -1;
 }
 
-const char *csv_cell(const Table *table, const CsvRow *row, const char *names) {
-    int column = csv_column(table->header, names);
+const char *csv_cell(const CsvRow *row, const char *names) {
+    int column = csv_column(row->table->header, names);
     return column < 0 ? "" : row->cells[column];
 }
 
@@ -75,7 +75,8 @@ static const char *doubtful_mark(const char *cell) {
     return is_doubtful ? mark : NULL;
 }
 
-Figure csv_figure(const Table *table, const CsvRow *row, const char *cell, const char **rest) {
+Figure csv_figure(const CsvRow *row, const char *cell, const char **rest) {
+    const Table *table = row->table;
     Figure figure;
     const char *mark = doubtful_mark(cell),
                *end = figure_parse(cell, table->decimal == DECIMAL_COMMA, &figure);
@@ -103,15 +104,15 @@ static Decimal decimal_shown(const char *cell) {
 }
 
 /* Spreadsheets use semicolons where the comma is decimal. */
-static Decimal find_decimal(const Table *table, int value_column, char delimiter) {
+static Decimal find_decimal(const Table *table) {
     bool has_comma = false;
-    for (size_t i = 0; i < table->body->len; i++) {
-        const char *cell = g_array_index(table->body, CsvRow, i).cells[value_column];
+    for (const CsvRow *row = first_row(table); row->cells; row++) {
+        const char *cell = row->cells[table->value_column];
         if (decimal_shown(cell) != DECIMAL_UNKNOWN)
             return decimal_shown(cell);
         has_comma |= strchr(cell, ',') != NULL;
     }
-    return has_comma && delimiter == ';' ? DECIMAL_COMMA : DECIMAL_UNKNOWN;
+    return has_comma && table->delimiter == ';' ? DECIMAL_COMMA : DECIMAL_UNKNOWN;
 }
 
 static bool fits(const Dialect *dialect, char *const *header) {
@@ -121,19 +122,15 @@ static bool fits(const Dialect *dialect, char *const *header) {
     return true;
 }
 
-typedef struct {
-    const Dialect *dialect; /* NULL if the line is not a header */
-    char delimiter;
-} Heading;
-
-static Heading find_heading(const char *line) {
+/* A table with just its dialect and delimiter. It has no dialect if the line is not a header. */
+static Table find_heading(const char *line) {
     for (const char *delimiter = ",;\t"; *delimiter && strlen(line) < LONGEST_HEADER; delimiter++) {
         g_auto(GStrv) cells = strchr(line, *delimiter) ? split(line, *delimiter, NULL) : NULL;
         for (const Dialect *dialect = csv_dialects; cells && dialect->columns[0]; dialect++)
             if (fits(dialect, cells))
-                return (Heading){dialect, *delimiter};
+                return (Table){dialect, *delimiter};
     }
-    return (Heading){0};
+    return (Table){0};
 }
 
 static bool has_number(char *const *cells) {
@@ -146,11 +143,11 @@ static bool has_number(char *const *cells) {
 }
 
 /* Takes `cells`. Blank lines and log lines are left out. */
-static void add_row(Table *table, const Dialect *dialect, GStrv cells, unsigned line, bool is_unfinished) {
+static void add_row(Table *table, GStrv cells, unsigned line, bool is_unfinished) {
     size_t count = g_strv_length(cells), width = g_strv_length(table->header), filled = count;
     while (filled && !*cells[filled - 1])
         filled--;
-    int value_column = csv_column(table->header, dialect->columns[1]);
+    int value_column = table->value_column;
     bool lacks_value = (int)count <= value_column;
     if (filled == 0 || count == 1 ||
         (count != width && !has_number(cells) && (lacks_value || filled > width || count < width / 2))) {
@@ -169,9 +166,9 @@ static void add_row(Table *table, const Dialect *dialect, GStrv cells, unsigned 
     for (; count < width; count++)
         cells[count] = g_strdup("");
     cells[count] = NULL;
-    if (!*cells[csv_column(table->header, dialect->columns[0])])
+    if (!*cells[table->name_column])
         rows_refuse(table->rows, line, "this row has no name; name it or remove it");
-    g_array_append_vals(table->body, &(CsvRow){cells, line}, 1);
+    g_array_append_vals(table->body, &(CsvRow){table, cells, line}, 1);
 }
 
 /* Whether a line that gave no row starts as rows do: with one word or a quoted cell, and then the delimiter.
@@ -192,26 +189,25 @@ static bool is_bare_number(const char *cell) {
 
 /* Whether the last row is a spreadsheet's sum. A benchmark may be called "total" too, so it must also lack a
  * word, such as a unit, that a measurement has, or be a sum where a measurement cannot. */
-static bool ends_in_total(const Table *table, const Dialect *dialect) {
+static bool ends_in_total(const Table *table) {
     if (table->body->len < 2)
         return false;
-    const CsvRow *first = &g_array_index(table->body, CsvRow, 0), *last = first + table->body->len - 1;
-    int name_column = csv_column(table->header, dialect->columns[0]);
-    if (csv_column((char *[]){last->cells[name_column], NULL}, "total|totals|total:|grand total|sum") < 0)
+    const CsvRow *first = first_row(table), *last = first + table->body->len - 1;
+    if (csv_column((char *[]){last->cells[table->name_column], NULL}, "total|totals|total:|grand total|sum") <
+        0)
         return false;
     for (int i = 0; table->header[i]; i++)
-        if (i != name_column && *last->cells[i] && !is_bare_number(last->cells[i]))
+        if (i != table->name_column && *last->cells[i] && !is_bare_number(last->cells[i]))
             return false;
     int word_column = csv_column(table->header, "unit|units|time_unit|job|skipped");
-    int value_column = csv_column(table->header, dialect->columns[1]);
+    int value_column = table->value_column;
     double sum = 0;
     for (const CsvRow *row = first; row < last; row++) {
         if (word_column >= 0 && *row->cells[word_column] && !*last->cells[word_column])
             return true;
-        sum += dialect->is_unrounded ? csv_figure(table, row, row->cells[value_column], NULL).value : NAN;
+        sum += table->dialect->is_unrounded ? csv_figure(row, row->cells[value_column], NULL).value : NAN;
     }
-    return isfinite(sum) &&
-           fabs(sum - csv_figure(table, last, last->cells[value_column], NULL).value) < 1e-8 * sum;
+    return isfinite(sum) && fabs(sum - csv_figure(last, last->cells[value_column], NULL).value) < 1e-8 * sum;
 }
 
 static void row_clear(void *row) {
@@ -219,37 +215,40 @@ static void row_clear(void *row) {
 }
 
 /* Reads from the header `line` on, and returns the next table's header or NULL. */
-static char *read_table(char *line, Heading heading, Lines *lines, Rows *rows) {
-    g_auto(GStrv) header = split(line, heading.delimiter, NULL);
-    g_autoptr(GArray) body = g_array_new(false, false, sizeof(CsvRow));
+static char *read_table(char *line, Table table, Lines *lines, Rows *rows) {
+    g_auto(GStrv) header = split(line, table.delimiter, NULL);
+    g_autoptr(GArray) body = g_array_new(true, false, sizeof(CsvRow));
     g_array_set_clear_func(body, row_clear);
-    Table table = {header, body, .rows = rows};
-    int name_column = csv_column(header, heading.dialect->columns[0]);
+    table.header = header;
+    table.name_column = csv_column(header, table.dialect->columns[0]);
+    table.value_column = csv_column(header, table.dialect->columns[1]);
+    table.body = body;
+    table.rows = rows;
     size_t width = g_strv_length(header);
     while (!rows_refused(rows) && (line = lines_next(lines))) {
         unsigned number = lines->number, rows_before = body->len;
         const char *start = lines->start;
-        if (strstr(line, header[name_column]) && find_heading(line).dialect)
+        if (strstr(line, header[table.name_column]) && find_heading(line).dialect)
             break;
         bool may_be_prose = strstr(line, ", ") && *line != '"';
-        GStrv cells = split(line, heading.delimiter, lines);
+        GStrv cells = split(line, table.delimiter, lines);
         if (may_be_prose && g_strv_length(cells) < width / 2)
             g_strfreev(cells);
         else
-            add_row(&table, heading.dialect, cells, number, !*lines->rest && lines->rest[-1] != '\n');
+            add_row(&table, cells, number, !*lines->rest && lines->rest[-1] != '\n');
         /* A quote that is never closed takes the following rows with it. */
         bool took_more_lines = lines->number > number;
-        if (body->len == rows_before && (took_more_lines || starts_like_a_row(start, heading.delimiter)))
+        if (body->len == rows_before && (took_more_lines || starts_like_a_row(start, table.delimiter)))
             rows_unread(rows, start);
         if (body->len * width > LIMIT_JSON_VALUES)
             rows_refuse(rows, number, "the table holds more than the limit of %d cells", LIMIT_JSON_VALUES);
     }
-    table.decimal = find_decimal(&table, csv_column(header, heading.dialect->columns[1]), heading.delimiter);
-    if (ends_in_total(&table, heading.dialect))
+    table.decimal = find_decimal(&table);
+    if (ends_in_total(&table))
         g_array_set_size(body, body->len - 1);
     rows_next_part(rows);
     if (!rows_refused(rows))
-        heading.dialect->read(&table);
+        table.dialect->read(&table);
     return line;
 }
 
@@ -267,7 +266,7 @@ static bool is_text(const char *text) {
 
 static void read_text(const char *text, Rows *rows) {
     g_auto(Lines) lines = {text};
-    Heading heading;
+    Table heading;
     for (char *line = first_header(&lines);
          line && !rows_refused(rows) && (heading = find_heading(line)).dialect;)
         line = read_table(line, heading, &lines, rows);

@@ -6,17 +6,13 @@
 
 typedef enum { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA } Decimal;
 
+typedef struct Table Table;
+
 typedef struct {
+    const Table *table;
     GStrv cells; /* at least as many as the header has */
     unsigned line;
 } CsvRow;
-
-typedef struct {
-    GStrv header;
-    GArray *body;    /* CsvRow */
-    Decimal decimal; /* as far as the table's numbers show it */
-    Rows *rows;
-} Table;
 
 typedef struct {
     /* Each is a column that the header must have, in any case, as alternatives between bars. The first names
@@ -26,6 +22,20 @@ typedef struct {
     bool is_unrounded; /* no measured value is ever just the sum of the others */
 } Dialect;
 
+struct Table {
+    const Dialect *dialect;
+    char delimiter;
+    GStrv header;
+    int name_column, value_column;
+    GArray *body;    /* CsvRow, followed by one with no cells */
+    Decimal decimal; /* as far as the table's numbers show it */
+    Rows *rows;
+};
+
+static inline const CsvRow *first_row(const Table *table) {
+    return (const CsvRow *)table->body->data;
+}
+
 /* In the order of detection, ending in one with no columns. */
 extern const Dialect csv_dialects[];
 
@@ -33,8 +43,8 @@ extern const Dialect csv_dialects[];
 int csv_column(char *const *header, const char *names);
 
 /* "" if there is no such column. */
-const char *csv_cell(const Table *table, const CsvRow *row, const char *names);
+const char *csv_cell(const CsvRow *row, const char *names);
 
 /* The number that starts `cell`, or NAN. `rest`, if given, gets what follows it; otherwise nothing may. A
  * number that could be read in two ways refuses the table. */
-Figure csv_figure(const Table *table, const CsvRow *row, const char *cell, const char **rest);
+Figure csv_figure(const CsvRow *row, const char *cell, const char **rest);

@@ -2,25 +2,21 @@
  * given to its reader, so that both give the same names. */
 #include "harness/readers/csv.h"
 
-static const CsvRow *row_at(const Table *table, size_t index) {
-    return &g_array_index(table->body, CsvRow, index);
-}
-
-static double number_in(const Table *table, const CsvRow *row, const char *column) {
-    return csv_figure(table, row, csv_cell(table, row, column), NULL).value;
+static double number_in(const CsvRow *row, const char *column) {
+    return csv_figure(row, csv_cell(row, column), NULL).value;
 }
 
 /* Refuses a cell that gave no `value`, unless it is how a harness says that it has none. */
-static void require_number(const Table *table, const CsvRow *row, int column, double value) {
+static void require_number(const CsvRow *row, int column, double value) {
     const char *cell = column < 0 ? "" : row->cells[column];
     if (isnan(value) && *cell && !is_non_finite_word(cell) && !same(cell, "NA") && !same(cell, "?"))
-        rows_refuse(table->rows, row->line, "expected a number under '%s', not '%.60s'",
-                    table->header[column], cell);
+        rows_refuse(row->table->rows, row->line, "expected a number under '%s', not '%.60s'",
+                    row->table->header[column], cell);
 }
 
-static double required_in(const Table *table, const CsvRow *row, const char *column) {
-    double value = number_in(table, row, column);
-    require_number(table, row, csv_column(table->header, column), value);
+static double required_in(const CsvRow *row, const char *column) {
+    double value = number_in(row, column);
+    require_number(row, csv_column(row->table->header, column), value);
     return value;
 }
 
@@ -50,15 +46,15 @@ static int compare_headers(const void *a, const void *b, void *header) {
 }
 
 /* In the order of their names, which is the harnesses' own. */
-static void copy_parameters(const Table *table, const CsvRow *row, const char *prefix, cJSON *parameters) {
+static void copy_parameters(const CsvRow *row, const char *prefix, cJSON *parameters) {
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(int));
-    for (int i = 0; table->header[i]; i++)
-        if (g_ascii_strncasecmp(table->header[i], prefix, strlen(prefix)) == 0 && *row->cells[i])
+    for (int i = 0; row->table->header[i]; i++)
+        if (g_ascii_strncasecmp(row->table->header[i], prefix, strlen(prefix)) == 0 && *row->cells[i])
             g_array_append_val(columns, i);
-    g_array_sort_with_data(columns, compare_headers, table->header);
+    g_array_sort_with_data(columns, compare_headers, row->table->header);
     for (size_t i = 0; i < columns->len; i++) {
         int column = g_array_index(columns, int, i);
-        json_add_string(parameters, table->header[column] + strlen(prefix), row->cells[column]);
+        json_add_string(parameters, row->table->header[column] + strlen(prefix), row->cells[column]);
     }
 }
 
@@ -79,21 +75,18 @@ static void read_google_benchmark(Table *table) {
     g_autoptr(cJSON) document = cJSON_CreateObject();
     cJSON *benchmarks = json_add_array(document, "benchmarks");
     respell_google_columns(table->header);
-    for (size_t index = 0; index < table->body->len; index++) {
-        const CsvRow *row = row_at(table, index);
+    for (const CsvRow *row = first_row(table); row->cells; row++) {
         cJSON *entry = json_add_object(benchmarks, NULL);
-        const char *message = csv_cell(table, row, "error_message");
-        bool has_failed = g_ascii_strcasecmp(csv_cell(table, row, "error_occurred"), "true") == 0;
-        json_add_string(entry, "name", csv_cell(table, row, "name"));
-        json_add_string(entry, "time_unit", csv_cell(table, row, "time_unit"));
+        const char *message = csv_cell(row, "error_message");
+        bool has_failed = g_ascii_strcasecmp(csv_cell(row, "error_occurred"), "true") == 0;
+        json_add_string(entry, "name", csv_cell(row, "name"));
+        json_add_string(entry, "time_unit", csv_cell(row, "time_unit"));
         json_add_flag(entry, "error_occurred", has_failed);
-        json_add_flag(entry, "skipped",
-                      *csv_cell(table, row, "error_occurred") && !*csv_cell(table, row, "real_time"));
+        json_add_flag(entry, "skipped", *csv_cell(row, "error_occurred") && !*csv_cell(row, "real_time"));
         json_add_string(entry, has_failed ? "error_message" : "skip_message", message);
-        required_in(table, row, "real_time");
+        required_in(row, "real_time");
         for (size_t i = 0; table->header[i]; i++) {
-            double value =
-                same(table->header[i], "name") ? NAN : csv_figure(table, row, row->cells[i], NULL).value;
+            double value = same(table->header[i], "name") ? NAN : csv_figure(row, row->cells[i], NULL).value;
             if (isfinite(value) && *table->header[i])
                 copy_number(entry, table->header[i], value);
         }
@@ -105,24 +98,23 @@ static void read_hyperfine(Table *table) {
     static const char *const numbers[] = {"mean", "user", "system"};
     g_autoptr(cJSON) document = cJSON_CreateObject();
     cJSON *results = json_add_array(document, "results");
-    for (size_t index = 0; index < table->body->len; index++) {
-        const CsvRow *row = row_at(table, index);
+    for (const CsvRow *row = first_row(table); row->cells; row++) {
         cJSON *entry = json_add_object(results, NULL);
-        json_add_string(entry, "command", csv_cell(table, row, "command"));
+        json_add_string(entry, "command", csv_cell(row, "command"));
         for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-            copy_number(entry, numbers[i], required_in(table, row, numbers[i]));
-        copy_parameters(table, row, "parameter_", json_add_object(entry, "parameters"));
+            copy_number(entry, numbers[i], required_in(row, numbers[i]));
+        copy_parameters(row, "parameter_", json_add_object(entry, "parameters"));
     }
     format_find("hyperfine")->read_document(document, table->rows);
 }
 
 /* What the rows of one benchmark have in common. */
-static cJSON *jmh_run(const Table *table, const CsvRow *row, const char *method) {
+static cJSON *jmh_run(const CsvRow *row, const char *method) {
     cJSON *run = cJSON_CreateObject();
     json_add_string(run, "benchmark", method);
-    json_add_string(run, "mode", csv_cell(table, row, "mode"));
-    copy_number(run, "threads", required_in(table, row, "threads"));
-    copy_parameters(table, row, "Param: ", json_add_object(run, "params"));
+    json_add_string(run, "mode", csv_cell(row, "mode"));
+    copy_number(run, "threads", required_in(row, "threads"));
+    copy_parameters(row, "Param: ", json_add_object(run, "params"));
     return run;
 }
 
@@ -131,11 +123,10 @@ static cJSON *jmh_run(const Table *table, const CsvRow *row, const char *method)
 static void read_jmh(Table *table) {
     g_autoptr(cJSON) runs = cJSON_CreateArray();
     g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t index = 0; index < table->body->len; index++) {
-        const CsvRow *row = row_at(table, index);
-        const char *name = csv_cell(table, row, "benchmark"), *colon = strchrnul(name, ':');
+    for (const CsvRow *row = first_row(table); row->cells; row++) {
+        const char *name = csv_cell(row, "benchmark"), *colon = strchrnul(name, ':');
         g_autofree char *method = g_strndup(name, colon - name);
-        g_autoptr(cJSON) fresh = jmh_run(table, row, method);
+        g_autoptr(cJSON) fresh = jmh_run(row, method);
         g_autofree char *key = json_print_compact(fresh);
         cJSON *run = g_hash_table_lookup(latest, key);
         if (!run || (!*colon && json_get(run, "primaryMetric"))) {
@@ -146,8 +137,8 @@ static void read_jmh(Table *table) {
         }
         cJSON *score = *colon ? json_add_object((cJSON *)json_get(run, "secondaryMetrics"), colon + 1)
                               : json_add_object(run, "primaryMetric");
-        copy_number(score, "score", required_in(table, row, "score"));
-        json_add_string(score, "scoreUnit", csv_cell(table, row, "unit"));
+        copy_number(score, "score", required_in(row, "score"));
+        json_add_string(score, "scoreUnit", csv_cell(row, "unit"));
     }
     const cJSON *run = NULL;
     cJSON_ArrayForEach(run, runs)
@@ -160,12 +151,11 @@ static void read_jmh(Table *table) {
 }
 
 /* `name` and then "COLUMN=CELL" for the columns strictly between `after` and `before`. */
-static char *name_with_columns(const Table *table, const CsvRow *row, const char *name, int after,
-                               int before) {
+static char *name_with_columns(const CsvRow *row, const char *name, int after, int before) {
     GString *full = g_string_new(name);
     for (int i = after + 1; after >= 0 && i < before; i++)
         if (*row->cells[i] && !same(row->cells[i], "?"))
-            g_string_append_printf(full, " %s=%s", table->header[i], row->cells[i]);
+            g_string_append_printf(full, " %s=%s", row->table->header[i], row->cells[i]);
     return g_string_free(full, false);
 }
 
@@ -179,10 +169,9 @@ static const char *dotnet_unit(const char *stated) {
 }
 
 /* The unit is in the cell, or in the header as "Mean [ns]". */
-static Result dotnet_quantity(const Table *table, const CsvRow *row, int column) {
-    const char *unit = "B", *bracket = strchr(table->header[column], '[');
-    Figure figure =
-        same(row->cells[column], "-") ? (Figure){0} : csv_figure(table, row, row->cells[column], &unit);
+static Result dotnet_quantity(const CsvRow *row, int column) {
+    const char *unit = "B", *bracket = strchr(row->table->header[column], '[');
+    Figure figure = same(row->cells[column], "-") ? (Figure){0} : csv_figure(row, row->cells[column], &unit);
     g_autofree char *stated = bracket ? g_strndup(bracket + 1, strcspn(bracket + 1, "]")) : g_strdup(unit);
     Result quantity = metric_in_unit(figure.value, figure.rounding, dotnet_unit(stated));
     return quantity.better == BETTER_LOWER ? quantity : metric_time(NAN);
@@ -190,26 +179,25 @@ static Result dotnet_quantity(const Table *table, const CsvRow *row, int column)
 
 /* The job's columns end at WarmupCount, and the parameters follow. */
 static void read_benchmarkdotnet(Table *table) {
-    int mean = csv_column(table->header, "mean|mean [*"),
-        allocated = csv_column(table->header, "allocated|allocated [*");
+    int mean = table->value_column;
+    int allocated = csv_column(table->header, "allocated|allocated [*");
     static const char last_of_job[] = "warmupcount|warmup count|job|method";
     int job_end = csv_column(table->header, last_of_job);
     require_order(table,
                   (const char *[]){"method", last_of_job, "mean|mean [*", "error|error [*|stddev", NULL});
     table->decimal = table->decimal == DECIMAL_UNKNOWN ? DECIMAL_POINT : table->decimal;
-    for (size_t index = 0; index < table->body->len; index++) {
-        const CsvRow *row = row_at(table, index);
-        const char *type = csv_cell(table, row, "type"), *job = csv_cell(table, row, "job");
+    for (const CsvRow *row = first_row(table); row->cells; row++) {
+        const char *type = csv_cell(row, "type"), *job = csv_cell(row, "job");
         bool is_named_job = *job && !after_prefix(job, "Default") && !after_prefix(job, "Job-") &&
                             g_ascii_strcasecmp(job, "DefaultJob") != 0;
-        g_autofree char *method = g_strconcat(type, *type ? "." : "", csv_cell(table, row, "method"),
+        g_autofree char *method = g_strconcat(type, *type ? "." : "", csv_cell(row, "method"),
                                               is_named_job ? " " : NULL, job, NULL);
-        g_autofree char *name = name_with_columns(table, row, method, job_end, mean);
-        Result time = dotnet_quantity(table, row, mean);
-        require_number(table, row, mean, time.value);
+        g_autofree char *name = name_with_columns(row, method, job_end, mean);
+        Result time = dotnet_quantity(row, mean);
+        require_number(row, mean, time.value);
         rows_begin(table->rows, name, NULL);
         rows_add_headline(table->rows, same(time.unit, "s") ? time : metric_time(NAN));
-        Result bytes = allocated < 0 ? (Result){0} : dotnet_quantity(table, row, allocated);
+        Result bytes = allocated < 0 ? (Result){0} : dotnet_quantity(row, allocated);
         if (same(bytes.unit, "B"))
             rows_add(table->rows, metric_count("B/op", bytes.value, "B"));
     }
@@ -217,15 +205,15 @@ static void read_benchmarkdotnet(Table *table) {
 
 /* As in its JSON, a state that has no cold GPU time gives the CPU's or the batch's. States that ran only on
  * the CPU have a column of their own, under the same header. */
-static double nvbench_time(const Table *table, const CsvRow *row) {
+static double nvbench_time(const CsvRow *row) {
     static const char *const columns[] = {"gpu time (sec)", "cpu time (sec)", "batch gpu (sec)"};
     double seconds = NAN;
     for (size_t i = 0; i < G_N_ELEMENTS(columns) && isnan(seconds); i++)
-        for (int column = 0; table->header[column] && isnan(seconds); column++) {
-            if (g_ascii_strcasecmp(table->header[column], columns[i]) != 0)
+        for (int column = 0; row->table->header[column] && isnan(seconds); column++) {
+            if (g_ascii_strcasecmp(row->table->header[column], columns[i]) != 0)
                 continue;
-            seconds = csv_figure(table, row, row->cells[column], NULL).value;
-            require_number(table, row, column, seconds);
+            seconds = csv_figure(row, row->cells[column], NULL).value;
+            require_number(row, column, seconds);
         }
     return seconds;
 }
@@ -236,34 +224,31 @@ static void read_nvbench(Table *table) {
     require_order(table, (const char *[]){"benchmark", "device name", "skipped", nvbench_times, NULL});
     int device_name = csv_column(table->header, "device name"),
         skipped = csv_column(table->header, "skipped");
-    for (size_t index = 0; index < table->body->len; index++) {
-        const CsvRow *row = row_at(table, index);
+    for (const CsvRow *row = first_row(table); row->cells; row++) {
         g_autofree char *start =
-            g_strconcat(csv_cell(table, row, "benchmark"), " Device=", csv_cell(table, row, "device"), NULL);
-        g_autofree char *name = name_with_columns(table, row, start, device_name, skipped);
+            g_strconcat(csv_cell(row, "benchmark"), " Device=", csv_cell(row, "device"), NULL);
+        g_autofree char *name = name_with_columns(row, start, device_name, skipped);
         rows_begin(table->rows, name, NULL);
         if (same(row->cells[skipped], "Yes"))
             rows_stop(table->rows, metric_time(0), STATUS_SKIPPED, NULL);
         else
-            rows_add_headline(table->rows, metric_time(nvbench_time(table, row)));
+            rows_add_headline(table->rows, metric_time(nvbench_time(row)));
     }
 }
 
 static void read_opbench(Table *table) {
-    for (size_t index = 0; index < table->body->len; index++) {
-        const CsvRow *row = row_at(table, index);
-        rows_begin(table->rows, csv_cell(table, row, "case name"), NULL);
-        rows_add_headline(table->rows, metric_in_unit(required_in(table, row, "execution time"), 0, "us"));
-        rows_add(table->rows, metric_peak_memory(1024 * number_in(table, row, "peak memory (kb)")));
+    for (const CsvRow *row = first_row(table); row->cells; row++) {
+        rows_begin(table->rows, csv_cell(row, "case name"), NULL);
+        rows_add_headline(table->rows, metric_in_unit(required_in(row, "execution time"), 0, "us"));
+        rows_add(table->rows, metric_peak_memory(1024 * number_in(row, "peak memory (kb)")));
     }
 }
 
 /* Of `pytest-benchmark compare --csv`, which gives seconds without saying so. */
 static void read_pytest_benchmark(Table *table) {
-    for (size_t index = 0; index < table->body->len; index++) {
-        const CsvRow *row = row_at(table, index);
-        rows_begin(table->rows, csv_cell(table, row, "name"), NULL);
-        rows_add_headline(table->rows, metric_time(required_in(table, row, "mean")));
+    for (const CsvRow *row = first_row(table); row->cells; row++) {
+        rows_begin(table->rows, csv_cell(row, "name"), NULL);
+        rows_add_headline(table->rows, metric_time(required_in(row, "mean")));
     }
 }
 
@@ -283,22 +268,22 @@ static Status stated_status(const char *cell) {
 static const char metric_column[] = "metric|measure";
 
 /* The name, metric, value and status of one line. */
-static Result read_line(const Table *table, const CsvRow *row, int column) {
-    const char *cell = row->cells[column], *unit = csv_cell(table, row, "unit|units|time_unit"),
-               *own_unit = NULL;
-    const char *metric = csv_cell(table, row, metric_column), *outcome = csv_cell(table, row, "status");
-    Figure figure = csv_figure(table, row, cell, &own_unit);
+static Result read_line(const CsvRow *row) {
+    int column = row->table->value_column;
+    const char *cell = row->cells[column], *unit = csv_cell(row, "unit|units|time_unit"), *own_unit = NULL;
+    const char *metric = csv_cell(row, metric_column), *outcome = csv_cell(row, "status");
+    Figure figure = csv_figure(row, cell, &own_unit);
     Status status = stated_status(outcome);
     bool is_missing = !*cell || is_non_finite_word(cell) || status != STATUS_OK;
     if (!is_missing && (isnan(figure.value) || strpbrk(own_unit, G_CSET_DIGITS)))
-        rows_refuse(table->rows, row->line, "expected a number under '%s', not '%.60s'",
-                    table->header[column], cell);
+        rows_refuse(row->table->rows, row->line, "expected a number under '%s', not '%.60s'",
+                    row->table->header[column], cell);
     unit = *own_unit ? own_unit : unit;
     /* With no unit cell, a header such as "time (ms)" may give one. */
-    Result scale = metric_from_key(*metric ? metric : table->header[column], 1);
+    Result scale = metric_from_key(*metric ? metric : row->table->header[column], 1);
     Result line = *unit ? metric_in_unit(figure.value, 0, unit)
                         : metric_in_unit(figure.value * scale.value, 0, scale.unit);
-    line.name = csv_cell(table, row, csv_plain_name);
+    line.name = row->cells[row->table->name_column];
     line.better = *unit ? line.better : scale.better;
     line.metric = *metric ? metric : line.metric;
     line.status = status;
@@ -311,11 +296,11 @@ static Result read_line(const Table *table, const CsvRow *row, int column) {
     return line;
 }
 
-static guint64 digest_of_columns(const Table *table, const CsvRow *row, const GArray *columns) {
+static guint64 digest_of_columns(const CsvRow *row, const GArray *columns) {
     guint64 digest = 0;
     for (size_t i = 0; i < columns->len; i++) {
         int column = g_array_index(columns, int, i);
-        digest += parameter_digest(table->header[column], row->cells[column]);
+        digest += parameter_digest(row->table->header[column], row->cells[column]);
     }
     return digest;
 }
@@ -350,18 +335,18 @@ static void add_stopped_metric(Rows *rows, GHashTable *latest, Result line) {
 }
 
 /* Other columns are metrics too if their headers give a direction, as "peak_rss_kb" does. */
-static void add_other_columns(const Table *table, const CsvRow *row, int value_column, const GArray *scales) {
-    for (int i = 0; table->header[i]; i++) {
+static void add_other_columns(const CsvRow *row, const GArray *scales) {
+    for (int i = 0; row->table->header[i]; i++) {
         Result other = g_array_index(scales, Result, i);
-        if (i == value_column || other.better == BETTER_UNKNOWN || rows_has(table->rows, other.metric))
+        if (i == row->table->value_column || other.better == BETTER_UNKNOWN ||
+            rows_has(row->table->rows, other.metric))
             continue;
-        other.value *= csv_figure(table, row, row->cells[i], NULL).value;
-        rows_add(table->rows, other);
+        other.value *= csv_figure(row, row->cells[i], NULL).value;
+        rows_add(row->table->rows, other);
     }
 }
 
 static void csv_read_plain(Table *table) {
-    int value_column = csv_column(table->header, csv_plain_value);
     g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) scales = g_array_new(false, false, sizeof(Result)),
                       stopped = g_array_new(false, false, sizeof(Result)),
@@ -371,16 +356,15 @@ static void csv_read_plain(Table *table) {
         if (key_is_parameter(table->header[i]))
             g_array_append_val(parameters, i);
     }
-    for (size_t index = 0; index < table->body->len; index++) {
-        const CsvRow *row = &g_array_index(table->body, CsvRow, index);
-        Result line = read_line(table, row, value_column);
-        line.parameters = digest_of_columns(table, row, parameters);
-        if (line.status != STATUS_OK && *csv_cell(table, row, metric_column)) {
+    for (const CsvRow *row = first_row(table); row->cells; row++) {
+        Result line = read_line(row);
+        line.parameters = digest_of_columns(row, parameters);
+        if (line.status != STATUS_OK && *csv_cell(row, metric_column)) {
             g_array_append_val(stopped, line);
             continue;
         }
         add_line(table->rows, latest, line);
-        add_other_columns(table, row, value_column, scales);
+        add_other_columns(row, scales);
     }
     for (size_t i = 0; i < stopped->len; i++)
         add_stopped_metric(table->rows, latest, g_array_index(stopped, Result, i));
