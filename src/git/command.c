@@ -28,7 +28,7 @@ static GStrv with_setting(GStrv env, const char *key, const char *value) {
     return g_environ_setenv(env, "GIT_CONFIG_COUNT", count, true);
 }
 
-static GStrv git_environment(const char *const *additions) {
+static GStrv git_environment(const char *git_dir) {
     GStrv env = environment_for_children();
     env = g_environ_setenv(env, "GIT_TERMINAL_PROMPT", "0", true);
     env = g_environ_setenv(env, "GIT_OPTIONAL_LOCKS", "0", true);
@@ -42,10 +42,8 @@ static GStrv git_environment(const char *const *additions) {
         env = with_setting(env, token_key, "");
         env = with_setting(env, token_key, token_header);
     }
-    for (; additions && *additions; additions++) {
-        g_auto(GStrv) parts = g_strsplit(*additions, "=", 2);
-        env = g_environ_setenv(env, parts[0], parts[1], true);
-    }
+    if (git_dir)
+        env = g_environ_setenv(env, "GIT_DIR", git_dir, true);
     return env;
 }
 
@@ -54,11 +52,14 @@ bool git_call(const GitCall *call, Completion *completion, GError **error) {
     g_strv_builder_add(builder, "git");
     g_strv_builder_addv(builder, (const char **)call->arguments);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_auto(GStrv) env = git_environment(call->env);
+    g_auto(GStrv) env = git_environment(call->git_dir);
+    g_autoptr(GBytes) input = call->input ? g_bytes_new_static(call->input->str, call->input->len) : NULL;
+    g_auto(Completion) unwanted = {0};
+    completion = completion ? completion : &unwanted;
     Command command = {.argv = (const char *const *)argv,
                        .dir = call->dir,
                        .env = env,
-                       .input = call->input,
+                       .input = input,
                        .output_limit = LIMIT_INPUT_BYTES,
                        .timeout = GIT_TIMEOUT_SECONDS,
                        .cleans_up = call->cleans_up};
@@ -95,10 +96,9 @@ char *git_output(const char *dir, GError **error, ...) {
 }
 
 bool git_run(const char *dir, GError **error, ...) {
-    g_auto(Completion) completion = {0};
     va_list arguments;
     va_start(arguments, error);
-    bool succeeded = call_with(dir, arguments, &completion, error);
+    bool succeeded = call_with(dir, arguments, NULL, error);
     va_end(arguments);
     return succeeded;
 }

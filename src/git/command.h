@@ -6,12 +6,12 @@
 typedef struct {
     const char *dir;
     const char *const *arguments; /* after "git" */
-    const char *const *env;       /* NAME=value to add, or NULL */
-    GBytes *input;
-    bool cleans_up; /* it runs even after Ctrl-C */
+    const GString *input;         /* or NULL */
+    const char *git_dir;          /* a repository to use in place of the one at `dir`, or NULL */
+    bool cleans_up;               /* it runs even after Ctrl-C */
 } GitCall;
 
-/* False, with git's own complaint, unless it exits 0. `completion` is filled in either way. */
+/* False, with git's own complaint, unless it exits 0. `completion`, if given, is filled in either way. */
 bool git_call(const GitCall *call, Completion *completion, GError **error);
 
 /* Runs git with the arguments given, and returns its output less the last newline, or NULL. */

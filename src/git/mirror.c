@@ -86,15 +86,10 @@ void mirror_close(Mirror *mirror) {
     g_free(mirror);
 }
 
-/* `input` and `completion` may be NULL. */
-static bool mirror_call(const Mirror *mirror, const char *const *arguments, const GString *input,
-                        Completion *completion, GError **error) {
-    g_auto(Completion) unwanted = {0};
-    g_autofree char *place = g_strconcat("GIT_DIR=", mirror->path, NULL);
-    g_autoptr(GBytes) bytes = input ? g_bytes_new_static(input->str, input->len) : NULL;
-    /* It starts in the checkout, since origin's address may be a relative path. */
-    GitCall call = {mirror->repo, arguments, (const char *[]){place, NULL}, bytes};
-    return git_call(&call, completion ? completion : &unwanted, error);
+/* Git starts in the checkout even for a mirror, since origin's address may be a relative path. */
+static bool call_in(const char *repo, const Mirror *mirror, const char *const *arguments,
+                    const GString *input, Completion *completion, GError **error) {
+    return git_call(&(GitCall){repo, arguments, input, mirror ? mirror->path : NULL}, completion, error);
 }
 
 char *mirror_fetch(const Mirror *mirror, const char *revision, unsigned depth, const char *filter,
@@ -106,15 +101,15 @@ char *mirror_fetch(const Mirror *mirror, const char *revision, unsigned depth, c
     g_autoptr(GError) problem = NULL;
     const char *const fetch[] = {"fetch",  "--quiet", "--no-tags", "--no-recurse-submodules", deepen, omit,
                                  "origin", refspec,   NULL};
-    if (!mirror_call(mirror, fetch, NULL, &fetched, &problem)) {
+    if (!call_in(mirror->repo, mirror, fetch, NULL, &fetched, &problem)) {
         if (fetched.err && strstr(fetched.err, "couldn't find remote ref"))
             fail_as(error, ERROR_NOT_FOUND, "%s", problem->message);
         else
             g_propagate_error(error, g_steal_pointer(&problem));
         return NULL;
     }
-    if (!mirror_call(mirror, (const char *[]){"rev-parse", "refs/benchgate/fetched", NULL}, NULL, &tip,
-                     error))
+    const char *const name_tip[] = {"rev-parse", "refs/benchgate/fetched", NULL};
+    if (!call_in(mirror->repo, mirror, name_tip, NULL, &tip, error))
         return NULL;
     return g_strchomp(g_steal_pointer(&tip.out));
 }
@@ -123,7 +118,7 @@ bool mirror_fetch_blobs(const Mirror *mirror, const char *tip, GHashTable *wante
     g_auto(Completion) listed = {0};
     const char *const list[] = {"rev-list",        "--objects", "--no-walk", "--quiet",
                                 "--missing=print", tip,         NULL};
-    if (!mirror_call(mirror, list, NULL, &listed, error))
+    if (!call_in(mirror->repo, mirror, list, NULL, &listed, error))
         return false;
     g_autoptr(GString) request = g_string_new(NULL);
     char *rest = listed.out;
@@ -139,7 +134,7 @@ bool mirror_fetch_blobs(const Mirror *mirror, const char *tip, GHashTable *wante
                                  "--stdin",
                                  "origin",
                                  NULL};
-    return request->len == 0 || mirror_call(mirror, fetch, request, NULL, error);
+    return request->len == 0 || call_in(mirror->repo, mirror, fetch, request, NULL, error);
 }
 
 bool mirror_push(const Mirror *mirror, const GString *script, const char *branch, GError **error) {
@@ -155,15 +150,8 @@ bool mirror_push(const Mirror *mirror, const GString *script, const char *branch
                                 "origin",
                                 refspec,
                                 NULL};
-    return mirror_call(mirror, commit, script, NULL, error) && mirror_call(mirror, push, NULL, NULL, error);
-}
-
-static bool call_either(const char *repo, const Mirror *mirror, const char *const *arguments,
-                        const GString *input, Completion *completion, GError **error) {
-    if (mirror)
-        return mirror_call(mirror, arguments, input, completion, error);
-    g_autoptr(GBytes) bytes = input ? g_bytes_new_static(input->str, input->len) : NULL;
-    return git_call(&(GitCall){repo, arguments, .input = bytes}, completion, error);
+    return call_in(mirror->repo, mirror, commit, script, NULL, error) &&
+           call_in(mirror->repo, mirror, push, NULL, NULL, error);
 }
 
 static void tree_entry_clear(gpointer data) {
@@ -175,7 +163,7 @@ static void tree_entry_clear(gpointer data) {
 GArray *git_tree_entries(const char *repo, const Mirror *mirror, const char *tree, GError **error) {
     const char *const arguments[] = {"ls-tree", "-r", "-z", "--full-tree", tree, NULL};
     g_auto(Completion) listed = {0};
-    if (!call_either(repo, mirror, arguments, NULL, &listed, error))
+    if (!call_in(repo, mirror, arguments, NULL, &listed, error))
         return NULL;
     GArray *entries = g_array_new(false, false, sizeof(TreeEntry));
     g_array_set_clear_func(entries, tree_entry_clear);
@@ -195,11 +183,11 @@ char *git_ancestors(const char *repo, const Mirror *mirror, const char *tip, uns
     g_autofree char *most = g_strdup_printf("--max-count=%u", MIN(limit, G_MAXINT));
     const char *const arguments[] = {"rev-list", "--parents", most, tip, "--", NULL};
     g_auto(Completion) listed = {0};
-    return call_either(repo, mirror, arguments, NULL, &listed, error) ? g_steal_pointer(&listed.out) : NULL;
+    return call_in(repo, mirror, arguments, NULL, &listed, error) ? g_steal_pointer(&listed.out) : NULL;
 }
 
 bool git_read_objects(const char *repo, const Mirror *mirror, const char *mode, const GString *ids,
                       Completion *completion, GError **error) {
     const char *const arguments[] = {"cat-file", "--buffer", mode, NULL};
-    return call_either(repo, mirror, arguments, ids, completion, error);
+    return call_in(repo, mirror, arguments, ids, completion, error);
 }

@@ -64,8 +64,7 @@ bool worktree_add(const char *repo, const char *commit, const char *path, GError
      * and may finish. */
     const char *const arguments[] = {"worktree", "add",     "--quiet", "--detach", "--no-checkout",
                                      "--force",  "--force", path,      commit,     NULL};
-    g_auto(Completion) completion = {0};
-    return git_call(&(GitCall){repo, arguments, .cleans_up = true}, &completion, error) &&
+    return git_call(&(GitCall){repo, arguments, .cleans_up = true}, NULL, error) &&
            git_run(path, error, "-c", lfs_setting(), "reset", "--quiet", "--hard", "--no-recurse-submodules",
                    NULL) &&
            add_submodules(repo, path, error);
