@@ -8,13 +8,20 @@
 #include "base/units.h"
 #include "sys/process.h"
 
-/* Proxies come from the environment, as libcurl reads it. */
-typedef struct {
-    const char *method, *url;
-    const char *token; /* or NULL */
-    const char *body;  /* JSON, or NULL */
+enum {
+    MOST_REDIRECTS = 5,
+    MOST_PAGES = 300,
+    SECONDARY_LIMIT_SECONDS = 60, /* GitHub's advice, where it names no time */
+    LONGEST_WAIT_SECONDS = 300,
+    MOST_BODY_BYTES = 160 << 20, /* over a page of 100 of the largest comments, with every byte escaped */
+};
+
+struct GitHub {
+    char *root, *token;
     double timeout;
-} HttpRequest;
+    double limited_until; /* by clock_seconds */
+    bool is_silent;       /* the last call got no answer, so the next is tried only once */
+};
 
 typedef struct {
     long status;
@@ -31,9 +38,6 @@ static void http_response_clear(HttpResponse *response) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HttpResponse, http_response_clear)
 
-/* A page of 100 comments, each of the largest size and every byte escaped, stays under this. */
-enum { MOST_BODY_BYTES = 160 << 20 };
-
 static size_t take_body(char *bytes, size_t size, size_t count, void *data) {
     GString *body = data;
     if (body->len + size * count > MOST_BODY_BYTES)
@@ -48,58 +52,6 @@ static size_t take_header(char *bytes, size_t size, size_t count, void *data) {
     if (colon)
         g_hash_table_replace(data, g_ascii_strdown(line, colon - line), g_strdup(g_strstrip(colon + 1)));
     return size * count;
-}
-
-static struct curl_slist *headers_for(const HttpRequest *request) {
-    g_autofree char *authorization = g_strconcat("Authorization: Bearer ", request->token, NULL);
-    const char *const lines[] = {
-        "Accept: application/vnd.github+json",
-        "X-GitHub-Api-Version: 2022-11-28",
-        "Expect:",
-        request->body ? "Content-Type: application/json" : NULL,
-        request->token ? authorization : NULL,
-    };
-    struct curl_slist *headers = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
-        headers = lines[i] ? curl_slist_append(headers, lines[i]) : headers;
-    return headers;
-}
-
-/* False only if no whole answer came. Redirects are not followed. */
-static bool http_exchange(const HttpRequest *request, HttpResponse *response, GError **error) {
-    http_response_clear(response);
-    response->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    response->body = g_string_new(NULL);
-    CURL *curl = curl_easy_init();
-    if (!curl)
-        return fail(error, "libcurl could not start");
-    char problem[CURL_ERROR_SIZE] = "";
-    struct curl_slist *headers = headers_for(request);
-    curl_easy_setopt(curl, CURLOPT_URL, request->url);
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "benchgate/" BENCHGATE_VERSION);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)ceil(request->timeout * 1000));
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, problem);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, response->body);
-    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, response->headers);
-    if (request->body)
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
-    if (g_getenv("SSL_CERT_FILE"))
-        curl_easy_setopt(curl, CURLOPT_CAINFO, g_getenv("SSL_CERT_FILE"));
-    CURLcode code = curl_easy_perform(curl);
-    if (code == CURLE_OK)
-        curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response->status);
-    curl_easy_cleanup(curl);
-    curl_slist_free_all(headers);
-    return code == CURLE_OK || fail(error, "%s", *problem ? problem : curl_easy_strerror(code));
-}
-
-static const char *http_header(const HttpResponse *response, const char *name) {
-    return response->headers ? g_hash_table_lookup(response->headers, name) : NULL;
 }
 
 /* Read by libcurl, so that it is the origin that libcurl would reach. */
@@ -118,25 +70,59 @@ static char *origin_of(const char *address) {
     return g_string_free(g_string_ascii_down(origin), !is_valid);
 }
 
-/* Whether two addresses have the same scheme, host and port. */
-static bool http_same_origin(const char *a, const char *b) {
-    g_autofree char *first = origin_of(a), *second = origin_of(b);
+/* Whether the address has the scheme, host and port of the API. */
+static bool is_own_server(const GitHub *github, const char *url) {
+    g_autofree char *first = origin_of(url), *second = origin_of(github->root);
     return first && same(first, second);
 }
 
-enum {
-    MOST_REDIRECTS = 5,
-    MOST_PAGES = 300,
-    SECONDARY_LIMIT_SECONDS = 60, /* GitHub's advice, where it names no time */
-    LONGEST_WAIT_SECONDS = 300,
-};
+static struct curl_slist *headers_for(const GitHub *github, const char *url, bool has_body) {
+    struct curl_slist *headers = curl_slist_append(NULL, "Accept: application/vnd.github+json");
+    headers = curl_slist_append(headers, "X-GitHub-Api-Version: 2022-11-28");
+    headers = curl_slist_append(headers, "Expect:");
+    if (has_body)
+        headers = curl_slist_append(headers, "Content-Type: application/json");
+    if (!github->token || !is_own_server(github, url))
+        return headers;
+    g_autofree char *authorization = g_strconcat("Authorization: Bearer ", github->token, NULL);
+    return curl_slist_append(headers, authorization);
+}
 
-struct GitHub {
-    char *root, *token;
-    double timeout;
-    double limited_until; /* by clock_seconds */
-    bool is_silent;       /* the last call got no answer, so the next is tried only once */
-};
+/* False only if no whole answer came. Redirects are not followed. Proxies come from the environment. */
+static bool exchange(const GitHub *github, const Call *call, const char *url, HttpResponse *response,
+                     GError **error) {
+    http_response_clear(response);
+    response->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    response->body = g_string_new(NULL);
+    CURL *curl = curl_easy_init();
+    if (!curl)
+        return fail(error, "libcurl could not start");
+    char problem[CURL_ERROR_SIZE] = "";
+    g_autofree char *printed = call->body ? json_print_compact(call->body) : NULL;
+    g_autofree char *body = printed ? g_utf8_make_valid(printed, -1) : NULL;
+    struct curl_slist *headers = headers_for(github, url, body != NULL);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "benchgate/" BENCHGATE_VERSION);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)ceil(github->timeout * 1000));
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, problem);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, response->body);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, response->headers);
+    if (body)
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
+    if (g_getenv("SSL_CERT_FILE"))
+        curl_easy_setopt(curl, CURLOPT_CAINFO, g_getenv("SSL_CERT_FILE"));
+    CURLcode code = curl_easy_perform(curl);
+    if (code == CURLE_OK)
+        curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response->status);
+    curl_easy_cleanup(curl);
+    curl_slist_free_all(headers);
+    return code == CURLE_OK || fail(error, "%s", *problem ? problem : curl_easy_strerror(code));
+}
 
 G_DEFINE_QUARK(benchgate_github_error, github_error)
 
@@ -175,17 +161,16 @@ static char *resolve_address(const char *base, const char *reference) {
 }
 
 /* By hand, because libcurl would turn a POST into a GET and report success. */
-static bool follow(const GitHub *github, HttpRequest request, HttpResponse *response, GError **error) {
-    g_autofree char *url = g_strdup(request.url);
+static bool follow(const GitHub *github, const Call *call, const char *start, HttpResponse *response,
+                   GError **error) {
+    g_autofree char *url = g_strdup(start);
     for (unsigned hops = 0;; hops++) {
-        request.url = url;
-        request.token = http_same_origin(url, github->root) ? github->token : NULL;
-        if (!http_exchange(&request, response, error))
+        if (!exchange(github, call, url, response, error))
             return false;
         long status = response->status;
         bool has_moved = status == 301 || status == 302 || status == 307 || status == 308;
         char *next = has_moved && hops < MOST_REDIRECTS
-                         ? resolve_address(url, http_header(response, "location"))
+                         ? resolve_address(url, g_hash_table_lookup(response->headers, "location"))
                          : NULL;
         if (!next)
             return true;
@@ -195,7 +180,7 @@ static bool follow(const GitHub *github, HttpRequest request, HttpResponse *resp
 
 static double header_number(const HttpResponse *response, const char *name) {
     double value = NAN;
-    const char *text = http_header(response, name);
+    const char *text = g_hash_table_lookup(response->headers, name);
     return text && number_parse(text, &value, NULL) ? value : NAN;
 }
 
@@ -233,7 +218,7 @@ static char *describe(const HttpResponse *response) {
     if (json_string(body, "message"))
         g_string_append_printf(text, ", %s", json_string(body, "message"));
     append_details(text, json_get(body, "errors"));
-    const char *needed = http_header(response, "x-accepted-github-permissions");
+    const char *needed = g_hash_table_lookup(response->headers, "x-accepted-github-permissions");
     if (needed && response->status == 403)
         g_string_append_printf(text, " (the token needs %s)", needed);
     return g_string_free(text, false);
@@ -251,9 +236,6 @@ static bool give_up(const GitHub *github, const Call *call, long status, const c
 
 static bool send_patiently(GitHub *github, const Call *call, const char *url, HttpResponse *response,
                            GError **error) {
-    g_autofree char *printed = call->body ? json_print_compact(call->body) : NULL;
-    g_autofree char *body = printed ? g_utf8_make_valid(printed, -1) : NULL;
-    HttpRequest request = {call->method, url, .body = body, .timeout = github->timeout};
     for (unsigned tries = 1;; tries++) {
         double wait = github->limited_until - clock_seconds();
         if (wait > LONGEST_WAIT_SECONDS) {
@@ -262,7 +244,7 @@ static bool send_patiently(GitHub *github, const Call *call, const char *url, Ht
         }
         g_usleep(fmax(0, wait) * G_USEC_PER_SEC);
         g_autoptr(GError) problem = NULL;
-        bool is_answered = follow(github, request, response, &problem);
+        bool is_answered = follow(github, call, url, response, &problem);
         github->is_silent &= !is_answered;
         if (response->status / 100 == 2)
             return true;
@@ -290,7 +272,7 @@ cJSON *github_call(GitHub *github, const Call *call, GError **error) {
 }
 
 static char *next_page(const char *url, const HttpResponse *response) {
-    const char *links = http_header(response, "link");
+    const char *links = g_hash_table_lookup(response->headers, "link");
     g_autoptr(GRegex) next = g_regex_new("<([^>]*)>[^<]*;\\s*rel=\"?next\\b", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!links || !g_regex_match(next, links, 0, &match))
@@ -302,7 +284,7 @@ static char *next_page(const char *url, const HttpResponse *response) {
 /* Moves a page's items to `items`, and `url` on to the next page or to NULL. */
 static bool read_page(GitHub *github, const Call *call, char **url, cJSON *items, GError **error) {
     g_auto(HttpResponse) response = {0};
-    if (!http_same_origin(*url, github->root))
+    if (!is_own_server(github, *url))
         return give_up(github, call, 400, "the address is not on the API's own server", error);
     if (!send_patiently(github, call, *url, &response, error))
         return false;
