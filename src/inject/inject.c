@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,30 @@
 #include "trace_file.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* About 20,000 kernel records. */
+enum { BUFFER_BYTES = 4 << 20 };
+
+static Cupti cupti;
+static char trace_path[PATH_MAX];
+static pid_t traced_process;
+static bool is_recording;
+
+/* CUPTI delivers buffers on its own threads. Never flush with the lock held: a flush waits for them. */
+static pthread_mutex_t tally_lock = PTHREAD_MUTEX_INITIALIZER;
+static Tally tally;
+
+/* Keeps the first, and returns false. */
+__attribute__((format(printf, 1, 2))) static bool note_error(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    pthread_mutex_lock(&tally_lock);
+    if (!*tally.error)
+        vsnprintf(tally.error, sizeof tally.error, format, arguments);
+    pthread_mutex_unlock(&tally_lock);
+    va_end(arguments);
+    return false;
+}
 
 typedef struct {
     const char *prefix;
@@ -65,14 +90,14 @@ static void *open_in_toolkit(void) {
     return library;
 }
 
-static void *open_cupti(char *error, size_t error_size) {
+static void *open_cupti(void) {
     /* Wheels add a hash to the names of the libraries they bundle, so match only the stem. */
     LoadedLibrary loaded = {.prefix = "libcupti"};
     const char *path = dl_iterate_phdr(match_loaded, &loaded) ? loaded.path : getenv("BENCHGATE_CUPTI");
     if (path && *path) {
         void *library = dlopen(path, RTLD_NOW);
         if (!library)
-            snprintf(error, error_size, "cannot load CUPTI: %s", dlerror());
+            note_error("cannot load CUPTI: %s", dlerror());
         return library;
     }
     void *library = open_beside_runtime();
@@ -81,59 +106,38 @@ static void *open_cupti(char *error, size_t error_size) {
     if (!library)
         library = open_in_toolkit();
     if (!library)
-        snprintf(error, error_size, "cannot find libcupti.so: install CUPTI, or set BENCHGATE_CUPTI to it");
+        note_error("cannot find libcupti.so: install CUPTI, or set BENCHGATE_CUPTI to it");
     return library;
 }
 
 /* Takes the first of: the copy that the program has loaded, since two copies cannot share a driver; the file
  * that BENCHGATE_CUPTI names; a copy beside the program's CUDA runtime; one on the loader's path; the
- * toolkit's. On failure it describes the problem in `error`. */
-static bool cupti_load(Cupti *api, char *error, size_t error_size) {
-    void *library = open_cupti(error, error_size);
+ * toolkit's. */
+static bool cupti_load(void) {
+    void *library = open_cupti();
     if (!library)
         return false;
     const struct {
         const char *name;
         void *slot;
     } functions[] = {
-        {"cuptiGetVersion", &api->get_version},
-        {"cuptiGetResultString", &api->get_result_string},
-        {"cuptiSubscribe", &api->subscribe},
-        {"cuptiEnableCallback", &api->enable_callback},
-        {"cuptiActivityRegisterCallbacks", &api->register_callbacks},
-        {"cuptiActivityEnable", &api->enable},
-        {"cuptiActivityGetNextRecord", &api->next_record},
-        {"cuptiActivityGetNumDroppedRecords", &api->dropped_records},
-        {"cuptiActivityFlushAll", &api->flush_all},
+        {"cuptiGetVersion", &cupti.get_version},
+        {"cuptiGetResultString", &cupti.get_result_string},
+        {"cuptiSubscribe", &cupti.subscribe},
+        {"cuptiEnableCallback", &cupti.enable_callback},
+        {"cuptiActivityRegisterCallbacks", &cupti.register_callbacks},
+        {"cuptiActivityEnable", &cupti.enable},
+        {"cuptiActivityGetNextRecord", &cupti.next_record},
+        {"cuptiActivityGetNumDroppedRecords", &cupti.dropped_records},
+        {"cuptiActivityFlushAll", &cupti.flush_all},
     };
     for (size_t i = 0; i < COUNT(functions); i++) {
         void *address = dlsym(library, functions[i].name);
-        if (!address) {
-            snprintf(error, error_size, "the CUPTI library has no %s", functions[i].name);
-            return false;
-        }
+        if (!address)
+            return note_error("the CUPTI library has no %s", functions[i].name);
         memcpy(functions[i].slot, &address, sizeof address);
     }
     return true;
-}
-
-/* About 20,000 kernel records. */
-enum { BUFFER_BYTES = 4 << 20 };
-
-static Cupti cupti;
-static TraceFile trace_file;
-static pid_t traced_process;
-static bool is_recording;
-
-/* CUPTI delivers buffers on its own threads. Never flush with the lock held: a flush waits for them. */
-static pthread_mutex_t tally_lock = PTHREAD_MUTEX_INITIALIZER;
-static Tally tally;
-
-static void note_error(const char *message) {
-    pthread_mutex_lock(&tally_lock);
-    if (!*tally.error)
-        snprintf(tally.error, sizeof tally.error, "%s", message);
-    pthread_mutex_unlock(&tally_lock);
 }
 
 static bool succeeded(CuptiResult result, const char *function) {
@@ -145,10 +149,7 @@ static bool succeeded(CuptiResult result, const char *function) {
                  "one: turn that profiler or trace-gpu off";
     else if (cupti.get_result_string(result, &reason) != RESULT_OK || !reason)
         reason = "unknown error";
-    char message[sizeof tally.error];
-    snprintf(message, sizeof message, "%s failed with error %d: %s", function, (int)result, reason);
-    note_error(message);
-    return false;
+    return note_error("%s failed with error %d: %s", function, (int)result, reason);
 }
 
 /* Given no buffer, CUPTI counts the records as dropped. */
@@ -189,18 +190,12 @@ static void flush_before_reset(void *user_data, uint32_t domain, uint32_t id, co
 }
 
 static bool load_known_cupti(void) {
-    char message[sizeof tally.error];
     uint32_t version = 0;
-    if (cupti_load(&cupti, message, sizeof message)) {
-        if (!succeeded(cupti.get_version(&version), "cuptiGetVersion"))
-            return false;
-        if (version >= CUPTI_OLDEST_VERSION && version <= CUPTI_NEWEST_VERSION)
-            return true;
-        snprintf(message, sizeof message, "CUPTI API version %u is not supported: use CUDA 11 to 13",
-                 version);
-    }
-    note_error(message);
-    return false;
+    if (!cupti_load() || !succeeded(cupti.get_version(&version), "cuptiGetVersion"))
+        return false;
+    if (version < CUPTI_OLDEST_VERSION || version > CUPTI_NEWEST_VERSION)
+        return note_error("CUPTI API version %u is not supported: use CUDA 11 to 13", version);
+    return true;
 }
 
 static bool start_recording(void) {
@@ -214,7 +209,7 @@ static bool start_recording(void) {
         !succeeded(cupti.enable_callback(1, subscriber, DOMAIN_RUNTIME_API, CALLBACK_DEVICE_RESET),
                    "cuptiEnableCallback"))
         return false;
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    for (size_t i = 0; i < COUNT(kinds); i++)
         if (!succeeded(cupti.enable(kinds[i]), "cuptiActivityEnable"))
             return false;
     return true;
@@ -227,8 +222,8 @@ static void finish(void) {
     if (is_recording)
         flush_records();
     pthread_mutex_lock(&tally_lock);
-    if (!trace_file_finish(&trace_file, &tally))
-        fprintf(stderr, "benchgate: cannot write '%s': %s\n", trace_file.path, strerror(errno));
+    if (!trace_file_finish(trace_path, &tally))
+        fprintf(stderr, "benchgate: cannot write '%s': %s\n", trace_path, strerror(errno));
     pthread_mutex_unlock(&tally_lock);
 }
 
@@ -236,7 +231,7 @@ static void start(void) {
     const char *folder = getenv("BENCHGATE_TRACE_DIR");
     if (!folder || !*folder)
         return;
-    if (!trace_file_start(&trace_file, folder)) {
+    if (!trace_file_start(folder, trace_path)) {
         fprintf(stderr, "benchgate: cannot write a GPU trace in '%s': %s\n", folder, strerror(errno));
         return;
     }

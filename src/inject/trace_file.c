@@ -95,17 +95,17 @@ void tally_add_record(Tally *tally, const void *record) {
 
 typedef char *(*Demangler)(const char *name, char *buffer, size_t *length, int *status);
 
-bool trace_file_start(TraceFile *file, const char *folder) {
+bool trace_file_start(const char *folder, char path[PATH_MAX]) {
     char absolute[PATH_MAX];
     if (!realpath(folder, absolute))
         return false;
     /* Process ids repeat, between containers and after exec. */
-    int length = snprintf(file->path, sizeof file->path, "%s/%d-XXXXXX" SUFFIX, absolute, (int)getpid());
-    if (length >= (int)sizeof file->path) {
+    int length = snprintf(path, PATH_MAX, "%s/%d-XXXXXX" SUFFIX, absolute, (int)getpid());
+    if (length >= PATH_MAX) {
         errno = ENAMETOOLONG;
         return false;
     }
-    int descriptor = mkostemps(file->path, strlen(SUFFIX), O_CLOEXEC);
+    int descriptor = mkostemps(path, strlen(SUFFIX), O_CLOEXEC);
     if (descriptor < 0)
         return false;
     /* The reader may be another user, when the program runs in a container. */
@@ -184,8 +184,8 @@ static void write_errors(FILE *out, const Tally *tally, uint64_t dropped) {
                 tally->untimed);
 }
 
-bool trace_file_finish(const TraceFile *file, const Tally *tally) {
-    FILE *out = fopen(file->path, "ae");
+bool trace_file_finish(const char *path, const Tally *tally) {
+    FILE *out = fopen(path, "ae");
     if (!out)
         return false;
     uint64_t lost = write_kernels(out, &tally->kernels);

@@ -43,13 +43,9 @@ typedef struct {
 /* Adds one of CUPTI's activity records, and ignores the kinds that the tracer did not ask for. */
 void tally_add_record(Tally *tally, const void *record);
 
-/* Only the absolute path is kept, because the program may close descriptors and change directory. */
-typedef struct {
-    char path[PATH_MAX];
-} TraceFile;
-
-/* Both return false and set errno on failure. */
-bool trace_file_start(TraceFile *file, const char *folder);
-bool trace_file_finish(const TraceFile *file, const Tally *tally);
+/* Both return false and set errno on failure. The first gives an absolute path, because the program may close
+ * descriptors and change directory. */
+bool trace_file_start(const char *folder, char path[PATH_MAX]);
+bool trace_file_finish(const char *path, const Tally *tally);
 
 #endif
