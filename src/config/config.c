@@ -11,7 +11,6 @@
 enum { LIST_ITEMS = 10000, EXPANDED_BYTES = 8 * LIMIT_CONFIG_BYTES };
 
 typedef struct {
-    const char *source;
     yaml_document_t *document;
     Plan *plan;
     size_t bytes_read; /* aliases can make this far more than the file holds */
@@ -26,7 +25,7 @@ static bool fail_at(Reader *reader, const yaml_node_t *node, const char *format,
     va_start(arguments, format);
     g_autofree char *problem = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return fail(reader->error, "%s:%zu:%zu: %s", reader->source, node->start_mark.line + 1,
+    return fail(reader->error, "%s:%zu:%zu: %s", reader->plan->source, node->start_mark.line + 1,
                 node->start_mark.column + 1, problem);
 }
 
@@ -208,16 +207,11 @@ Plan *config_parse(const char *source_name, const char *text, GError **error) {
     }
     g_autoptr(Plan) plan = plan_new();
     plan->source = g_strdup(source_name);
-    Reader reader = {source_name, &document, plan, .error = error};
+    Reader reader = {&document, plan, .error = error};
     const yaml_node_t *root = yaml_document_get_root_node(&document);
     bool is_valid = !root || is_null(root) || read_mapping(&reader, root, plan_settings, plan);
     yaml_document_delete(&document);
     return is_valid ? g_steal_pointer(&plan) : NULL;
-}
-
-Plan *config_read_file(const char *path, GError **error) {
-    g_autofree char *text = file_read_text(path, LIMIT_CONFIG_BYTES, error);
-    return text ? config_parse(path, text, error) : NULL;
 }
 
 static char *read_text(const ConfigPlace *place, GError **error) {
@@ -249,7 +243,9 @@ Plan *config_read_trusted(const ConfigPlace *own, const ConfigPlace *head, GErro
 
 Plan *config_read_optional(const char *folder, const char *given, GError **error) {
     g_autofree char *usual = g_build_filename(folder ? folder : "", CONFIG_NAME, NULL);
-    if (given)
-        return config_read_file(given, error);
-    return g_file_test(usual, G_FILE_TEST_EXISTS) ? config_read_file(usual, error) : plan_new();
+    if (!given && !g_file_test(usual, G_FILE_TEST_EXISTS))
+        return plan_new();
+    const char *path = given ? given : usual;
+    g_autofree char *text = file_read_text(path, LIMIT_CONFIG_BYTES, error);
+    return text ? config_parse(path, text, error) : NULL;
 }

@@ -8,9 +8,6 @@
 /* Errors start with "SOURCE:LINE:COLUMN: ". A plan may have no suites: `compare` needs only rules. */
 Plan *config_parse(const char *source_name, const char *text, GError **error);
 
-/* ERROR_NOT_FOUND if there is no such file. */
-Plan *config_read_file(const char *path, GError **error);
-
 /* Where a config is: `text` if that is set, or else `path` in `folder`, or else `path` in `commit`. */
 typedef struct {
     const char *name; /* for messages */
