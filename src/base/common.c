@@ -2,15 +2,10 @@
 
 G_DEFINE_QUARK(benchgate, benchgate_error)
 
-G_GNUC_PRINTF(3, 0)
-static void set_error(GError **error, ErrorCode code, const char *format, va_list arguments) {
-    g_propagate_error(error, g_error_new_valist(BENCHGATE_ERROR, code, format, arguments));
-}
-
 bool fail(GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    set_error(error, ERROR_GENERAL, format, arguments);
+    g_propagate_error(error, g_error_new_valist(BENCHGATE_ERROR, ERROR_GENERAL, format, arguments));
     va_end(arguments);
     return false;
 }
@@ -18,7 +13,7 @@ bool fail(GError **error, const char *format, ...) {
 bool fail_as(GError **error, ErrorCode code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    set_error(error, code, format, arguments);
+    g_propagate_error(error, g_error_new_valist(BENCHGATE_ERROR, code, format, arguments));
     va_end(arguments);
     return false;
 }

@@ -83,34 +83,29 @@ static bool copy_file(const char *from, const char *to, const struct stat *statu
     return sent == 0;
 }
 
-/* Makes the folders above `relative` real ones, so that nothing is written or removed through a link. */
-static bool clear_the_way(const char *tree, const char *relative, bool *is_blocked, bool removes,
-                          GError **error) {
+/* The outermost folder above `relative` that is not a real one, or NULL. Nothing may be written or removed
+ * through a link. */
+static char *first_obstacle(const char *tree, const char *relative) {
     for (const char *slash = relative; (slash = strchr(slash, '/')); slash++) {
         g_autofree char *folder = g_strdup_printf("%s/%.*s", tree, (int)(slash - relative), relative);
         struct stat status;
-        if (lstat(folder, &status) == 0 && S_ISDIR(status.st_mode))
-            continue;
-        *is_blocked = !removes;
-        if (!removes)
-            return true;
-        if (!path_remove(folder, error) || !folder_make(folder, error))
-            return false;
+        if (lstat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
+            return g_steal_pointer(&folder);
     }
-    return true;
+    return NULL;
 }
 
 bool path_mirror(const char *from, const char *to, const char *relative, bool keeps_time, GError **error) {
     g_autofree char *source = g_build_filename(from, relative, NULL),
                     *target = g_build_filename(to, relative, NULL);
+    g_autofree char *obstacle = first_obstacle(to, relative);
     struct stat status;
     bool exists = lstat(source, &status) == 0 && (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode));
-    bool is_blocked = false;
-    if (!clear_the_way(to, relative, &is_blocked, exists, error) ||
-        (!is_blocked && !path_remove(target, error)))
-        return false;
     if (!exists)
-        return true;
+        return obstacle || path_remove(target, error);
+    g_autofree char *folder = g_path_get_dirname(target);
+    if (!path_remove(obstacle ? obstacle : target, error) || (obstacle && !folder_make(folder, error)))
+        return false;
     g_autofree char *link = g_file_read_link(source, NULL);
     return (link ? symlink(link, target) == 0 : copy_file(source, target, &status, keeps_time)) ||
            fail(error, "cannot copy '%s' to '%s': %s", source, target, g_strerror(errno));

@@ -28,7 +28,7 @@ static bool take_field(const char **cursor, const char *alphabet, char *field, s
 /* Reads the last part of `path`; false if no record would be called that. */
 static bool file_name_parse(const char *path, FileName *name) {
     static const char hex[] = "0123456789abcdef";
-    const char *slash = strrchr(path, '/'), *cursor = slash ? slash + 1 : path;
+    const char *cursor = basename(path);
     bool has_fields = take_field(&cursor, "0123456789TZ", name->time, sizeof name->time) &&
                       take_field(&cursor, hex, name->commit, sizeof name->commit) &&
                       take_field(&cursor, hex, name->variant, sizeof name->variant) &&
@@ -83,9 +83,8 @@ void store_note(Store *store, const char *format, ...) {
     g_autofree char *line = text_printable(note, 600);
     if (store->notes->len == MOST_NOTES)
         g_ptr_array_add(store->notes, g_strdup("More of the store was skipped than is listed here."));
-    if (store->notes->len < MOST_NOTES &&
-        !g_ptr_array_find_with_equal_func(store->notes, line, g_str_equal, NULL))
-        g_ptr_array_add(store->notes, g_steal_pointer(&line));
+    if (store->notes->len < MOST_NOTES)
+        notes_add(store->notes, "%s", line);
 }
 
 char *location_describe(const StoreLocation *location) {
@@ -132,24 +131,23 @@ static void list_file(Listing *listing, const char *path, const char *object) {
     g_ptr_array_add(listing->store->files, g_memdup2(&file, sizeof file));
 }
 
-static bool list_folder(Listing *listing, GHashTable *only, GError **error) {
+static bool add_folder(Store *store, const char *folder, GHashTable *only, bool is_named, GError **error) {
     static const JsonSearch search = {.follows_links = true, .skips_hidden = true, .max_depth = 4};
-    g_autoptr(GPtrArray) files = folder_find_json(listing->location->place, &search, error);
-    g_autofree char *prefix = g_build_filename(listing->location->place, "/", NULL);
-    for (size_t i = 0; files && i < files->len; i++) {
+    const StoreLocation *location = add_location(store, LOCATION_FOLDER, folder);
+    if (!g_file_test(folder, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(GPtrArray) files = folder_find_json(folder, &search, error);
+    if (!files)
+        return false;
+    Listing listing = {store, location, 0, g_ptr_array_new_with_free_func(g_free)};
+    g_autofree char *prefix = g_build_filename(folder, "/", NULL);
+    for (size_t i = 0; i < files->len; i++) {
         const char *path = (char *)files->pdata[i] + strlen(prefix);
         if (!only || g_hash_table_contains(only, path))
-            list_file(listing, path, NULL);
+            list_file(&listing, path, NULL);
     }
-    return files != NULL;
-}
-
-static bool add_folder(Store *store, const char *path, GHashTable *only, bool is_named, GError **error) {
-    Listing listing = {store, add_location(store, LOCATION_FOLDER, path), 0,
-                       g_ptr_array_new_with_free_func(g_free)};
-    bool is_listed = !g_file_test(path, G_FILE_TEST_EXISTS) || list_folder(&listing, only, error);
     listing_finish(&listing, is_named);
-    return is_listed;
+    return true;
 }
 
 static bool list_objects(Store *store, const StoreLocation *location, const char *tree, GError **error) {

@@ -62,19 +62,14 @@ static GString *commit_script(const StoreLocation *location, const GPtrArray *ed
     return g_string_append(script, "done\n");
 }
 
-static bool push_once(const StoreLocation *location, const GPtrArray *edits, const char *message,
-                      GError **error) {
-    g_autoptr(GString) script = commit_script(location, edits, message);
-    return mirror_push(location->mirror, script, location->place, error);
-}
-
 static bool write_branch(StoreLocation *location, const GPtrArray *edits, const char *message,
                          GError **error) {
     g_autofree char *ref = g_strconcat("refs/heads/", location->place, NULL);
     double started = clock_seconds();
     for (unsigned refusals = 0, pause = 100;; pause = MIN(2 * pause, LONGEST_PAUSE_MS)) {
         g_autoptr(GError) problem = NULL;
-        if (push_once(location, edits, message, &problem))
+        g_autoptr(GString) script = commit_script(location, edits, message);
+        if (mirror_push(location->mirror, script, location->place, &problem))
             return true;
         g_usleep(1000UL * g_random_int_range(pause / 4, pause));
         char *tip = mirror_fetch(location->mirror, ref, 1, "blob:none", NULL);
