@@ -54,6 +54,7 @@ int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     int status = wants_help ? run_verb(2, (char *[]){argv[2], "--help", NULL}, &error)
                             : run_verb(argc - 1, argv + 1, &error);
+    end_progress();
     if (!error)
         return status;
     g_autofree char *message = log_safe(error->message);

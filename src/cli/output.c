@@ -1,33 +1,42 @@
-/* Where a report goes. */
+/* Progress on standard error, and where a result goes. */
 #include "cli/verb.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "formats/report.h"
 #include "render/html.h"
 #include "render/markdown.h"
 #include "render/terminal.h"
+#include "sys/process.h"
 
-void outputs_clear(Outputs *outputs) {
-    g_free(outputs->json);
-    g_free(outputs->markdown);
-    g_free(outputs->html);
+static bool has_live_line;
+
+void end_progress(void) {
+    if (has_live_line)
+        fputs("\r\x1b[K", stderr);
+    has_live_line = false;
 }
 
-GOptionEntry *outputs_flags(Outputs *outputs) {
-    const GOptionEntry entries[] = {
-        TEXT_FLAG("json", &outputs->json, "Write the report as JSON; - is standard output", "FILE"),
-        TEXT_FLAG("markdown", &outputs->markdown, "Write it as the comment would be", "FILE"),
-        TEXT_FLAG("html", &outputs->html, "Write it as one self-contained page", "FILE"),
-        {0},
-    };
-    return g_memdup2(entries, sizeof entries);
+void show_progress(const char *text, bool is_step) {
+    static double shown_at;
+    struct winsize size = {0};
+    bool is_live = !same(g_getenv("TERM"), "dumb") && ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0;
+    double now = clock_seconds();
+    if (!is_step && now - shown_at < (is_live ? 0.1 : 30))
+        return;
+    shown_at = now;
+    g_autofree char *line = text_printable(text, is_live ? MAX(20, size.ws_col ? size.ws_col - 1 : 79) : 300);
+    g_autofree char *safe = log_safe(line);
+    fprintf(stderr, is_live ? "\r\x1b[K%s" : "%s\n", safe);
+    has_live_line = is_live;
 }
 
-bool outputs_check(const Outputs *outputs, GError **error) {
-    const char *paths[] = {outputs->json, outputs->markdown, outputs->html};
+bool outputs_check(GError **error) {
+    const char *paths[] = {flags.json, flags.markdown, flags.html};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         if (!paths[i] || same(paths[i], "-"))
             continue;
@@ -42,27 +51,35 @@ bool outputs_check(const Outputs *outputs, GError **error) {
     return true;
 }
 
-bool terminal_has_colour(void) {
-    const char *refusal = g_getenv("NO_COLOR");
-    return isatty(STDOUT_FILENO) && !(refusal && *refusal) && !same(g_getenv("TERM"), "dumb");
+static FILE *output_stream(void) {
+    bool is_taken = same(flags.json, "-") || same(flags.markdown, "-") || same(flags.html, "-");
+    return is_taken ? stderr : stdout;
 }
 
-static bool write_rendered(const char *path, char *text, GError **error) {
+bool output_has_colour(void) {
+    const char *refusal = g_getenv("NO_COLOR");
+    return output_stream() == stdout && isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
+           !same(g_getenv("TERM"), "dumb");
+}
+
+void output_print(char *text) {
+    end_progress();
+    fputs(text, output_stream());
+    fflush(stdout);
+    g_free(text);
+}
+
+bool output_write(const char *path, char *text, GError **error) {
     g_autofree char *owned = text;
     return file_write(path, owned, error);
 }
 
-int outputs_deliver(const Outputs *outputs, const Report *report, GError **error) {
-    end_progress();
-    bool gives_stdout_away =
-        same(outputs->json, "-") || same(outputs->markdown, "-") || same(outputs->html, "-");
-    g_autofree char *table = render_terminal(report, !gives_stdout_away && terminal_has_colour());
-    fputs(table, gives_stdout_away ? stderr : stdout);
-    fflush(stdout);
-    if ((outputs->json && !write_rendered(outputs->json, report_to_json(report), error)) ||
-        (outputs->markdown &&
-         !write_rendered(outputs->markdown, render_markdown(report, &(MarkdownOptions){0}), error)) ||
-        (outputs->html && !write_rendered(outputs->html, render_report_html(report), error)))
+int output_report(const Report *report, GError **error) {
+    output_print(render_terminal(report, output_has_colour()));
+    if ((flags.json && !output_write(flags.json, report_to_json(report), error)) ||
+        (flags.markdown &&
+         !output_write(flags.markdown, render_markdown(report, &(MarkdownOptions){0}), error)) ||
+        (flags.html && !output_write(flags.html, render_report_html(report), error)))
         return EXIT_ERROR;
     return report_conclusion(report, error);
 }

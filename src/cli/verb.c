@@ -4,17 +4,12 @@
 
 #include "base/text.h"
 
-void arguments_clear(Arguments *arguments) {
-    g_strfreev(arguments->words);
-    g_strfreev(arguments->command);
-}
+/* Ends a format, and takes the verb's name. */
+#define SEE_HELP "; see 'benchgate %s --help'"
 
-bool verb_misused(const Verb *verb, GError **error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *problem = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return fail(error, "%s; see 'benchgate %s --help'", problem, verb->name);
+int verb_misused(const Verb *verb, const char *problem, GError **error) {
+    fail(error, "%s" SEE_HELP, problem, verb->name);
+    return EXIT_ERROR;
 }
 
 static bool refuse_flag(const Verb *verb, const GOptionEntry *const *tables, const char *flag,
@@ -29,7 +24,7 @@ static bool refuse_flag(const Verb *verb, const GOptionEntry *const *tables, con
     const char *closest = text_closest(name, (const char *const *)names->pdata);
     if (closest)
         return fail(error, "unknown flag '%s' (did you mean '--%s'?)", flag, closest);
-    return verb_misused(verb, error, "unknown flag '%s'", flag);
+    return fail(error, "unknown flag '%s'" SEE_HELP, flag, verb->name);
 }
 
 static GOptionContext *context_new(const Verb *verb, const GOptionEntry *const *tables) {
@@ -49,8 +44,7 @@ static GOptionContext *context_new(const Verb *verb, const GOptionEntry *const *
     return context;
 }
 
-bool verb_parse(const Verb *verb, const GOptionEntry *const *tables, int argc, char **argv,
-                Arguments *arguments, GError **error) {
+bool verb_parse(const Verb *verb, const GOptionEntry *const *tables, int argc, char **argv, GError **error) {
     int flags_end = 1;
     while (flags_end < argc && !same(argv[flags_end], "--"))
         flags_end++;
@@ -58,7 +52,7 @@ bool verb_parse(const Verb *verb, const GOptionEntry *const *tables, int argc, c
     for (int i = 0; i < flags_end; i++)
         words[i] = g_strdup(argv[i]);
     if (flags_end + 1 == argc)
-        return verb_misused(verb, error, "no command follows '--'");
+        return fail(error, "no command follows '--'" SEE_HELP, verb->name);
 
     g_autoptr(GOptionContext) context = context_new(verb, tables);
     gboolean wants_help = false;
@@ -68,7 +62,7 @@ bool verb_parse(const Verb *verb, const GOptionEntry *const *tables, int argc, c
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse_strv(context, &words, &problem)) {
         problem->message[0] = g_ascii_tolower(problem->message[0]);
-        return verb_misused(verb, error, "%s", problem->message);
+        return fail(error, "%s" SEE_HELP, problem->message, verb->name);
     }
     for (char **word = words + 1; *word; word++)
         if (**word == '-' && (*word)[1])
@@ -78,16 +72,27 @@ bool verb_parse(const Verb *verb, const GOptionEntry *const *tables, int argc, c
         fputs(help, stdout);
         _exit(fflush(stdout) == 0 ? EXIT_PASSED : EXIT_ERROR);
     }
-    arguments->words = g_strdupv(words + 1);
-    arguments->command = flags_end < argc ? g_strdupv(argv + flags_end + 1) : NULL;
+    flags.words = g_strdupv(words + 1);
+    flags.plan.command = flags_end < argc ? g_strdupv(argv + flags_end + 1) : NULL;
     return true;
 }
 
 bool verb_parse_flags_only(const Verb *verb, const GOptionEntry *entries, int argc, char **argv,
                            GError **error) {
-    g_auto(Arguments) arguments = {0};
-    if (!verb_parse(verb, (const GOptionEntry *[]){entries, NULL}, argc, argv, &arguments, error))
+    if (!verb_parse(verb, (const GOptionEntry *[]){entries, NULL}, argc, argv, error))
         return false;
-    GStrv strays = arguments.command ? arguments.command : arguments.words;
-    return !strays || !*strays || verb_misused(verb, error, "unexpected argument '%s'", *strays);
+    GStrv strays = flags.plan.command ? flags.plan.command : flags.words;
+    return !*strays || fail(error, "unexpected argument '%s'" SEE_HELP, *strays, verb->name);
+}
+
+bool verb_parse_run(const Verb *verb, const GOptionEntry *const *tables, int argc, char **argv,
+                    GError **error) {
+    if (!verb_parse(verb, tables, argc, argv, error))
+        return false;
+    if (*flags.words)
+        return fail(error, "unexpected argument '%s'; a command goes after '--'" SEE_HELP, *flags.words,
+                    verb->name);
+    if (flags.shard && !shard_parse(flags.shard, &flags.run.shard, &flags.run.shards, error))
+        return false;
+    return outputs_check(error);
 }

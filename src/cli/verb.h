@@ -18,28 +18,40 @@ struct Verb {
     int (*run)(const Verb *verb, int argc, char **argv, GError **error);
 };
 
+/* What the command line said, of the things that several verbs take. It lasts as long as the process. */
 typedef struct {
-    GStrv words;   /* the arguments that are not flags; never NULL */
-    GStrv command; /* what followed `--`, or NULL */
-} Arguments;
-
-void arguments_clear(Arguments *arguments);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, arguments_clear)
+    GStrv words;    /* the arguments that are not flags; never NULL */
+    PlanFlags plan; /* with what followed `--` */
+    RunOptions run;
+    const char *shard, *store;
+    const char *json, *markdown, *html; /* file names; "-" is standard output */
+} Flags;
+extern Flags flags;
 
 /* A row of a table of flags. As a file name, the text passes through as bytes whatever the locale. */
 #define TEXT_FLAG(name, place, help, value)                                                                  \
     { name, 0, 0, G_OPTION_ARG_FILENAME, place, help, value }
 
+/* Tables that fill `flags`. */
+extern const GOptionEntry side_flags[], config_flags[], reading_flags[], build_flags[], measuring_flags[],
+    output_flags[];
+
+/* The tables of a verb that measures. */
+#define GATE_FLAGS config_flags, reading_flags, build_flags, measuring_flags
+
 /* Parses the flags of `tables`, a NULL-terminated list, and answers --help. */
-bool verb_parse(const Verb *verb, const GOptionEntry *const *tables, int argc, char **argv,
-                Arguments *arguments, GError **error);
+bool verb_parse(const Verb *verb, const GOptionEntry *const *tables, int argc, char **argv, GError **error);
 
 /* The same for a verb that takes one table of flags and nothing else. */
 bool verb_parse_flags_only(const Verb *verb, const GOptionEntry *entries, int argc, char **argv,
                            GError **error);
 
-/* Always false: sets an error that ends by pointing at the verb's --help. */
-bool verb_misused(const Verb *verb, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* The same for a verb that takes flags and a command. It completes `flags.run` and checks the outputs. */
+bool verb_parse_run(const Verb *verb, const GOptionEntry *const *tables, int argc, char **argv,
+                    GError **error);
+
+/* Sets an error that ends by pointing at the verb's --help, and returns EXIT_ERROR. */
+int verb_misused(const Verb *verb, const char *problem, GError **error);
 
 extern const Verb verb_run, verb_compare, verb_ci, verb_init, verb_doctor, verb_baseline, verb_history,
     verb_bisect, verb_explain, verb_report, verb_parse_file, verb_kernels;
@@ -50,41 +62,15 @@ void show_progress(const char *text, bool is_step);
 /* Takes the live line away. */
 void end_progress(void);
 
-/* File names; "-" is standard output. */
-typedef struct {
-    char *json, *markdown, *html;
-} Outputs;
+/* Fails now, rather than after measuring, if a file of `flags` cannot be written. */
+bool outputs_check(GError **error);
 
-void outputs_clear(Outputs *outputs);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outputs, outputs_clear)
+/* Whether output_print goes to a terminal whose user wants colour. */
+bool output_has_colour(void);
 
-/* The flags that fill `outputs`. Free with g_free. */
-GOptionEntry *outputs_flags(Outputs *outputs);
-
-/* Fails now, rather than after measuring, if a file cannot be written. */
-bool outputs_check(const Outputs *outputs, GError **error);
+/* These free `text`. It is printed on standard output, or on standard error if a file has taken that. */
+void output_print(char *text);
+bool output_write(const char *path, char *text, GError **error);
 
 /* Prints the report, writes its files, and returns the exit status. A report of an error sets `error`. */
-int outputs_deliver(const Outputs *outputs, const Report *report, GError **error);
-
-/* Whether standard output is a terminal whose user wants colour. */
-bool terminal_has_colour(void);
-
-/* The flags that say what to measure and how, for every verb that measures. */
-typedef struct {
-    char *revisions[SIDE_COUNT], *folders[SIDE_COUNT];
-    char *config, *suite, *filter, *variant, *shard;
-    PlanFlags plan;
-} GateFlags;
-
-void gate_flags_clear(GateFlags *flags);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GateFlags, gate_flags_clear)
-
-/* Tables for verb_parse, to free with g_free: which two sides; how to read and judge; how to measure. */
-GOptionEntry *side_flags(GateFlags *flags);
-GOptionEntry *reading_flags(GateFlags *flags);
-GOptionEntry *measuring_flags(GateFlags *flags);
-
-/* Takes the command from `arguments`, and refuses stray words. The request points into `flags`. */
-bool gate_flags_request(const Verb *verb, GateFlags *flags, Arguments *arguments, RunOptions *request,
-                        GError **error);
+int output_report(const Report *report, GError **error);

@@ -9,8 +9,8 @@
 #include "render/history.h"
 #include "render/terminal.h"
 
-#define WRITTEN_STORE_FLAG(place)                                                                            \
-    TEXT_FLAG("store", place, "A folder or branch:NAME; default: baselines/", "STORE")
+#define WRITTEN_STORE_FLAG                                                                                   \
+    TEXT_FLAG("store", &flags.store, "A folder or branch:NAME; default: baselines/", "STORE")
 
 enum { KEPT_COMMITS = 500 };
 
@@ -38,29 +38,22 @@ static bool store_record(Store *store, const Record *record, GError **error) {
 }
 
 static int run_record(const Verb *verb, int argc, char **argv, GError **error) {
-    g_auto(GateFlags) flags = {0};
-    g_auto(Arguments) arguments = {0};
-    g_autofree char *name = NULL;
     gboolean is_alone = false;
     const GOptionEntry own[] = {
-        WRITTEN_STORE_FLAG(&name),
-        TEXT_FLAG("head", &flags.revisions[SIDE_HEAD], "The commit to record; default: HEAD", "REV"),
-        TEXT_FLAG("head-dir", &flags.folders[SIDE_HEAD], "A tree where it is built already", "DIR"),
+        WRITTEN_STORE_FLAG,
+        TEXT_FLAG("head", &flags.run.revisions[SIDE_HEAD], "The commit to record; default: HEAD", "REV"),
+        TEXT_FLAG("head-dir", &flags.run.folders[SIDE_HEAD], "A tree where it is built already", "DIR"),
         {"alone", 0, 0, G_OPTION_ARG_NONE, &is_alone,
          "Do not measure it beside the previous record or the pin"},
         {0},
     };
-    g_autofree GOptionEntry *reading = reading_flags(&flags), *measuring = measuring_flags(&flags);
-    RunOptions request;
-    if (!verb_parse(verb, (const GOptionEntry *[]){own, reading, measuring, NULL}, argc, argv, &arguments,
-                    error) ||
-        !gate_flags_request(verb, &flags, &arguments, &request, error))
+    if (!verb_parse_run(verb, (const GOptionEntry *[]){own, GATE_FLAGS, NULL}, argc, argv, error))
         return EXIT_ERROR;
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
 
-    g_autoptr(Store) store = records_open_to_write(NULL, name, error);
-    g_autoptr(Record) record = store && record_check_clean(&request, store, notes, error)
-                                   ? record_measure(&request, store, !is_alone, notes, error)
+    g_autoptr(Store) store = records_open_to_write(NULL, flags.store, error);
+    g_autoptr(Record) record = store && record_check_clean(&flags.run, store, notes, error)
+                                   ? record_measure(&flags.run, store, !is_alone, notes, error)
                                    : NULL;
     print_notes(notes);
     if (!record)
@@ -69,52 +62,50 @@ static int run_record(const Verb *verb, int argc, char **argv, GError **error) {
 }
 
 static int run_show(const Verb *verb, int argc, char **argv, GError **error) {
-    g_autofree char *store = NULL, *config = NULL, *head = NULL, *filter = NULL, *variant = NULL,
-                    *json = NULL;
+    static HistoryRequest request;
     const GOptionEntry entries[] = {
-        TEXT_FLAG("store", &store, "A folder or branch:NAME; default: baselines/ and the data branch",
+        TEXT_FLAG("store", &request.store, "A folder or branch:NAME; default: baselines/ and the data branch",
                   "STORE"),
-        TEXT_FLAG("head", &head, "The commit whose baselines to show; default: HEAD", "REV"),
-        TEXT_FLAG("config", &config, "For rules; default: .benchgate.yml", "FILE"),
-        TEXT_FLAG("filter", &filter, "Only the benchmarks that match", "GLOB"),
-        TEXT_FLAG("variant", &variant, "Only this variant", "NAME"),
-        TEXT_FLAG("json", &json, "Write them as JSON; - is standard output", "FILE"),
+        TEXT_FLAG("head", &request.head, "The commit whose baselines to show; default: HEAD", "REV"),
+        TEXT_FLAG("config", &request.config, "For rules; default: .benchgate.yml", "FILE"),
+        TEXT_FLAG("filter", &request.filter, "Only the benchmarks that match", "GLOB"),
+        TEXT_FLAG("variant", &request.variant, "Only this variant", "NAME"),
+        TEXT_FLAG("json", &flags.json, "Write them as JSON; - is standard output", "FILE"),
         {0},
     };
     if (!verb_parse_flags_only(verb, entries, argc, argv, error))
         return EXIT_ERROR;
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) baselines =
-        history_load_baselines(&(HistoryRequest){store, config, head, filter, variant}, notes, error);
+    g_autoptr(GArray) baselines = history_load_baselines(&request, notes, error);
     print_notes(notes);
     if (!baselines)
         return EXIT_ERROR;
-    g_autofree char *table = render_baselines_terminal(baselines);
-    g_autofree char *text = json ? baselines_to_json(baselines) : NULL;
-    fputs(table, same(json, "-") ? stderr : stdout);
-    return !json || file_write(json, text, error) ? EXIT_PASSED : EXIT_ERROR;
+    output_print(render_baselines_terminal(baselines));
+    if (flags.json && !output_write(flags.json, baselines_to_json(baselines), error))
+        return EXIT_ERROR;
+    return EXIT_PASSED;
 }
 
 static int run_import(const Verb *verb, int argc, char **argv, GError **error) {
-    g_autofree char *name = NULL, *suite = NULL, *variant = NULL, *config = NULL;
-    g_auto(Arguments) arguments = {0};
+    g_autofree char *suite = NULL, *variant = NULL, *config = NULL;
     const GOptionEntry entries[] = {
-        WRITTEN_STORE_FLAG(&name),
+        WRITTEN_STORE_FLAG,
         TEXT_FLAG("suite", &suite, "The suite to file them under; default: the config's, if it has just one",
                   "NAME"),
         TEXT_FLAG("variant", &variant, "The variant to file them under", "NAME"),
         TEXT_FLAG("config", &config, "Default: .benchgate.yml", "FILE"),
         {0},
     };
-    if (!verb_parse(verb, (const GOptionEntry *[]){entries, NULL}, argc, argv, &arguments, error) ||
-        (!*arguments.words && !verb_misused(verb, error, "name a data.js, or asv's results folder")))
+    if (!verb_parse(verb, (const GOptionEntry *[]){entries, NULL}, argc, argv, error))
         return EXIT_ERROR;
-    g_autoptr(Store) store = records_open_to_write(NULL, name, error);
+    if (!*flags.words)
+        return verb_misused(verb, "name a data.js, or asv's results folder", error);
+    g_autoptr(Store) store = records_open_to_write(NULL, flags.store, error);
     g_autoptr(Plan) plan = store ? config_read_optional(store->repo, config, error) : NULL;
     if (plan && !suite && plan->suites->len == 1)
         suite = g_strdup(((const Suite *)plan->suites->pdata[0])->name);
     Imported imported = {0};
-    if (!plan || !records_import_paths(store, arguments.words, suite, variant, &imported, error))
+    if (!plan || !records_import_paths(store, flags.words, suite, variant, &imported, error))
         return EXIT_ERROR;
     printf("Imported %u record%s into %s", imported.added, plural(imported.added),
            ((const StoreLocation *)store->locations->pdata[0])->place);
@@ -127,34 +118,34 @@ static int run_import(const Verb *verb, int argc, char **argv, GError **error) {
 }
 
 static int run_prune(const Verb *verb, int argc, char **argv, GError **error) {
-    g_autofree char *name = NULL, *config = NULL, *head = NULL;
+    g_autofree char *config = NULL, *head = NULL;
     int keep = KEPT_COMMITS;
-    gboolean is_trial = false;
+    gboolean is_dry_run = false;
     const GOptionEntry entries[] = {
-        WRITTEN_STORE_FLAG(&name),
+        WRITTEN_STORE_FLAG,
         {"keep", 0, 0, G_OPTION_ARG_INT, &keep, "Keep every record of the newest N commits; default 500",
          "N"},
-        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_trial, "Only say what would be removed"},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run, "Only say what would be removed"},
         TEXT_FLAG("head", &head, "Prune the history that leads here; default: HEAD", "REV"),
         TEXT_FLAG("config", &config, "For rules and the pin; default: .benchgate.yml", "FILE"),
         {0},
     };
-    if (!verb_parse_flags_only(verb, entries, argc, argv, error) ||
-        (keep < 1 && !verb_misused(verb, error, "--keep must be 1 or more")))
+    if (!verb_parse_flags_only(verb, entries, argc, argv, error))
         return EXIT_ERROR;
-    g_autoptr(Store) store = records_open_to_write(NULL, name, error);
+    if (keep < 1)
+        return verb_misused(verb, "--keep must be 1 or more", error);
+    g_autoptr(Store) store = records_open_to_write(NULL, flags.store, error);
     g_autoptr(Plan) plan = store ? config_read_optional(store->repo, config, error) : NULL;
     g_autofree char *tip = plan ? git_resolve(store->repo, head ? head : "HEAD", head ? error : NULL) : NULL;
     Pruned pruned = {0};
-    if (!plan || (head && !tip) || !records_prune(store, plan, tip, keep, is_trial, &pruned, error))
+    if (!plan || (head && !tip) || !records_prune(store, plan, tip, keep, is_dry_run, &pruned, error))
         return EXIT_ERROR;
     print_notes(store->notes);
+    const char *are_now = pruned.relinked == 1 ? "is now" : "are now";
     printf("%s %u record%s from %s, leaving %u, of which %u %s linked past the gaps.\n",
-           is_trial ? "Would remove" : "Removed", pruned.removed, plural(pruned.removed),
+           is_dry_run ? "Would remove" : "Removed", pruned.removed, plural(pruned.removed),
            ((const StoreLocation *)store->locations->pdata[0])->place, pruned.kept, pruned.relinked,
-           is_trial               ? "would be"
-           : pruned.relinked == 1 ? "is now"
-                                  : "are now");
+           is_dry_run ? "would be" : are_now);
     return EXIT_PASSED;
 }
 
@@ -172,16 +163,12 @@ static const Verb actions[] = {
 };
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
-    for (size_t i = 0; argc > 1 && i < G_N_ELEMENTS(actions); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
         if (same(actions[i].name + strlen("baseline "), argv[1]))
             return actions[i].run(&actions[i], argc - 1, argv + 1, error);
-    g_auto(Arguments) arguments = {0};
-    bool wants_help = argc > 1 && (same(argv[1], "--help") || same(argv[1], "-h"));
-    if (wants_help)
-        verb_parse(verb, (const GOptionEntry *[]){NULL}, argc, argv, &arguments, error);
-    else
-        verb_misused(verb, error, "'baseline' must be followed by record, show, import or prune");
-    return EXIT_ERROR;
+    if (same(argv[1], "--help") || same(argv[1], "-h"))
+        return verb_parse(verb, (const GOptionEntry *[]){NULL}, argc, argv, error) ? EXIT_PASSED : EXIT_ERROR;
+    return verb_misused(verb, "'baseline' must be followed by record, show, import or prune", error);
 }
 
 const Verb verb_baseline = {

@@ -2,19 +2,14 @@
 #include "gate/compare.h"
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
-    g_auto(GateFlags) flags = {0};
-    g_auto(Outputs) outputs = {0};
-    g_auto(Arguments) arguments = {0};
-    g_autofree GOptionEntry *reading = reading_flags(&flags), *files = outputs_flags(&outputs);
-    if (!verb_parse(verb, (const GOptionEntry *[]){reading, files, NULL}, argc, argv, &arguments, error))
+    const GOptionEntry *tables[] = {config_flags, reading_flags, output_flags, NULL};
+    if (!verb_parse(verb, tables, argc, argv, error))
         return EXIT_ERROR;
-    if (g_strv_length(arguments.words) != 2 || arguments.command) {
-        verb_misused(verb, error, "expected two result files or folders, the base's first");
-        return EXIT_ERROR;
-    }
-    g_autoptr(Report) report =
-        compare_files((const char *const *)arguments.words, flags.config, flags.suite, &flags.plan, error);
-    return report ? outputs_deliver(&outputs, report, error) : EXIT_ERROR;
+    if (g_strv_length(flags.words) != 2 || flags.plan.command)
+        return verb_misused(verb, "expected two result files or folders, the base's first", error);
+    g_autoptr(Report) report = compare_files((const char *const *)flags.words, flags.run.config,
+                                             flags.run.suite, &flags.plan, error);
+    return report ? output_report(report, error) : EXIT_ERROR;
 }
 
 const Verb verb_compare = {

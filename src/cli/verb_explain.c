@@ -18,18 +18,11 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
                   "In place of perf: runs {command} and writes folded stacks to {output}", "CMD"),
         {0},
     };
-    g_auto(Arguments) arguments = {0};
-    g_auto(Outputs) outputs = {0};
-    g_auto(GateFlags) flags = {0};
-    g_autofree GOptionEntry *sides = side_flags(&flags), *reading = reading_flags(&flags),
-                            *measuring = measuring_flags(&flags), *files = outputs_flags(&outputs);
-    const GOptionEntry *tables[] = {own, sides, reading, measuring, files, NULL};
-    RunOptions request;
-    if (!verb_parse(verb, tables, argc, argv, &arguments, error) ||
-        !gate_flags_request(verb, &flags, &arguments, &request, error) || !outputs_check(&outputs, error))
+    const GOptionEntry *tables[] = {own, side_flags, GATE_FLAGS, output_flags, NULL};
+    if (!verb_parse_run(verb, tables, argc, argv, error))
         return EXIT_ERROR;
-    g_autoptr(Report) report = explain(&request, profile);
-    return outputs_deliver(&outputs, report, error);
+    g_autoptr(Report) report = explain(&flags.run, profile);
+    return output_report(report, error);
 }
 
 const Verb verb_explain = {

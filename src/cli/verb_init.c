@@ -38,64 +38,47 @@ static void print_outcome(const InitOutcome *outcome) {
         "Once these files are merged, one step is left:\n"
         "in Settings > Rules, require the status check 'benchgate' on %s.\n",
         outcome->branch);
-    g_autofree char *safe = log_safe(text->str);
-    fputs(safe, stdout);
+    output_print(log_safe(text->str));
 }
 
 /* The config is UTF-8, so other bytes could not be written to it. */
-static bool check_arguments(const Verb *verb, int argc, char **argv, const InitRequest *request,
-                            GError **error) {
+static bool check_encoding(int argc, char **argv, GError **error) {
     for (int i = 0; i < argc; i++)
         if (!g_utf8_validate(argv[i], -1, NULL))
             return fail(error, "argument %d is not UTF-8 text", i);
-    const PlanFlags *flags = request->flags;
-    bool describes_command = flags->build || flags->format || flags->pattern || flags->sections ||
-                             request->setup || request->results;
-    return flags->command || !describes_command ||
-           verb_misused(verb, error, "flags for building and reading a suite need its command, after '--'");
-}
-
-/* Leaves in `table` only the flags that are named. */
-static void keep_flags(GOptionEntry *table, const char *const *names) {
-    GOptionEntry *kept = table;
-    for (; table->long_name; table++)
-        if (g_strv_contains(names, table->long_name))
-            *kept++ = *table;
-    *kept = *table;
+    return true;
 }
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
-    g_auto(GateFlags) flags = {0};
-    g_auto(Arguments) arguments = {0};
-    g_autofree char *setup = NULL, *results = NULL, *action = NULL, *layout = NULL;
-    g_auto(GStrv) share = NULL;
+    static InitRequest request = {&flags.plan, .progress = show_progress};
     gboolean force = false, no_try = false;
     const GOptionEntry own[] = {
-        TEXT_FLAG("action", &action, "Where the workflows get benchgate from", "OWNER/NAME[@REF]"),
-        TEXT_FLAG("workflow", &layout, "fork-safe (the default), simple, comment or matrix", "NAME"),
+        TEXT_FLAG("action", &request.action, "Where the workflows get benchgate from", "OWNER/NAME[@REF]"),
+        TEXT_FLAG("workflow", &request.layout, "fork-safe (the default), simple, comment or matrix", "NAME"),
         {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Replace the config and workflows that are there"},
         {"no-try", 0, 0, G_OPTION_ARG_NONE, &no_try, "Write them without running the suite"},
-        TEXT_FLAG("setup", &setup, "Run this once on each side, before the build", "CMD"),
-        {"share", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &share, "An input that git does not track; repeat it",
-         "PATH"},
-        TEXT_FLAG("results", &results, "The file in which the command leaves its results", "FILE"),
+        TEXT_FLAG("setup", &request.setup, "Run this once on each side, before the build", "CMD"),
+        {"share", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.share,
+         "An input that git does not track; repeat it", "PATH"},
+        TEXT_FLAG("results", &request.results, "The file in which the command leaves its results", "FILE"),
         {0},
     };
-    g_autofree GOptionEntry *reading = reading_flags(&flags), *measuring = measuring_flags(&flags);
-    keep_flags(reading, (const char *[]){"threshold", "format", "pattern", "section", NULL});
-    keep_flags(measuring, (const char *[]){"build", "budget", NULL});
-    RunOptions gate;
-    if (!verb_parse(verb, (const GOptionEntry *[]){own, measuring, reading, NULL}, argc, argv, &arguments,
-                    error) ||
-        !gate_flags_request(verb, &flags, &arguments, &gate, error))
+    const GOptionEntry *tables[] = {own, build_flags, reading_flags, NULL};
+    if (!verb_parse_run(verb, tables, argc, argv, error) || !check_encoding(argc, argv, error))
         return EXIT_ERROR;
-    InitRequest request = {gate.flags, setup, results, share, action, layout, force, no_try, gate.progress};
+    const PlanFlags *plan = &flags.plan;
+    bool describes_command =
+        plan->build || plan->format || plan->pattern || plan->sections || request.setup || request.results;
+    if (describes_command && !plan->command)
+        return verb_misused(verb, "flags for building and reading a suite need its command, after '--'",
+                            error);
+    request.overwrites = force;
+    request.skips_trial = no_try;
     g_auto(InitOutcome) outcome = {0};
-    bool is_done = check_arguments(verb, argc, argv, &request, error) && init_run(&request, &outcome, error);
-    end_progress();
-    if (is_done)
-        print_outcome(&outcome);
-    return is_done ? EXIT_PASSED : EXIT_ERROR;
+    if (!init_run(&request, &outcome, error))
+        return EXIT_ERROR;
+    print_outcome(&outcome);
+    return EXIT_PASSED;
 }
 
 const Verb verb_init = {

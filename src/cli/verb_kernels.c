@@ -12,23 +12,21 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_ptr_array_add(passed, "benchgate kernels");
     for (int i = 0; i < argc; i++)
         g_ptr_array_add(is_timer_flag(argv[i]) ? passed : own, argv[i]);
-    g_autofree char *json = NULL;
-    g_auto(Arguments) arguments = {0};
     const GOptionEntry entries[] = {
-        TEXT_FLAG("json", &json, "Write the results here instead of printing them", "FILE"), {0}};
-    if (!verb_parse(verb, (const GOptionEntry *[]){entries, NULL}, own->len, (char **)own->pdata, &arguments,
-                    error))
+        TEXT_FLAG("json", &flags.json, "Write the results here instead of printing them", "FILE"), {0}};
+    if (!verb_parse(verb, (const GOptionEntry *[]){entries, NULL}, own->len, (char **)own->pdata, error))
         return EXIT_ERROR;
-    if (*arguments.words) {
-        verb_misused(verb, error, "unexpected argument '%s'", *arguments.words);
-        return EXIT_ERROR;
+    if (*flags.words) {
+        g_autofree char *problem = g_strdup_printf("unexpected argument '%s'", *flags.words);
+        return verb_misused(verb, problem, error);
     }
     g_autofree char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
     int status = kernel_suite_run(out, passed->len, (char **)passed->pdata);
     fclose(out);
-    return status == EXIT_ERROR || !file_write(json ? json : "-", text, error) ? EXIT_ERROR : status;
+    return status == EXIT_ERROR || !file_write(flags.json ? flags.json : "-", text, error) ? EXIT_ERROR
+                                                                                           : status;
 }
 
 const Verb verb_kernels = {

@@ -38,7 +38,7 @@ static bool check_patterns(const char *pattern, char *const *sections, GError **
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_autofree char *format = NULL, *pattern = NULL;
     g_auto(GStrv) sections = NULL;
-    const GOptionEntry flags[] = {
+    const GOptionEntry entries[] = {
         TEXT_FLAG("format", &format, "Read it as this format, whatever it looks like", "NAME"),
         TEXT_FLAG("pattern", &pattern,
                   "Read text by a regex with (?<value>), and perhaps (?<unit>), (?<name>) and (?<metric>)",
@@ -47,21 +47,19 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
          "A heading that prefixes the names under it; repeat it for inner headings", "REGEX"},
         {0},
     };
-    g_auto(Arguments) arguments = {0};
-    if (!verb_parse(verb, (const GOptionEntry *const[]){flags, NULL}, argc, argv, &arguments, error))
+    if (!verb_parse(verb, (const GOptionEntry *[]){entries, NULL}, argc, argv, error))
         return EXIT_ERROR;
-    if (g_strv_length(arguments.words) != 1 || arguments.command)
-        verb_misused(verb, error, "give one file to read, or - for standard input");
-    else if (sections && !pattern)
-        verb_misused(verb, error, "--section needs --pattern");
-    else if (pattern && format && !same(format, "pattern"))
-        verb_misused(verb, error, "give --pattern or --format, not both");
-    if (*error || !check_patterns(pattern, sections, error))
+    if (g_strv_length(flags.words) != 1 || flags.plan.command)
+        return verb_misused(verb, "give one file to read, or - for standard input", error);
+    if (sections && !pattern)
+        return verb_misused(verb, "--section needs --pattern", error);
+    if (pattern && format && !same(format, "pattern"))
+        return verb_misused(verb, "give --pattern or --format, not both", error);
+    if (!check_patterns(pattern, sections, error))
         return EXIT_ERROR;
-    const char *path = same(arguments.words[0], "-") ? "/dev/stdin" : arguments.words[0];
+    const char *path = same(flags.words[0], "-") ? "/dev/stdin" : flags.words[0];
     g_autoptr(Results) results = results_read_file(path, &(ReadOptions){format, pattern, sections}, error);
-    g_autofree char *json = results ? results_to_json(results) : NULL;
-    return json && file_write("-", json, error) ? EXIT_PASSED : EXIT_ERROR;
+    return results && output_write("-", results_to_json(results), error) ? EXIT_PASSED : EXIT_ERROR;
 }
 
 const Verb verb_parse_file = {"parse", "FILE", "Print the results that a harness's output holds, as JSON",

@@ -1,0 +1,51 @@
+/* The flags that several verbs take. */
+#include "cli/verb.h"
+
+Flags flags = {.run = {.flags = &flags.plan, .progress = show_progress}};
+
+const GOptionEntry side_flags[] = {
+    TEXT_FLAG("base", &flags.run.revisions[SIDE_BASE], "Default: the merge base with the default branch",
+              "REV"),
+    TEXT_FLAG("head", &flags.run.revisions[SIDE_HEAD], "Default: the working tree", "REV"),
+    TEXT_FLAG("base-dir", &flags.run.folders[SIDE_BASE], "A base that is built already", "DIR"),
+    TEXT_FLAG("head-dir", &flags.run.folders[SIDE_HEAD], "A head that is built already", "DIR"),
+    {0},
+};
+
+const GOptionEntry config_flags[] = {
+    TEXT_FLAG("config", &flags.run.config, "Default: .benchgate.yml", "FILE"),
+    TEXT_FLAG("suite", &flags.run.suite, "Only this suite of the config", "NAME"),
+    {0},
+};
+
+const GOptionEntry reading_flags[] = {
+    TEXT_FLAG("threshold", &flags.plan.threshold, "The slowdown that fails; default 5%", "PERCENT"),
+    TEXT_FLAG("format", &flags.plan.format, "How results are read; 'time' times the process", "NAME"),
+    TEXT_FLAG("pattern", &flags.plan.pattern, "Read results with a regex that has (?<value>)", "REGEX"),
+    {"section", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.plan.sections,
+     "A regex for headings; repeat it, outermost first", "REGEX"},
+    {0},
+};
+
+const GOptionEntry build_flags[] = {
+    TEXT_FLAG("build", &flags.plan.build, "Run this once on each side first", "CMD"),
+    TEXT_FLAG("budget", &flags.plan.budget, "Measuring time; default 10m, or 30s without a config", "TIME"),
+    {0},
+};
+
+const GOptionEntry measuring_flags[] = {
+    TEXT_FLAG("timeout", &flags.plan.timeout, "How long one process may take", "TIME"),
+    TEXT_FLAG("max-rounds", &flags.plan.max_rounds, "Stop after this many rounds", "N"),
+    TEXT_FLAG("mode", &flags.plan.mode, "auto, turns or lockstep", "MODE"),
+    TEXT_FLAG("filter", &flags.run.filter, "Only the benchmarks that match", "GLOB"),
+    TEXT_FLAG("variant", &flags.run.variant, "This job's place in a matrix", "NAME"),
+    TEXT_FLAG("shard", &flags.shard, "This job's share of the benchmarks, from 1", "I/N"),
+    {0},
+};
+
+const GOptionEntry output_flags[] = {
+    TEXT_FLAG("json", &flags.json, "Write the report as JSON; - is standard output", "FILE"),
+    TEXT_FLAG("markdown", &flags.markdown, "Write it as the comment would be", "FILE"),
+    TEXT_FLAG("html", &flags.html, "Write it as one self-contained page", "FILE"),
+    {0},
+};
