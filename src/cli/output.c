@@ -29,7 +29,8 @@ void show_progress(const char *text, bool is_step) {
     if (!is_step && now - shown_at < (is_live ? 0.1 : 30))
         return;
     shown_at = now;
-    g_autofree char *line = text_printable(text, is_live ? MAX(20, size.ws_col ? size.ws_col - 1 : 79) : 300);
+    int columns = size.ws_col ? size.ws_col : 80;
+    g_autofree char *line = text_printable(text, is_live ? MAX(20, columns - 1) : 300);
     g_autofree char *safe = log_safe(line);
     fprintf(stderr, is_live ? "\r\x1b[K%s" : "%s\n", safe);
     has_live_line = is_live;

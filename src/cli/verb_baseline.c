@@ -136,9 +136,11 @@ static int run_prune(const Verb *verb, int argc, char **argv, GError **error) {
         return verb_misused(verb, "--keep must be 1 or more", error);
     g_autoptr(Store) store = records_open_to_write(NULL, flags.store, error);
     g_autoptr(Plan) plan = store ? config_read_optional(store->repo, config, error) : NULL;
-    g_autofree char *tip = plan ? git_resolve(store->repo, head ? head : "HEAD", head ? error : NULL) : NULL;
+    if (!plan)
+        return EXIT_ERROR;
+    g_autofree char *tip = git_resolve(store->repo, head ? head : "HEAD", head ? error : NULL);
     Pruned pruned = {0};
-    if (!plan || (head && !tip) || !records_prune(store, plan, tip, keep, is_dry_run, &pruned, error))
+    if ((head && !tip) || !records_prune(store, plan, tip, keep, is_dry_run, &pruned, error))
         return EXIT_ERROR;
     print_notes(store->notes);
     const char *are_now = pruned.relinked == 1 ? "is now" : "are now";

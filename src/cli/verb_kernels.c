@@ -25,8 +25,9 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     FILE *out = open_memstream(&text, &length);
     int status = kernel_suite_run(out, passed->len, (char **)passed->pdata);
     fclose(out);
-    return status == EXIT_ERROR || !file_write(flags.json ? flags.json : "-", text, error) ? EXIT_ERROR
-                                                                                           : status;
+    if (status == EXIT_ERROR || !file_write(flags.json ? flags.json : "-", text, error))
+        return EXIT_ERROR;
+    return status;
 }
 
 const Verb verb_kernels = {
