@@ -60,8 +60,7 @@ static void offer_finding(const Report *report, const Finding *finding, const Pl
 }
 
 void acceptance_offer(const Report *report, const Plan *policy, PullState *saved) {
-    g_auto(Findings) findings;
-    findings_init(&findings, report);
+    g_auto(Findings) findings = findings_of(report);
     GString *list = g_string_new(NULL);
     saved->failing_count = saved->cut_short = 0;
     for (Section section = 0; section <= SECTION_DRIFTED; section++)
@@ -160,8 +159,7 @@ bool acceptance_grant(CiJob *job, const Target *target, const char *who, const c
 unsigned acceptance_cut_short(CiJob *job, const Target *target) {
     g_auto(GateComment) gate_comment = {0};
     const PullState *saved = &gate_comment.saved;
-    return gate_comment_find(job, target, &gate_comment, NULL) && same(saved->sha, target->sha) &&
-                   saved->state == STATE_SUCCESS
-               ? saved->cut_short
-               : 0;
+    if (!gate_comment_find(job, target, &gate_comment, NULL) || !same(saved->sha, target->sha))
+        return 0;
+    return saved->state == STATE_SUCCESS ? saved->cut_short : 0;
 }

@@ -12,8 +12,7 @@ enum { MOST_FAILURES = 8, MOST_PROFILES = 2, MOST_HOTSPOTS = 3 };
 static const double SMALLEST_GAIN = 0.01;
 
 static void annotate_row(const CiJob *job, const Findings *findings, const Comparison *row) {
-    g_auto(Cells) cells;
-    cells_init(&cells, findings, row, true);
+    g_auto(Cells) cells = cells_of(findings, row, true);
     g_autoptr(GString) message = g_string_new(cells.name);
     g_string_append_printf(message, "%s%s: %s", *cells.metric ? " " : "", cells.metric,
                            verdict_words[row->verdict]);
@@ -36,8 +35,7 @@ static void annotate_hotspots(const CiJob *job, const Profile *profile) {
 }
 
 static void annotate(const CiJob *job, const Report *report) {
-    g_auto(Findings) findings;
-    findings_init(&findings, report);
+    g_auto(Findings) findings = findings_of(report);
     size_t failures = findings.sections[SECTION_FAILING]->len;
     for (size_t i = 0; i < MIN(failures, MOST_FAILURES); i++)
         annotate_row(job, &findings, findings_at(&findings, SECTION_FAILING, i)->lead);

@@ -21,15 +21,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StepText, step_text_clear)
 
 enum { SHOWN_SKIPS = 5, SHOWN_NOTES = 20 };
 
-static const char *const range_remarks[] = {
-    [STEP_BROKEN] = "those before the last cannot be measured",
-    [STEP_NOISY] = "noise kept them from being told apart",
-    [STEP_GRADUAL] = "no one of them is past the threshold",
-    [STEP_FIX] = "they made it better",
+static const struct {
+    const char *mark, *colour, *icon;
+    const char *remark; /* on a range of commits */
+} kinds[] = {
+    [STEP_CULPRIT] = {"✗", "31", "🔴"},
+    [STEP_BROKEN] = {"?", "33", "🟠", "those before the last cannot be measured"},
+    [STEP_NOISY] = {"?", "33", "🟠", "noise kept them from being told apart"},
+    [STEP_GRADUAL] = {"?", "33", "🟠", "no one of them is past the threshold"},
+    [STEP_FIX] = {"✓", "32", "🟢", "they made it better"},
 };
 
 static StepText step_text(const Step *step) {
-    g_autofree char *path = benchmark_path(step->id.suite, step->id.name), *name = text_printable(path, 120);
+    g_autofree char *path = row_id_path(&step->id), *name = text_printable(path, 120);
     g_autofree char *metric = text_printable(step->id.metric, 60), *unit = text_printable(step->id.unit, 20);
     g_autofree char *low = percent_change_format(step->low), *high = percent_change_format(step->high);
     bool is_one = step->kind == STEP_CULPRIT || (step->kind == STEP_FIX && step->commits == 1);
@@ -38,7 +42,7 @@ static StepText step_text(const Step *step) {
         is_one ? g_strndup(step->commit, 7) : g_strdup_printf("%.7s..%.7s", step->before, step->commit),
         is_one ? text_printable(step->subject, 100)
                : g_strdup_printf("%u commit%s: %s", step->commits, plural(step->commits),
-                                 range_remarks[step->kind]),
+                                 kinds[step->kind].remark),
         same(metric, "time") ? g_strdup(name) : g_strconcat(name, " ", metric, NULL),
         quantity_format_like(step->base, unit, reference),
         quantity_format_like(step->head, unit, reference),
@@ -108,13 +112,6 @@ static GPtrArray *bisection_remarks(const Bisection *bisection) {
     return remarks;
 }
 
-static const struct {
-    const char *mark, *colour;
-} kinds[] = {
-    [STEP_CULPRIT] = {"✗", "31"}, [STEP_BROKEN] = {"?", "33"}, [STEP_NOISY] = {"?", "33"},
-    [STEP_GRADUAL] = {"?", "33"}, [STEP_FIX] = {"✓", "32"},
-};
-
 static void append_step(GString *out, const Step *step, bool is_first, bool colour) {
     g_auto(StepText) text = step_text(step);
     g_autofree char *title = g_strdup_printf("%s %s  %s", kinds[step->kind].mark, text.place, text.about);
@@ -144,11 +141,6 @@ char *render_bisection_terminal(const Bisection *bisection, bool colour) {
     return g_string_free(out, false);
 }
 
-static const char *const step_icons[] = {
-    [STEP_CULPRIT] = "🔴",    [STEP_BROKEN] = "🟠", [STEP_NOISY] = "🟠",
-    [STEP_GRADUAL] = "🟠", [STEP_FIX] = "🟢",
-};
-
 /* A bare whole id is what GitHub turns into a link. */
 static void add_table_line(GString *out, const Step *step, bool is_first) {
     g_auto(StepText) text = step_text(step);
@@ -158,7 +150,7 @@ static void add_table_line(GString *out, const Step *step, bool is_first) {
     else if (is_first)
         g_string_printf(commits, "%s ", step->commit);
     markup_text(commits, is_first ? text.about : "");
-    const char *icon = is_first ? step_icons[step->kind] : "";
+    const char *icon = is_first ? kinds[step->kind].icon : "";
     const TableCell row[] = {{icon},
                              {commits->str, CELL_MARKDOWN},
                              {text.row, CELL_CODE},

@@ -116,10 +116,20 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
     return text_printable(note->str, MESSAGE_CHARACTERS);
 }
 
-static char *name_cell(const Findings *findings, const Series *series) {
-    g_autofree char *path = findings->names_suites ? row_id_path(&series->id) : g_strdup(series->id.name);
-    g_autofree char *name =
-        series->id.variant ? g_strdup_printf("[%s] %s", series->id.variant, path) : g_strdup(path);
+char *benchmark_label(const RowId *id) {
+    g_autofree char *path = row_id_path(id);
+    return id->variant ? g_strdup_printf("[%s] %s", id->variant, path) : g_steal_pointer(&path);
+}
+
+char *row_label(const RowId *id, size_t max_characters) {
+    g_autofree char *name = benchmark_label(id);
+    g_autofree char *label = g_strjoin(" ", name, same(id->metric, "time") ? NULL : id->metric, NULL);
+    return text_printable(label, max_characters);
+}
+
+static char *name_cell(const Findings *findings, RowId id) {
+    id.suite = findings->names_suites ? id.suite : "";
+    g_autofree char *name = benchmark_label(&id);
     g_autofree char *whole = text_printable(name, G_MAXSIZE);
     long length = g_utf8_strlen(whole, -1);
     if (length <= NAME_CHARACTERS)
@@ -129,12 +139,13 @@ static char *name_cell(const Findings *findings, const Series *series) {
     return g_strconcat(start, "…", g_utf8_offset_to_pointer(whole, length - NAME_CHARACTERS / 2), NULL);
 }
 
-void cells_init(Cells *cells, const Findings *findings, const Comparison *row, bool is_first) {
+Cells cells_of(const Findings *findings, const Comparison *row, bool is_first) {
     const BaselineDelta *baseline = &row->baseline;
     bool is_own = row->series.role != ROLE_DERIVED && row->series.role != ROLE_CHECK;
     bool names_metric = !is_first || !same(row->series.id.metric, "time");
-    *cells = (Cells){
-        .name = is_first ? name_cell(findings, &row->series) : g_strdup(""),
+    return (Cells){
+        .row = row,
+        .name = is_first ? name_cell(findings, row->series.id) : g_strdup(""),
         .metric = text_printable(names_metric ? row->series.id.metric : "", METRIC_CHARACTERS),
         .columns =
             {

@@ -19,14 +19,21 @@ extern const char *const column_titles[COLUMN_COUNT];
 
 /* Every string is printable, bounded in length, and "" when there is nothing to say. */
 typedef struct {
+    const Comparison *row;
     char *name;   /* "" on a benchmark's later rows */
     char *metric; /* "" for a headline time */
     char *columns[COLUMN_COUNT];
 } Cells;
 
-void cells_init(Cells *cells, const Findings *findings, const Comparison *row, bool is_first);
+Cells cells_of(const Findings *findings, const Comparison *row, bool is_first);
 void cells_clear(Cells *cells);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cells, cells_clear)
+
+/* "[variant] suite/name", less what goes without saying. It is not yet printable. */
+char *benchmark_label(const RowId *id);
+
+/* The same with any metric but the time, and printable. */
+char *row_label(const RowId *id, size_t max_characters);
 
 /* "+38%" of the base's whole time, and "src/lex.c:120" or "". */
 char *hotspot_gain(const Hotspot *hotspot);

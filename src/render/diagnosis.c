@@ -3,16 +3,10 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "render/cells.h"
 #include "render/grid.h"
 
 enum { NAME_CHARACTERS = 80, FIGURE_WIDTH = 9, SHOWN_RULES = 12 };
-
-static char *row_name(const Series *series) {
-    g_autofree char *path = row_id_path(&series->id);
-    g_autofree char *name =
-        g_strconcat(path, same(series->id.metric, "time") ? NULL : " ", series->id.metric, NULL);
-    return text_printable(name, NAME_CHARACTERS);
-}
 
 static char *tenths_of_percent(double fraction) {
     return isinf(fraction) ? g_strdup("nothing") : g_strdup_printf("%.*f%%", fraction < 0.2, 100 * fraction);
@@ -24,7 +18,7 @@ static void append_table(GString *out, const GArray *sensitivities) {
     for (size_t i = 0; i < sensitivities->len; i++) {
         const Sensitivity *sensitivity = &g_array_index(sensitivities, Sensitivity, i);
         const Series *series = &sensitivity->row->series;
-        grid_add(&grid, row_name(series));
+        grid_add(&grid, row_label(&series->id, NAME_CHARACTERS));
         grid_add(&grid, quantity_format(sensitivity->row->base, series->id.unit));
         grid_add(&grid, tenths_of_percent(sensitivity->row->noise));
         grid_add(&grid, tenths_of_percent(ceil(1000 * sensitivity->least_caught) / 1000));

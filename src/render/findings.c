@@ -37,10 +37,10 @@ static int compare_findings(gconstpointer a, gconstpointer b) {
     return (first < second) - (first > second);
 }
 
-void findings_init(Findings *findings, const Report *report) {
-    *findings = (Findings){report};
+Findings findings_of(const Report *report) {
+    Findings findings = {report};
     for (Section section = 0; section < SECTION_COUNT; section++)
-        findings->sections[section] = g_array_new(false, false, sizeof(Finding));
+        findings.sections[section] = g_array_new(false, false, sizeof(Finding));
     for (size_t next = 0; next < report->comparisons->len;) {
         const Series *series = &report_at(report, next)->series;
         Finding finding = {.first = next, .section = SECTION_COUNT};
@@ -52,12 +52,13 @@ void findings_init(Findings *findings, const Report *report) {
                 finding.section = section_of(finding.lead);
             }
         finding.count = next - finding.first;
-        g_array_append_val(findings->sections[finding.section], finding);
-        findings->benchmarks++;
-        findings->names_suites |= !same(series->id.suite, report_at(report, 0)->series.id.suite);
+        g_array_append_val(findings.sections[finding.section], finding);
+        findings.benchmarks++;
+        findings.names_suites |= !same(series->id.suite, report_at(report, 0)->series.id.suite);
     }
     for (Section section = 0; section < SECTION_LISTED; section++)
-        g_array_sort(findings->sections[section], compare_findings);
+        g_array_sort(findings.sections[section], compare_findings);
+    return findings;
 }
 
 void findings_clear(Findings *findings) {

@@ -29,7 +29,7 @@ typedef struct {
     bool names_suites; /* there are several */
 } Findings;
 
-void findings_init(Findings *findings, const Report *report);
+Findings findings_of(const Report *report);
 void findings_clear(Findings *findings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
 

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "model/series.h"
+#include "render/cells.h"
 #include "render/grid.h"
 #include "render/markup.h"
 #include "render/terminal.h"
@@ -36,18 +37,6 @@ size_t steps_sharing_range(const GArray *steps, size_t first) {
            group[count].step->after == group->step->after)
         count++;
     return count;
-}
-
-/* "[variant] suite/name metric", less what goes without saying; printable. */
-static char *series_label(const RowId *id) {
-    g_autofree char *path = benchmark_path(id->suite, id->name);
-    g_autoptr(GString) label = g_string_new(NULL);
-    if (id->variant)
-        g_string_printf(label, "[%s] ", id->variant);
-    g_string_append(label, path);
-    if (!same(id->metric, "time"))
-        g_string_append_printf(label, " %s", id->metric);
-    return text_printable(label->str, LABEL_CHARACTERS);
 }
 
 /* "+18% … +23%", "exact", or "untested". */
@@ -105,7 +94,7 @@ static void append_series(GString *out, const History *history) {
         const HistoryPoint *first = history_point(series, 0),
                            *last = history_point(series, series->points->len - 1);
         g_autofree char *drift = percent_change_format(series->drift);
-        grid_add(&grid, series_label(&series->id));
+        grid_add(&grid, row_label(&series->id, LABEL_CHARACTERS));
         grid_add(&grid, value_text(last->measured, series->id.unit));
         grid_add(&grid, g_strdup_printf("%u", series->points->len));
         grid_add(&grid, trend_of(series));
@@ -125,7 +114,7 @@ static void append_steps(GString *out, const History *history, const SeriesStep 
     for (const SeriesStep *each = steps; each < steps + count; each++) {
         const HistorySeries *series = history_series(history, each->series);
         grid_add(&grid, g_strdup(directions[direction_of(history, each)].word));
-        grid_add(&grid, series_label(&series->id));
+        grid_add(&grid, row_label(&series->id, LABEL_CHARACTERS));
         grid_add(&grid, percent_change_format(each->step->change));
         grid_add(&grid, change_interval(each->step->low, each->step->high));
     }
@@ -166,7 +155,7 @@ char *render_baselines_terminal(const GArray *baselines) {
             grid_start("lrrrl", (const char *[]){"Benchmark", "Baseline", "Spread", "Records", "Newest"});
         for (; i < baselines->len && same(g_array_index(baselines, Baseline, i).machine, machine); i++) {
             const Baseline *row = &g_array_index(baselines, Baseline, i);
-            grid_add(&grid, series_label(&row->id));
+            grid_add(&grid, row_label(&row->id, LABEL_CHARACTERS));
             grid_add(&grid, value_text(row->value, row->id.unit));
             grid_add(&grid,
                      isnan(row->spread) ? g_strdup("") : g_strdup_printf("±%.1f%%", 100 * row->spread));
@@ -183,7 +172,7 @@ enum { MOST_ROWS = 40, MOST_RANGES = 10 };
 
 static void append_row(GString *out, const char *sign, const HistorySeries *series, double change, double low,
                        double high) {
-    g_autofree char *label = series_label(&series->id), *size = percent_change_format(change);
+    g_autofree char *label = row_label(&series->id, LABEL_CHARACTERS), *size = percent_change_format(change);
     g_autofree char *interval = change_interval(low, high);
     const TableCell row[] = {{sign}, {label, CELL_CODE}, {size, CELL_BOLD}, {interval}};
     markup_table_row(out, row, G_N_ELEMENTS(row));

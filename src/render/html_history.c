@@ -1,5 +1,6 @@
 /* The data of a history's page. */
 #include "model/series.h"
+#include "render/cells.h"
 #include "render/html.h"
 
 static const unsigned char body[] = {
@@ -70,9 +71,7 @@ static void add_step(cJSON *object, const HistoryStep *step) {
 }
 
 static void add_series(cJSON *object, const HistorySeries *series) {
-    g_autofree char *path = benchmark_path(series->id.suite, series->id.name);
-    g_autofree char *name =
-        series->id.variant ? g_strdup_printf("[%s] %s", series->id.variant, path) : g_strdup(path);
+    g_autofree char *name = benchmark_label(&series->id);
     html_add_text(object, "name", name);
     html_add_text(object, "metric", series->id.metric);
     html_add_text(object, "unit", series->id.unit);

@@ -56,8 +56,7 @@ static void add_observations(cJSON *object, const Series *series) {
 
 static cJSON *add_row(cJSON *benchmark, cJSON *rows, const Findings *findings, const Comparison *row) {
     bool is_first = !rows->child;
-    g_auto(Cells) cells;
-    cells_init(&cells, findings, row, is_first);
+    g_auto(Cells) cells = cells_of(findings, row, is_first);
     html_add_text(benchmark, "name", cells.name);
     cJSON *object = json_add_object(rows, NULL), *texts = json_add_object(object, "cells");
     for (Column column = 0; column < COLUMN_COUNT; column++)
@@ -154,8 +153,7 @@ static void add_summary(cJSON *root, const Findings *findings) {
 }
 
 char *render_report_html(const Report *report) {
-    g_auto(Findings) findings;
-    findings_init(&findings, report);
+    g_auto(Findings) findings = findings_of(report);
     g_autoptr(cJSON) data = cJSON_CreateObject();
     g_autofree char *headline = sentence_headline(&findings),
                     *title = g_strconcat("benchgate: ", headline, NULL);

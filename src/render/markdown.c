@@ -8,30 +8,16 @@
 
 enum { OPEN_FINDINGS = 10, HOTSPOTS = 5, PROFILES = 3, SECTION_RESERVE = 400 };
 
-static const char *icon_of(const Comparison *row) {
+static void append_line(GString *out, const Cells *cells, const bool *columns) {
     static const char *const icons[SECTION_COUNT] = {"🔴", "🟡", "☑️", "🟠", "🟢", "", ""};
-    return icons[section_of(row)];
-}
-
-typedef struct {
-    const Comparison *row;
-    Cells cells;
-} Line;
-
-static void line_clear(gpointer data) {
-    cells_clear(&((Line *)data)->cells);
-}
-
-static void append_line(GString *out, const Line *line, const bool *columns) {
-    const Cells *cells = &line->cells;
     g_autoptr(GString) name = g_string_new(NULL);
     markup_code(name, cells->name, true);
     if (*cells->metric)
         markup_text(g_string_append(name, *cells->name ? " " : "↳ "), cells->metric);
-    TableCell row[2 + COLUMN_COUNT] = {{icon_of(line->row)}, {name->str, CELL_MARKDOWN}};
+    TableCell row[2 + COLUMN_COUNT] = {{icons[section_of(cells->row)]}, {name->str, CELL_MARKDOWN}};
     for (Column column = 0; column < COLUMN_COUNT; column++)
         row[2 + column].text = columns[column] ? cells->columns[column] : NULL;
-    if (line->row->blocking && *cells->columns[COLUMN_CHANGE])
+    if (cells->row->blocking && *cells->columns[COLUMN_CHANGE])
         row[2 + COLUMN_CHANGE].style = CELL_BOLD;
     markup_table_row(out, row, G_N_ELEMENTS(row));
 }
@@ -45,8 +31,7 @@ static size_t gather_lines(const Findings *findings, Section section, size_t roo
         g_autoptr(GPtrArray) rows = finding_rows(findings, findings_at(findings, section, shown));
         size_t before = lines->len;
         for (size_t i = 0; i < rows->len && sized->len <= room; i++) {
-            Line line = {rows->pdata[i]};
-            cells_init(&line.cells, findings, line.row, i == 0);
+            Cells line = cells_of(findings, rows->pdata[i], i == 0);
             g_array_append_val(lines, line);
             append_line(sized, &line, every_column);
         }
@@ -60,14 +45,14 @@ static size_t gather_lines(const Findings *findings, Section section, size_t roo
 }
 
 static void append_table(GString *out, const Findings *findings, Section section, size_t room) {
-    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Line));
-    g_array_set_clear_func(lines, line_clear);
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Cells));
+    g_array_set_clear_func(lines, (GDestroyNotify)cells_clear);
     size_t left_out = findings->sections[section]->len - gather_lines(findings, section, room, lines);
     bool columns[COLUMN_COUNT] = {[COLUMN_BASE] = true, [COLUMN_HEAD] = true, [COLUMN_CHANGE] = true};
     g_autoptr(GString) titles = g_string_new("| | Benchmark |"), rule = g_string_new("|-|:-|");
     for (Column column = 0; column < COLUMN_COUNT; column++) {
         for (size_t i = 0; i < lines->len; i++)
-            columns[column] |= *g_array_index(lines, Line, i).cells.columns[column] != '\0';
+            columns[column] |= *g_array_index(lines, Cells, i).columns[column] != '\0';
         if (columns[column]) {
             g_string_append_printf(titles, " %s |", column_titles[column]);
             g_string_append(rule, column >= COLUMN_HISTORY ? ":-|" : "-:|");
@@ -76,7 +61,7 @@ static void append_table(GString *out, const Findings *findings, Section section
     if (lines->len > 0)
         g_string_append_printf(out, "%s\n%s\n", titles->str, rule->str);
     for (size_t i = 0; i < lines->len; i++)
-        append_line(out, &g_array_index(lines, Line, i), columns);
+        append_line(out, &g_array_index(lines, Cells, i), columns);
     g_string_append_c(out, '\n');
     if (left_out > 0)
         g_string_append_printf(out, "%zu more did not fit here; the JSON report has them all.\n\n", left_out);
@@ -188,14 +173,9 @@ static void append_ending(GString *out, const Findings *findings, const Markdown
         g_string_append_printf(out, "%s\n", options->footer);
 }
 
-static size_t less(size_t amount, size_t taken) {
-    return amount > taken ? amount - taken : 0;
-}
-
 char *render_markdown(const Report *report, const MarkdownOptions *options) {
     size_t limit = options->max_bytes ? options->max_bytes : G_MAXSIZE / 2;
-    g_auto(Findings) findings;
-    findings_init(&findings, report);
+    g_auto(Findings) findings = findings_of(report);
     GString *out = g_string_new(NULL);
     g_autoptr(GString) ending = g_string_new(NULL), profiles = g_string_new(NULL);
     append_heading(out, &findings, options);
@@ -212,7 +192,7 @@ char *render_markdown(const Report *report, const MarkdownOptions *options) {
         reserved += findings.sections[section]->len ? SECTION_RESERVE : 0;
     reserved += report->accepted_by ? 4 * SECTION_RESERVE : 0;
     for (Section section = 0; section < SECTION_COUNT; section++) {
-        append_section(out, &findings, section, less(limit, out->len + reserved));
+        append_section(out, &findings, section, limit - MIN(limit, out->len + reserved));
         if (section == SECTION_FAILING)
             g_string_append(out, profiles->str);
     }

@@ -125,8 +125,7 @@ char *sentence_headline(const Findings *findings) {
 }
 
 char *report_headline(const Report *report) {
-    g_auto(Findings) findings;
-    findings_init(&findings, report);
+    g_auto(Findings) findings = findings_of(report);
     return sentence_headline(&findings);
 }
 
@@ -145,8 +144,12 @@ static void append_revision(GString *text, const Revision *revision) {
         g_string_append_printf(text, "`%.7s`", revision->commit);
 }
 
-static void append_part(GString *text, const char *part) {
-    g_string_append_printf(text, "%s%s", text->len ? " · " : "", part);
+G_GNUC_PRINTF(2, 3) static void append_part(GString *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append(text, text->len ? " · " : "");
+    g_string_append_vprintf(text, format, arguments);
+    va_end(arguments);
 }
 
 static void append_method(GString *text, const Report *report) {
@@ -164,10 +167,8 @@ static void append_method(GString *text, const Report *report) {
     const char *mode = in_lockstep == noises->len ? "in lockstep" : "partly in lockstep";
     if (in_lockstep == 0)
         mode = "in turns";
-    g_autofree char *method =
-        g_strdup_printf("%s%u rounds %s, noise %.1f%%", noises->len > 1 ? "up to " : "", report->rounds, mode,
-                        100 * median_of((const double *)(void *)noises->data, noises->len));
-    append_part(text, method);
+    append_part(text, "%s%u rounds %s, noise %.1f%%", noises->len > 1 ? "up to " : "", report->rounds, mode,
+                100 * median_of((const double *)(void *)noises->data, noises->len));
 }
 
 char *sentence_circumstances(const Report *report) {
@@ -181,21 +182,20 @@ char *sentence_circumstances(const Report *report) {
     }
     if (report->variant) {
         g_autofree char *variant = text_printable(report->variant, 80);
-        g_string_append_printf(text, "%svariant `%s`", text->len ? " · " : "", variant);
+        append_part(text, "variant `%s`", variant);
     }
     if (report->shards)
-        g_string_append_printf(text, "%sshard %u/%u", text->len ? " · " : "", report->shard, report->shards);
+        append_part(text, "shard %u/%u", report->shard, report->shards);
     if (report->comparisons->len > 0) {
         g_autofree char *threshold = percent_format(report->threshold);
-        g_string_append_printf(text, "%sthreshold %s", text->len ? " · " : "", threshold);
+        append_part(text, "threshold %s", threshold);
     }
     append_method(text, report);
     if (report->seconds > 0 && report->machine.cpu) {
         g_autofree char *duration = duration_format(report->seconds),
                         *whole = machine_class(&report->machine);
-        g_autofree char *machine = text_printable(whole, 160),
-                        *part = g_strconcat(duration, " on ", machine, NULL);
-        append_part(text, part);
+        g_autofree char *machine = text_printable(whole, 160);
+        append_part(text, "%s on %s", duration, machine);
     }
     return g_string_free(text, false);
 }
@@ -255,17 +255,14 @@ GPtrArray *sentences_notes(const Findings *findings) {
         flips |= row->doubtful && row->caveats & CAVEAT_TWO_SPEEDS;
     }
     if (report->blocking && report->outcome == OUTCOME_INCONCLUSIVE)
-        g_ptr_array_add(notes, g_strdup("This fails the gate because `on-inconclusive` is `fail`."));
+        notes_add(notes, "This fails the gate because `on-inconclusive` is `fail`.");
     if (lacks_direction)
-        g_ptr_array_add(notes, g_strdup("Rows with no known direction are not gated. Give them one with a "
-                                        "rule: `{metric: NAME, better: lower}`."));
+        notes_add(notes, "Rows with no known direction are not gated. Give them one with a "
+                         "rule: `{metric: NAME, better: lower}`.");
     if (lost_coverage)
-        g_ptr_array_add(
-            notes,
-            g_strdup("If a missing benchmark was renamed, say so with a rule: `{match: NEW, was: OLD}`."));
+        notes_add(notes, "If a missing benchmark was renamed, say so with a rule: `{match: NEW, was: OLD}`.");
     if (flips)
-        g_ptr_array_add(
-            notes, g_strdup("An unstable row can be set aside with a rule: `{match: NAME, ignore: true}`."));
+        notes_add(notes, "An unstable row can be set aside with a rule: `{match: NAME, ignore: true}`.");
     g_autoptr(GPtrArray) sentences = issues_sentences(report->issues);
     for (size_t i = 0; i < sentences->len; i++)
         g_ptr_array_add(notes, text_printable(sentences->pdata[i], 600));

@@ -16,6 +16,40 @@ static const struct {
 } styles[SECTION_COUNT] = {{"✗", "31"}, {"?", "33"}, {"✓", "36"}, {"!", "33"},
                            {"✓", "32"}, {"·", "0"},  {" ", "2"}};
 
+static const char *skip_spaces(const char *text) {
+    while (g_unichar_isspace(g_utf8_get_char(text)))
+        text = g_utf8_next_char(text);
+    return text;
+}
+
+char *log_safe(const char *text) {
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *printable = text_printable(*line, G_MAXSIZE);
+        GString *safe = g_string_new(printable);
+        /* The runner obeys "::" at the start of a line, and "##[" anywhere. */
+        const char *start = skip_spaces(printable);
+        if (g_str_has_prefix(start, "::"))
+            g_string_insert_c(safe, start - printable, '\\');
+        g_string_replace(safe, "##[", "##\\[", 0);
+        replace_string(line, g_string_free(safe, false));
+    }
+    return g_strjoinv("\n", lines);
+}
+
+void log_append_line(GString *out, const char *text, const char *colour) {
+    g_autofree char *safe = log_safe(text);
+    g_string_append_printf(out, colour ? "\x1b[%sm%s\x1b[0m\n" : "%s%s\n", colour ? colour : "",
+                           g_strchomp(safe));
+}
+
+void log_append_sentence(GString *out, const char *sentence, const char *colour) {
+    g_autoptr(GString) plain = g_string_new(sentence);
+    g_string_replace(plain, "`", "", 0);
+    if (plain->len > 0)
+        log_append_line(out, plain->str, colour);
+}
+
 static size_t shown_findings(const Findings *findings, Section section) {
     return MIN(findings->sections[section]->len, section == SECTION_FAILING ? SHOWN_FAILING : SHOWN_OTHERS);
 }
@@ -23,8 +57,7 @@ static size_t shown_findings(const Findings *findings, Section section) {
 static void add_finding(Grid *grid, const Findings *findings, const Finding *finding, bool *is_filled) {
     g_autoptr(GPtrArray) rows = finding_rows(findings, finding);
     for (size_t i = 0; i < rows->len; i++) {
-        g_auto(Cells) cells;
-        cells_init(&cells, findings, rows->pdata[i], i == 0);
+        g_auto(Cells) cells = cells_of(findings, rows->pdata[i], i == 0);
         grid_add(grid, g_strconcat(styles[section_of(rows->pdata[i])].mark, " ", i ? "  ↳" : cells.name,
                                    *cells.metric ? " " : "", cells.metric, NULL));
         for (Column column = 0; column < COLUMN_COUNT; column++) {
@@ -98,8 +131,7 @@ char *failure_text(const Failure *failure) {
 
 char *render_terminal(const Report *report, bool colour) {
     static const char *const outcome_colours[] = {"1;32", "1;33", "1;31", "1;31"};
-    g_auto(Findings) findings;
-    findings_init(&findings, report);
+    g_auto(Findings) findings = findings_of(report);
     GString *out = g_string_new(NULL);
     if (findings.benchmarks > 0)
         append_table(out, &findings, colour);
