@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "model/record.h"
 
-static void add_step(cJSON *object, const Step *step) {
+static void add_step(cJSON *object, const Step *step, size_t order) {
     json_add_string(object, "commit", step->commit);
     json_add_string(object, "name", step->id.name);
     json_add_number(object, "change", step->change);
@@ -20,17 +20,20 @@ static void add_step(cJSON *object, const Step *step) {
     json_add_number(object, "low", step->low);
     json_add_number(object, "high", step->high);
     json_add_number(object, "rounds", step->rounds);
+    json_add_number(object, "order", order);
 }
 
 static void add_steps(cJSON *root, const Bisection *bisection) {
     cJSON *culprits = json_add_array(root, "culprits"), *ranges = json_add_array(root, "ranges");
     cJSON *fixes = json_add_array(root, "fixes");
+    cJSON *const lists[] = {[STEP_CULPRIT] = culprits,
+                            [STEP_BROKEN] = ranges,
+                            [STEP_NOISY] = ranges,
+                            [STEP_GRADUAL] = ranges,
+                            [STEP_FIX] = fixes};
     for (size_t i = 0; i < bisection->steps->len; i++) {
         const Step *step = bisection->steps->pdata[i];
-        cJSON *list = step->kind == STEP_CULPRIT ? culprits : step->kind == STEP_FIX ? fixes : ranges;
-        cJSON *object = json_add_object(list, NULL);
-        add_step(object, step);
-        json_add_number(object, "order", i);
+        add_step(json_add_object(lists[step->kind], NULL), step, i);
     }
 }
 

@@ -90,6 +90,13 @@ static bool is_job_id(const char *text) {
 }
 
 static bool read_header(const cJSON *root, Record *record, GError **error) {
+    unsigned version = json_count(root, "version");
+    if (version > RECORD_VERSION)
+        return fail(error,
+                    "it has format version %u, and this benchgate reads up to version %d; upgrade benchgate",
+                    version, RECORD_VERSION);
+    if (!version || !same(json_string(root, "kind"), "benchgate record"))
+        return fail(error, "it is not a benchgate record");
     const char *subject = json_string(root, "subject");
     record->commit = g_strdup(json_string(root, "commit"));
     record->subject = g_strdup(subject ? subject : "");
@@ -208,22 +215,11 @@ static bool read_suites(const cJSON *suites, Record *record, GError **error) {
 
 Record *record_parse(const char *text, bool *is_newer, GError **error) {
     g_autoptr(cJSON) root = json_parse(text, error);
-    unsigned version = json_count(root, "version");
     if (is_newer)
-        *is_newer = version > RECORD_VERSION;
-    if (!root)
-        return NULL;
-    if (version > RECORD_VERSION) {
-        fail(error, "it has format version %u, and this benchgate reads up to version %d; upgrade benchgate",
-             version, RECORD_VERSION);
-        return NULL;
-    }
-    if (!version || !same(json_string(root, "kind"), "benchgate record")) {
-        fail(error, "it is not a benchgate record");
-        return NULL;
-    }
+        *is_newer = json_count(root, "version") > RECORD_VERSION;
     g_autoptr(Record) record = record_new();
-    return read_header(root, record, error) && read_suites(json_object(root, "suites"), record, error)
-               ? g_steal_pointer(&record)
-               : NULL;
+    if (!root || !read_header(root, record, error) ||
+        !read_suites(json_object(root, "suites"), record, error))
+        return NULL;
+    return g_steal_pointer(&record);
 }

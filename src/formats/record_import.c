@@ -82,8 +82,7 @@ static bool import_data_js(const char *text, const char *cursor, const char *sui
 }
 
 /* asv keeps a file for each commit, machine and environment; the last two are part of the machine class. */
-static bool import_asv(const char *text, const cJSON *root, const char *suite, GPtrArray *records,
-                       unsigned *skipped) {
+static Record *read_asv(const char *text, const cJSON *root, const char *suite) {
     g_autoptr(Results) results = results_read(text, &(ReadOptions){.format = "asv"}, NULL);
     Record *record = imported_record("asv", json_string(root, "commit_hash"), suite, text);
     const cJSON *machine = json_object(root, "params");
@@ -101,8 +100,7 @@ static bool import_asv(const char *text, const cJSON *root, const char *suite, G
     record->subject = g_strdup("");
     if (results)
         add_results(record, results, suite, BETTER_UNKNOWN);
-    keep(record, records, skipped);
-    return true;
+    return record;
 }
 
 bool records_import(const char *text, const char *suite, GPtrArray *records, unsigned *skipped,
@@ -116,8 +114,9 @@ bool records_import(const char *text, const char *suite, GPtrArray *records, uns
         return false;
     if (json_object(root, "entries"))
         return import_data_js(text, start, suite, records, skipped, error);
-    if (json_get(root, "commit_hash") && json_object(root, "results"))
-        return import_asv(text, root, suite ? suite : "", records, skipped);
-    return fail_as(error, ERROR_NO_RESULTS,
-                   " it is neither github-action-benchmark's data.js nor one of asv's result files");
+    if (!json_get(root, "commit_hash") || !json_object(root, "results"))
+        return fail_as(error, ERROR_NO_RESULTS,
+                       " it is neither github-action-benchmark's data.js nor one of asv's result files");
+    keep(read_asv(text, root, suite ? suite : ""), records, skipped);
+    return true;
 }
