@@ -101,14 +101,6 @@ static int publish_only(CiJob *job, Target *target, GError **error) {
     return report_conclusion(report, error);
 }
 
-static int gate(CiJob *job, Target *target, GError **error) {
-    bool measures = job_does(job, CI_MEASURE) && runs_code(job, target);
-    if (!measures)
-        return publish_only(job, target, error);
-    return job_does(job, CI_PUBLISH) ? measure_and_publish(job, target, error)
-                                     : measure_only(job, target, error);
-}
-
 static int perform(CiJob *job, Target *target, GError **error) {
     if (target->reason)
         job_say(job, "%s", target->reason);
@@ -121,7 +113,10 @@ static int perform(CiJob *job, Target *target, GError **error) {
         return 0;
     switch (target->task) {
     case TASK_GATE:
-        return gate(job, target, error);
+        if (!job_does(job, CI_MEASURE) || !runs_code(job, target))
+            return publish_only(job, target, error);
+        return job_does(job, CI_PUBLISH) ? measure_and_publish(job, target, error)
+                                         : measure_only(job, target, error);
     case TASK_BISECT:
         return search_commits(job, target, error) ? 0 : CANNOT_JUDGE;
     case TASK_REFRESH:

@@ -31,7 +31,9 @@ static const char *after_words(const char *text, const char *words) {
     for (; *words; words = g_utf8_next_char(words), at = g_utf8_next_char(at))
         if (g_unichar_tolower(g_utf8_get_char(at)) != g_unichar_tolower(g_utf8_get_char(words)))
             return NULL;
-    return *at == ' ' ? at + 1 : *at ? NULL : at;
+    if (*at == ' ')
+        return at + 1;
+    return *at ? NULL : at;
 }
 
 /* People put commits and globs in backticks or quotes, if only to keep Markdown off them. */

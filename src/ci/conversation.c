@@ -149,6 +149,8 @@ static bool start(CiJob *job, Target *target, const CommentCommand *command, GEr
 }
 
 static bool obey(CiJob *job, Target *target, const CommentCommand *command, GError **error) {
+    if (target->is_closed)
+        return decline(job, target, "The pull request is closed.", NULL);
     if (command->problem)
         return command->kind == COMMAND_APPROVE ? ask_for_approval(job, target, command->problem)
                                                 : decline(job, target, command->problem, NULL);
@@ -187,10 +189,10 @@ bool target_from_comment(CiJob *job, Target *target, GError **error) {
     target->command = command_words[command.kind];
     target->pull = json_count(issue, "number");
     /* A stage that was given authorize's commit does not decide again. */
-    bool is_authorized = job->options->sha && may_start_a_run(&command), is_open = false;
+    bool is_authorized = job->options->sha && may_start_a_run(&command);
     if (!is_authorized && !may_command(job, target))
         return true;
-    if (!target_fetch_pull(job, target, target->pull, &is_open, error)) {
+    if (!target_fetch_pull(job, target, target->pull, error)) {
         decline(job, target, "The pull request could not be read; try again.", NULL);
         return false;
     }
@@ -200,6 +202,5 @@ bool target_from_comment(CiJob *job, Target *target, GError **error) {
         aim(target, &command);
         return true;
     }
-    return is_open ? obey(job, target, &command, error)
-                   : decline(job, target, "The pull request is closed.", NULL);
+    return obey(job, target, &command, error);
 }

@@ -94,21 +94,18 @@ static bool from_push(CiJob *job, Target *target, GError **error) {
                            branch);
     /* Only someone with write permission, or their bot, can have copied the commit here. */
     *target = (Target){.task = TASK_GATE, .sha = g_strdup(commit), .is_approved = true};
-    bool is_open = false;
-    return target_fetch_pull(job, target, number, &is_open, error);
+    return target_fetch_pull(job, target, number, error);
 }
 
-static bool from_schedule(CiJob *job, Target *target, GError **error) {
-    (void)job;
+static bool from_schedule(G_GNUC_UNUSED CiJob *job, Target *target, GError **error) {
     return aim_at_refresh(target, g_getenv("GITHUB_SHA"), branch_of(g_getenv("GITHUB_REF")), error);
 }
 
 static bool dispatch_pull(CiJob *job, Target *target, const char *typed, GError **error) {
     unsigned number = number_in("^\\s*#?(\\d{1,9})\\s*$", typed);
-    bool is_open = false;
     if (!number)
         return fail(error, "the input pr is '%s'; give a pull request's number", typed);
-    if (!target_fetch_pull(job, target, number, &is_open, error))
+    if (!target_fetch_pull(job, target, number, error))
         return false;
     /* This event may write the cache that trusted jobs read. */
     if (target->is_fork)
@@ -116,7 +113,7 @@ static bool dispatch_pull(CiJob *job, Target *target, const char *typed, GError 
                     "pull request %u is from a fork, which workflow_dispatch never runs; approve it in "
                     "a comment",
                     number);
-    if (!is_open && !job->options->sha)
+    if (target->is_closed && !job->options->sha)
         return fail(error, "pull request %u is closed", number);
     target->task = TASK_GATE;
     return true;
@@ -178,12 +175,13 @@ static bool from_workflow_run(CiJob *job, Target *target, GError **error) {
     target->sha = g_strdup(github_commit(run, "head_sha"));
     bool is_held = same(conclusion, "action_required");
     bool has_ended = conclusion || same(json_string(job->event, "action"), "completed");
-    if (is_held || (!has_ended && job->options->stage != CI_PUBLISH))
-        return job->is_repeated ? target_rest(target, TASK_NONE,
-                                              "That run may have ended since, so the status is left alone.")
-                                : target_rest(target, TASK_WAIT,
-                                              is_held ? "Waiting for a maintainer to approve the workflow run"
-                                                      : "Measuring");
+    if (is_held || (!has_ended && job->options->stage != CI_PUBLISH)) {
+        if (job->is_repeated)
+            return target_rest(target, TASK_NONE,
+                               "That run may have ended since, so the status is left alone.");
+        return target_rest(target, TASK_WAIT,
+                           is_held ? "Waiting for a maintainer to approve the workflow run" : "Measuring");
+    }
     target->task = TASK_GATE;
     Pull pull;
     if (!siblings_read(job, target, error))

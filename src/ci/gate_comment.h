@@ -25,8 +25,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GateComment, gate_comment_clear)
 /* Makes the text of a comment within `max_bytes`. */
 typedef char *(*Composer)(size_t max_bytes, const void *data);
 
-/* Writes the sticky's pull request's state and the composed text, more briefly if GitHub finds it too long.
- * With `afresh` it is a new comment, which notifies people. Any older comment of this gate's goes. */
+/* Writes the saved state and the composed text, more briefly if GitHub finds it too long. With `afresh` it is
+ * a new comment, which notifies people. Any older comment of this gate's goes. */
 bool gate_comment_write(CiJob *job, const Target *target, GateComment *gate_comment, bool afresh,
                         Composer compose, const void *data, GError **error);
 
@@ -37,18 +37,18 @@ bool comment_shrink(const GError *problem, size_t length, size_t *max_bytes);
 #define ACCEPTANCE_HINT                                                                                      \
     "If this is intended, someone with write permission can comment `/benchgate accept REASON`."
 
-/* Judges one part afresh, with the pull request's state's acceptance and none that the part came with. */
+/* Judges one part afresh, with the saved acceptance and none that the part came with. */
 void acceptance_judge(Report *part, const Plan *policy, const PullState *saved);
 
-/* Puts in the pull request's state what an acceptance of this report would cover, worst first. */
+/* Puts in `saved` what an acceptance of this report would cover, worst first. */
 void acceptance_offer(const Report *report, const Plan *policy, PullState *saved);
 
-/* Accepts what the comment shows for the head, and turns the status green. `cut_short` gets the pull
- * request's state's. The error is a sentence for a reply. */
+/* Accepts what the comment shows for the head, and turns the status green. `cut_short` gets the saved
+ * count. The error is a sentence for a reply. */
 bool acceptance_grant(CiJob *job, const Target *target, const char *who, const char *reason,
                       unsigned *cut_short, GError **error);
 
-/* The pull request's state's `cut_short` if the head's result has been accepted; otherwise 0. */
+/* The saved `cut_short` if the head's result has been accepted; otherwise 0. */
 unsigned acceptance_cut_short(CiJob *job, const Target *target);
 
 /* Comment commands: who may give them, and the reaction or reply that each gets. */

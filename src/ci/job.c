@@ -55,8 +55,7 @@ static void identify_run(CiJob *job) {
 /* Jobs of a matrix that each do every stage would overwrite one another's status, so each gets its own. */
 static char *gate_name(const CiOptions *options) {
     const char *variant = options->stage == CI_ALL_STAGES ? options->variant : NULL;
-    g_autofree char *name = options->name && variant ? g_strconcat(options->name, "/", variant, NULL)
-                                                     : g_strdup(variant ? variant : options->name);
+    g_autofree char *name = options->name ? g_strjoin("/", options->name, variant, NULL) : g_strdup(variant);
     return name ? text_printable(name, NAME_CHARACTERS) : NULL;
 }
 

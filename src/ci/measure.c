@@ -28,7 +28,6 @@ bool measure_request(const CiJob *job, const Target *target, RunOptions *request
         .filter = target->filter,
         .variant = options->variant,
         .ignores_paths = target->filter != NULL,
-
         .progress = options->progress,
     };
     return (!options->shard || shard_parse(options->shard, &request->shard, &request->shards, error)) &&
@@ -79,8 +78,8 @@ static Report *run_gate(const RunOptions *request, bool is_settling) {
 
 /* A run stops soon after its first failure. If that failure has been accepted, what the early stop left open
  * could hide another, so the run is made again in full. */
-static Report *honour_acceptance(CiJob *job, Target *target, RunOptions *request, Report *first) {
-    g_autoptr(Report) report = first;
+static Report *run_with_acceptance(CiJob *job, Target *target, const RunOptions *request) {
+    g_autoptr(Report) report = run_gate(request, target->is_settling);
     g_auto(GateComment) gate_comment = {0};
     bool is_brand_new = same(json_string(job->event, "action"), "opened") && job->attempt <= 1;
     if (!report->blocking || !target->pull || is_brand_new)
@@ -124,8 +123,7 @@ Report *measure_gate(CiJob *job, Target *target) {
     request.revisions[SIDE_BASE] = base;
     request.revisions[SIDE_HEAD] = target->merge ? target->merge : target->sha;
     job_forget_comments(job);
-    Report *report = base ? honour_acceptance(job, target, &request, run_gate(&request, target->is_settling))
-                          : report_of_error(target, problem);
+    Report *report = base ? run_with_acceptance(job, target, &request) : report_of_error(target, problem);
     if (base && !target->merge && !same(base, target->base))
         allow_for_bare_head(report, need);
     replace_string(&report->variant, g_strdup(request.variant));

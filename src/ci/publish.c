@@ -28,8 +28,7 @@ static char *compose_report(size_t max_bytes, const void *data) {
     return render_markdown(draft->report, &(MarkdownOptions){max_bytes, draft->job->name, footer->str});
 }
 
-static char *compose_wait(size_t max_bytes, const void *data) {
-    (void)max_bytes;
+static char *compose_wait(G_GNUC_UNUSED size_t max_bytes, const void *data) {
     const Draft *draft = data;
     g_autofree char *line = target_approval_line(draft->target);
     GString *text = g_string_new("### ⏳ ");

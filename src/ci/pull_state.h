@@ -5,7 +5,7 @@
 #include "model/report.h"
 
 typedef struct {
-    char *sha;              /* that the comment is about; NULL in an empty pull request's state */
+    char *sha;              /* that the comment is about; NULL in an empty state */
     gint64 run, written_in; /* the workflow runs that measured it, and that published it */
     double ended_at;        /* as in the report */
     bool is_of_merge;       /* the pull request is gated on GitHub's test merges, not its bare heads */
@@ -31,7 +31,7 @@ static inline bool pull_state_wants_merge(const PullState *saved, bool is_approv
 /* One line of base64. The lists lose their last rows as needed to stay near `max_bytes`. */
 char *pull_state_encode(const PullState *saved, size_t max_bytes);
 
-/* What cannot be read gives an empty pull request's state. */
+/* What cannot be read gives an empty state. */
 PullState pull_state_decode(const char *text);
 
 /* Rows go by a hash of their identity, to fit many in a comment. `variant` is the report's, or NULL. */

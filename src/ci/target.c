@@ -47,15 +47,14 @@ bool target_take_pull(const CiJob *job, Target *target, const Pull *pull, GError
     return target->base || fail(error, "cannot find the target branch '%s' on origin", pull->branch);
 }
 
-bool target_fetch_pull(const CiJob *job, Target *target, unsigned number, bool *is_open, GError **error) {
+bool target_fetch_pull(const CiJob *job, Target *target, unsigned number, GError **error) {
     const CiOptions *options = job->options;
     target->pull = number;
-    *is_open = true;
     g_autoptr(GError) problem = NULL;
     g_autoptr(cJSON) answer = github_get_pull(job->github, number, &problem);
     Pull pull;
     if (answer && pull_read(answer, &pull, &problem)) {
-        *is_open = pull.is_open;
+        target->is_closed = !pull.is_open;
         target->pull_head = g_strdup(pull.head);
         return target_take_pull(job, target, &pull, error);
     }

@@ -27,6 +27,7 @@ typedef struct {
     char *source;    /* the label of its own branch, or NULL */
     char *pull_head; /* its head, if this job has asked the API */
     bool is_queued;  /* a merge group: the pull request's acceptance counts, but it gets no comment */
+    bool is_closed;  /* as target_fetch_pull found it */
     bool is_fork;
     bool is_approved; /* someone with write permission has named this very commit */
     bool is_settling; /* an accepted run left rows open; the status stays green while they are measured */
@@ -48,8 +49,8 @@ bool target_rest(Target *target, Task task, const char *format, ...) G_GNUC_PRIN
 /* Aims at a pull request's head, or at the commits that the stage is held to. */
 bool target_take_pull(const CiJob *job, Target *target, const Pull *pull, GError **error);
 
-/* The same, for a pull request that is looked up. Sets `is_open`. */
-bool target_fetch_pull(const CiJob *job, Target *target, unsigned number, bool *is_open, GError **error);
+/* The same, for a pull request that is looked up. */
+bool target_fetch_pull(const CiJob *job, Target *target, unsigned number, GError **error);
 
 /* Whether the commit is on the target branch, which may have moved past `base` by now. */
 bool target_branch_has(const Target *target, const char *commit);
