@@ -29,12 +29,11 @@ static const struct {
 enum { HARNESS_COUNT = G_N_ELEMENTS(harnesses), LISTED_SOURCES = 6 };
 
 typedef struct {
-    const Site *site;
+    const Project *project;
     GStrv sources[HARNESS_COUNT];
     Draft *draft;
-    char *tree;          /* where the project was configured */
-    GPtrArray *targets;  /* of the whole project: cJSON */
-    GPtrArray *packages; /* static strings */
+    char *tree;         /* where the project was configured */
+    GPtrArray *targets; /* of the whole project: cJSON */
     GString *build;
 } Search;
 
@@ -44,14 +43,13 @@ static void search_clear(Search *search) {
     draft_free(search->draft);
     g_free(search->tree);
     g_ptr_array_unref(search->targets);
-    g_ptr_array_unref(search->packages);
     g_string_free(search->build, true);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
-static GStrv benchmark_sources(const Site *site, size_t harness) {
-    g_auto(GStrv) users = site_search(site, SOURCE_GLOBS, harnesses[harness].include),
-                  definers = site_search(site, SOURCE_GLOBS, harnesses[harness].definition);
+static GStrv benchmark_sources(const Project *project, size_t harness) {
+    g_auto(GStrv) users = project_search(project, SOURCE_GLOBS, harnesses[harness].include),
+                  definers = project_search(project, SOURCE_GLOBS, harnesses[harness].definition);
     g_autoptr(GStrvBuilder) both = g_strv_builder_new();
     for (char **file = definers; *file; file++)
         if (g_strv_contains((const char *const *)users, *file))
@@ -60,14 +58,14 @@ static GStrv benchmark_sources(const Site *site, size_t harness) {
 }
 
 /* Turns on the project's options for benchmarks, such as FOO_BUILD_BENCHMARKS. */
-static void append_options(GString *command, const Site *site) {
+static void append_options(GString *command, const Project *project) {
     g_autoptr(GRegex) option =
         g_regex_new("^\\s*(?:cmake_dependent_)?option\\s*\\(\\s*(?!\\w*(?:SKIP|DISABLE|WITHOUT|NO_))"
                     "((?:\\w+_)?BENCH(?:MARK(?:S|ING)?|ES)?(?:_ENABLED?)?)\\s",
                     G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
-    g_auto(GStrv) files = site_search(site, "*CMakeLists.txt *.cmake", "BENCH|[Bb]ench");
+    g_auto(GStrv) files = project_search(project, "*CMakeLists.txt *.cmake", "BENCH|[Bb]ench");
     for (char **file = files; *file; file++) {
-        g_autofree char *text = site_read(site, *file);
+        g_autofree char *text = project_read(project, *file);
         g_autoptr(GMatchInfo) match = NULL;
         for (g_regex_match(option, text ? text : "", 0, &match); g_match_info_matches(match);
              g_match_info_next(match, NULL)) {
@@ -78,7 +76,7 @@ static void append_options(GString *command, const Site *site) {
 }
 
 static void read_targets(Search *search, const Build *build) {
-    search->tree = g_build_filename(build->path, search->site->folder, NULL);
+    search->tree = g_build_filename(build->path, search->project->folder, NULL);
     g_auto(GStrv) replies = paths_matching(search->tree, BUILD_FOLDER "/.cmake/api/v1/reply/target-*.json");
     for (char **reply = replies; *reply; reply++) {
         cJSON *target = json_read_file(*reply, NULL);
@@ -88,16 +86,16 @@ static void read_targets(Search *search, const Build *build) {
 }
 
 static bool configure(Search *search, const char *build_folder, GError **error) {
-    const Site *site = search->site;
+    const Project *project = search->project;
     g_autoptr(Plan) plan = plan_new();
     plan->setup = g_strdup_printf("mkdir -p %s/.cmake/api/v1/query && "
                                   "touch %s/.cmake/api/v1/query/codemodel-v2",
                                   build_folder, build_folder);
     plan->build = g_strdup(search->build->str);
-    progress_say(search->site->progress, true, "Asking CMake which targets hold the benchmarks");
-    g_autofree char *commit = git_resolve(site->repo, "HEAD", error);
-    g_auto(GStrv) changes = commit ? git_uncommitted_changes(site->repo, error) : NULL;
-    g_autoptr(Workspace) workspace = changes ? workspace_open(site->repo, site->progress, error) : NULL;
+    progress_say(search->project->progress, true, "Asking CMake which targets hold the benchmarks");
+    g_autofree char *commit = git_resolve(project->repo, "HEAD", error);
+    g_auto(GStrv) changes = commit ? git_uncommitted_changes(project->repo, error) : NULL;
+    g_autoptr(Workspace) workspace = changes ? workspace_open(project->repo, project->progress, error) : NULL;
     if (!workspace)
         return false;
     g_autoptr(GError) problem = NULL;
@@ -121,21 +119,22 @@ static bool compiles_any(const cJSON *target, GStrv files) {
     return false;
 }
 
-/* A library that is no target of the project comes from the system. */
+/* A library that is no target of the project comes from the system, so the toolchain lists its package. */
 static void need_library(Search *search, const char *target, const char *package) {
     for (size_t i = 0; target && i < search->targets->len; i++)
         if (same(json_string(search->targets->pdata[i], "name"), target))
             return;
-    if (package && !g_ptr_array_find(search->packages, package, NULL))
-        g_ptr_array_add(search->packages, (char *)package);
+    GString *toolchain = search->draft->toolchain;
+    if (package && !strstr(toolchain->str, package))
+        g_string_append_printf(toolchain, " %s", package);
 }
 
 /* Catch2 runs a program's other tests too, and hides some benchmarks, unless it is given their tag. */
-static const char *catch2_selection(const Site *site, const cJSON *target) {
+static const char *catch2_selection(const Project *project, const cJSON *target) {
     static const char *const tags[][2] = {{"\\[!benchmark]", " '[!benchmark]'"},
                                           {"\\[\\.?benchmark]", " '[benchmark]'"}};
     for (size_t i = 0; i < G_N_ELEMENTS(tags); i++) {
-        g_auto(GStrv) tagged = site_search(site, SOURCE_GLOBS, tags[i][0]);
+        g_auto(GStrv) tagged = project_search(project, SOURCE_GLOBS, tags[i][0]);
         if (compiles_any(target, tagged))
             return tags[i][1];
     }
@@ -156,10 +155,11 @@ static void add_target(Search *search, const cJSON *target) {
     g_autofree char *program =
         g_build_filename(inside ? "." : BUILD_FOLDER, inside ? inside : artifact, NULL);
     const char *selection =
-        same(harnesses[harness].name, "Catch2") ? catch2_selection(search->site, target) : "";
+        same(harnesses[harness].name, "Catch2") ? catch2_selection(search->project, target) : "";
     g_autofree char *word = text_shell_word(program),
                     *run = g_strconcat(word, " ", harnesses[harness].flags, selection, NULL);
-    draft_add_suite(search->draft, name, search->site->folder, run)->needs_gpu = harnesses[harness].needs_gpu;
+    draft_add_suite(search->draft, name, search->project->folder, run)->needs_gpu =
+        harnesses[harness].needs_gpu;
     search->draft->kind = harnesses[harness].name;
     g_string_append_printf(search->build, " %s", name);
 
@@ -170,7 +170,7 @@ static void add_target(Search *search, const cJSON *target) {
 }
 
 /* Each source, or where there are many, their kind of file in a folder that is named for benchmarks. */
-static void add_harness_files(Draft *draft, const Site *site, GStrv sources) {
+static void add_harness_files(Draft *draft, const Project *project, GStrv sources) {
     for (char **source = sources; *source; source++) {
         g_autofree char *folder = g_path_get_dirname(*source);
         g_autofree char *glob =
@@ -178,47 +178,43 @@ static void add_harness_files(Draft *draft, const Site *site, GStrv sources) {
                     g_regex_match_simple("(^|/)(micro)?bench(es|marks?)?(/|$)", folder, G_REGEX_CASELESS, 0)
                 ? g_strdup_printf("%s/*%s", folder, strrchr(*source, '.'))
                 : g_strdup(*source);
-        draft_add_harness(draft, site->folder, glob);
+        draft_add_harness(draft, project->folder, glob);
     }
 }
 
-static void add_toolchain(Draft *draft, const GPtrArray *packages) {
-    for (size_t i = 0; i < packages->len; i++)
-        g_string_append_printf(draft->toolchain, "%s %s%s",
-                               i ? "" : "sudo apt-get update && sudo apt-get install -y",
-                               (const char *)packages->pdata[i], i + 1 == packages->len ? "\n" : "");
-}
-
-bool detect_cmake(const Site *site, GPtrArray *drafts, GError **error) {
-    if (!site_has(site, "CMakeLists.txt"))
-        return true;
-    g_auto(Search) search = {site, .draft = draft_new("CMake"),
+Draft *detect_cmake(const Project *project, GError **error) {
+    if (!project_has(project, "CMakeLists.txt"))
+        return NULL;
+    g_auto(Search) search = {project, .draft = draft_new("CMake"),
                              .targets = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete),
-                             .packages = g_ptr_array_new(), .build = g_string_new(NULL)};
+                             .build = g_string_new(NULL)};
     const char *example = NULL;
     for (size_t i = 0; i < HARNESS_COUNT; i++) {
-        search.sources[i] = benchmark_sources(site, i);
+        search.sources[i] = benchmark_sources(project, i);
         example = example ? example : *search.sources[i];
-        add_harness_files(search.draft, site, search.sources[i]);
+        add_harness_files(search.draft, project, search.sources[i]);
     }
     if (!example)
-        return true;
-    g_autofree char *relative = g_build_filename(site->folder, BUILD_FOLDER, NULL);
-    g_autofree char *source = text_shell_word(*site->folder ? site->folder : "."),
+        return NULL;
+    g_autofree char *relative = g_build_filename(project->folder, BUILD_FOLDER, NULL);
+    g_autofree char *source = text_shell_word(*project->folder ? project->folder : "."),
                     *build_folder = text_shell_word(relative);
     g_string_printf(search.build, "cmake -S %s -B %s -DCMAKE_BUILD_TYPE=Release", source, build_folder);
-    append_options(search.build, site);
+    append_options(search.build, project);
     if (!configure(&search, build_folder, error))
-        return false;
+        return NULL;
     g_string_append_printf(search.build, "\ncmake --build %s --parallel \"$(nproc)\" --target", build_folder);
     for (size_t i = 0; i < search.targets->len; i++)
         add_target(&search, search.targets->pdata[i]);
-    if (search.draft->plan->suites->len == 0)
-        return fail(error,
-                    "%s has benchmarks, but no executable is built from it unless CMake gets more options",
-                    example);
+    if (search.draft->plan->suites->len == 0) {
+        fail(error, "%s has benchmarks, but no executable is built from it unless CMake gets more options",
+             example);
+        return NULL;
+    }
     search.draft->plan->build = g_strconcat(search.build->str, "\n", NULL);
-    add_toolchain(search.draft, search.packages);
-    g_ptr_array_add(drafts, g_steal_pointer(&search.draft));
-    return true;
+    if (search.draft->toolchain->len > 0) {
+        g_string_prepend(search.draft->toolchain, "sudo apt-get update && sudo apt-get install -y");
+        g_string_append_c(search.draft->toolchain, '\n');
+    }
+    return g_steal_pointer(&search.draft);
 }

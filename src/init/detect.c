@@ -1,8 +1,9 @@
-/* Finds a repository's benchmarks. A kind of project is a Detector, listed in detect.c. */
+/* Finds a repository's benchmarks, and drafts a config for them. Each kind of project has a Detector. */
 #include "init/draft.h"
 
 #include "base/file.h"
 #include "base/glob.h"
+#include "config/settings.h"
 #include "git/git.h"
 
 static Detector *const detectors[] = {detect_cmake, detect_cargo, detect_go, detect_python, detect_npm};
@@ -12,17 +13,55 @@ static const char *const foreign_folders[] = {
     "third_party", "third-party", "thirdparty", "3rdparty",     "vendor",        "extern", "external",
     "_deps",       "testdata",    "fixtures",   "node_modules", "site-packages", NULL};
 
-bool site_has(const Site *site, const char *name) {
-    g_autofree char *path = g_build_filename(site->path, name, NULL);
+Draft *draft_new(const char *kind) {
+    Draft draft = {kind, plan_new(), g_string_new(NULL)};
+    return g_memdup2(&draft, sizeof draft);
+}
+
+void draft_free(Draft *draft) {
+    if (!draft)
+        return;
+    plan_free(draft->plan);
+    g_string_free(draft->toolchain, true);
+    draft_free(draft->fallback);
+    g_free(draft);
+}
+
+Suite *draft_add_suite(Draft *draft, const char *name, const char *folder, const char *run) {
+    Suite *suite = plan_add_suite(draft->plan);
+    suite->name = g_strdup(name);
+    suite->cwd = *folder ? g_strdup(folder) : NULL;
+    suite->run = g_strdup(run);
+    return suite;
+}
+
+void draft_add_harness(Draft *draft, const char *folder, const char *glob) {
+    g_autofree char *whole = g_build_filename(folder, glob, NULL);
+    if (!draft->plan->harness || !g_strv_contains((const char *const *)draft->plan->harness, whole))
+        setting_assign(setting_find(plan_settings, "harness"), draft->plan, whole, NULL);
+}
+
+void draft_absorb(Draft *draft, Draft *other) {
+    while (other->plan->suites->len > 0)
+        g_ptr_array_add(draft->plan->suites, g_ptr_array_steal_index(other->plan->suites, 0));
+    for (char **glob = other->plan->harness; glob && *glob; glob++)
+        draft_add_harness(draft, "", *glob);
+    if (other->plan->build)
+        replace_string(&draft->plan->build, g_steal_pointer(&other->plan->build));
+    g_string_append(draft->toolchain, other->toolchain->str);
+}
+
+bool project_has(const Project *project, const char *name) {
+    g_autofree char *path = g_build_filename(project->path, name, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-char *site_read(const Site *site, const char *name) {
-    g_autofree char *path = g_build_filename(site->path, name, NULL);
+char *project_read(const Project *project, const char *name) {
+    g_autofree char *path = g_build_filename(project->path, name, NULL);
     return file_read_text(path, LIMIT_CONFIG_BYTES, NULL);
 }
 
-GStrv site_search(const Site *site, const char *globs, const char *regex) {
+GStrv project_search(const Project *project, const char *globs, const char *regex) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new(), files = g_strv_builder_new();
     g_auto(GStrv) wanted = g_strsplit(globs, " ", -1);
 
@@ -32,7 +71,7 @@ GStrv site_search(const Site *site, const char *globs, const char *regex) {
         g_strv_builder_add(words, exclusion);
     }
     g_auto(GStrv) pathspecs = g_strv_builder_end(words);
-    g_auto(GStrv) found = git_grep(site->path, regex, pathspecs);
+    g_auto(GStrv) found = git_grep(project->path, regex, pathspecs);
     for (char **file = found; *file; file++)
         if (g_utf8_validate(*file, -1, NULL))
             g_strv_builder_add(files, *file);
@@ -40,15 +79,15 @@ GStrv site_search(const Site *site, const char *globs, const char *regex) {
 }
 
 /* Where all the code is in the benchmarks' files, sharing the head's would hide every change. */
-static void keep_code_apart(const Site *site, Draft *draft) {
-    g_auto(GStrv) sources = site_search(
-        site,
+static void keep_code_apart(const Project *project, Draft *draft) {
+    g_auto(GStrv) sources = project_search(
+        project,
         "*.c *.cc *.cpp *.cxx *.cu *.cuh *.h *.hh *.hpp *.go *.rs *.py *.pyx *.js *.mjs *.cjs *.ts *.tsx",
         ".");
     for (; draft; draft = draft->fallback) {
         bool has_other_code = false;
         for (char **source = sources; draft->plan->harness && *source && !has_other_code; source++) {
-            g_autofree char *path = g_build_filename(site->folder, *source, NULL);
+            g_autofree char *path = g_build_filename(project->folder, *source, NULL);
             has_other_code = !globs_match_path(draft->plan->harness, path);
         }
         if (!has_other_code)
@@ -61,14 +100,17 @@ static void detect_folder(const char *repo, const char *folder, Progress progres
     if (drafts->len > 0 || problems->len > 0)
         return;
     g_autofree char *path = g_build_filename(repo, folder, NULL);
-    Site site = {repo, folder, path, progress};
+    Project project = {repo, folder, path, progress};
     for (size_t i = 0; i < G_N_ELEMENTS(detectors); i++) {
         g_autoptr(GError) problem = NULL;
-        if (!detectors[i](&site, drafts, &problem))
+        Draft *draft = detectors[i](&project, &problem);
+        if (draft) {
+            keep_code_apart(&project, draft);
+            g_ptr_array_add(drafts, draft);
+        } else if (problem) {
             g_ptr_array_add(problems, g_strdup(problem->message));
+        }
     }
-    for (size_t i = 0; i < drafts->len; i++)
-        keep_code_apart(&site, drafts->pdata[i]);
 }
 
 GPtrArray *detect_repository(const char *repo, const char *here, Progress progress, GPtrArray *problems) {

@@ -31,21 +31,21 @@ typedef struct {
     const char *folder; /* from the root; "" for the root itself */
     const char *path;   /* absolute */
     Progress progress;
-} Site;
+} Project;
 
-/* Adds to `drafts` if the site is its kind of project and has benchmarks. False if it has, and no draft
+/* NULL if the project is of another kind or has no benchmarks; with an error, if it has some and no draft
  * could be made. */
-typedef bool Detector(const Site *site, GPtrArray *drafts, GError **error);
+typedef Draft *Detector(const Project *project, GError **error);
 Detector detect_cmake, detect_cargo, detect_go, detect_python, detect_npm;
 
-bool site_has(const Site *site, const char *name);
+bool project_has(const Project *project, const char *name);
 
 /* A file's text, or NULL. */
-char *site_read(const Site *site, const char *name);
+char *project_read(const Project *project, const char *name);
 
-/* The project's own files, from the site, that match one of the space-separated `globs` and have a line
+/* The project's own files, from its folder, that match one of the space-separated `globs` and have a line
  * matching the POSIX extended `regex`. Never NULL. */
-GStrv site_search(const Site *site, const char *globs, const char *regex);
+GStrv project_search(const Project *project, const char *globs, const char *regex);
 
 /* Drafts for the first of these that has benchmarks: the root, the folder `here`, a folder in the root.
  * What kept a project from being drafted is added to `problems`. */

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/quantity.h"
+#include "base/text.h"
 #include "config/config.h"
 #include "config/settings.h"
 #include "git/git.h"
@@ -81,14 +82,6 @@ static Draft *draft_from_command(const Setup *setup, GError **error) {
     return parsed && !problem ? g_steal_pointer(&draft) : NULL;
 }
 
-static void add_if_working(const Setup *setup, Draft **found, Draft *whole, GPtrArray *problems) {
-    g_autoptr(GError) problem = NULL;
-    if (try_draft(setup, found, &problem))
-        draft_absorb(whole, *found);
-    else
-        g_ptr_array_add(problems, g_strdup_printf("%s: %s", (*found)->kind, problem->message));
-}
-
 static Draft *draft_from_detect(const Setup *setup, GError **error) {
     g_autoptr(Draft) whole = draft_new("all");
     if (!plan_flags_apply(setup->request->flags, whole->plan, error) ||
@@ -97,14 +90,19 @@ static Draft *draft_from_detect(const Setup *setup, GError **error) {
     g_autoptr(GPtrArray) problems = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) found =
         detect_repository(setup->repo, setup->here, setup->request->progress, problems);
-    for (size_t i = 0; i < found->len && cancel_check(NULL); i++)
-        add_if_working(setup, (Draft **)&found->pdata[i], whole, problems);
+    for (size_t i = 0; i < found->len && cancel_check(NULL); i++) {
+        Draft **draft = (Draft **)&found->pdata[i];
+        g_autoptr(GError) problem = NULL;
+        if (try_draft(setup, draft, &problem))
+            draft_absorb(whole, *draft);
+        else
+            g_ptr_array_add(problems, g_strdup_printf("%s: %s", (*draft)->kind, problem->message));
+    }
     if (!cancel_check(error))
         return NULL;
     if (whole->plan->suites->len > 0) {
         for (size_t i = 0; i < problems->len; i++)
-            g_ptr_array_add(setup->outcome->notes,
-                            g_strconcat("Some benchmarks were left out. ", problems->pdata[i], NULL));
+            notes_add(setup->outcome->notes, "Some benchmarks were left out. %s", (char *)problems->pdata[i]);
         return g_steal_pointer(&whole);
     }
     g_ptr_array_add(problems, NULL);
@@ -120,34 +118,25 @@ static Draft *draft_from_detect(const Setup *setup, GError **error) {
     return NULL;
 }
 
-static void finish_draft(const Setup *setup, Plan *plan) {
-    double needed = 60 * ceil(2 * USEFUL_ROUNDS * setup->outcome->seconds / 60);
-    if (plan->budget < 2 * USEFUL_ROUNDS * setup->outcome->seconds) {
+static void finish_draft(const InitRequest *request, Plan *plan, InitOutcome *outcome) {
+    double needed = 60 * ceil(2 * USEFUL_ROUNDS * outcome->seconds / 60);
+    if (plan->budget < 2 * USEFUL_ROUNDS * outcome->seconds) {
         g_autofree char *budget = duration_setting(needed);
-        g_ptr_array_add(setup->outcome->notes,
-                        g_strdup_printf("The suite needs a budget of about %s for %d rounds%s.", budget,
-                                        USEFUL_ROUNDS,
-                                        setup->request->flags->budget ? "" : ", so it has that"));
-        plan->budget = setup->request->flags->budget ? plan->budget : needed;
+        notes_add(outcome->notes, "The suite needs a budget of about %s for %d rounds%s.", budget,
+                  USEFUL_ROUNDS, request->flags->budget ? "" : ", so it has that");
+        plan->budget = request->flags->budget ? plan->budget : needed;
     }
-    bool needs_gpu = false;
-    for (size_t i = 0; i < plan->suites->len; i++)
-        needs_gpu |= ((const Suite *)plan->suites->pdata[i])->needs_gpu;
     if (plan->harness)
-        g_ptr_array_add(
-            setup->outcome->notes,
-            g_strdup(
-                "The head's `harness` files run on both sides, so a slowdown in one of those is not seen."));
+        notes_add(outcome->notes,
+                  "The head's `harness` files run on both sides, so a slowdown in one of those is not seen.");
     if (plan->share)
-        g_ptr_array_add(setup->outcome->notes,
-                        g_strdup("The workflows must put the shared files in place: add a step where they "
-                                 "say to set up the toolchain."));
-    if (needs_gpu)
-        g_ptr_array_add(setup->outcome->notes,
-                        g_strdup("The suite needs a GPU: change `runs-on` in the jobs that measure."));
-    if (setup->request->skips_trial && setup->request->flags->command && !setup->request->flags->format)
-        g_ptr_array_add(setup->outcome->notes,
-                        g_strdup("If the command prints no results, add `format: time` to its suite."));
+        notes_add(outcome->notes, "The workflows must put the shared files in place: add a step where they "
+                                  "say to set up the toolchain.");
+    for (size_t i = 0; i < plan->suites->len; i++)
+        if (((const Suite *)plan->suites->pdata[i])->needs_gpu)
+            notes_add(outcome->notes, "The suite needs a GPU: change `runs-on` in the jobs that measure.");
+    if (request->skips_trial && request->flags->command && !request->flags->format)
+        notes_add(outcome->notes, "If the command prints no results, add `format: time` to its suite.");
 }
 
 static char *config_text(const Plan *plan, const char *action) {
@@ -175,8 +164,8 @@ static char *default_branch(const Setup *setup) {
     g_autofree char *revision = git_default_branch(setup->repo);
     if (revision)
         return g_strdup(revision + (g_str_has_prefix(revision, "origin/") ? strlen("origin/") : 0));
-    g_ptr_array_add(setup->outcome->notes, g_strdup("The default branch is unknown, so the current one was "
-                                                    "taken for it. Name it to 'benchgate run' with --base."));
+    notes_add(setup->outcome->notes, "The default branch is unknown, so the current one was "
+                                     "taken for it. Name it to 'benchgate run' with --base.");
     char *current = git_current_branch(setup->repo);
     return current ? current : g_strdup("main");
 }
@@ -210,9 +199,8 @@ static bool write_workflows(const Setup *setup, const char *toolchain, const cha
     }
     g_ptr_array_add(outcome->notes, g_strdup(caveat));
     if (file_holds(setup, MEASURE_PATH, "") && !file_holds(setup, GATE_PATH, "workflow_run"))
-        g_ptr_array_add(outcome->notes,
-                        g_strdup(MEASURE_PATH " is half of the fork-safe pair; delete it unless another "
-                                              "workflow publishes what it measures."));
+        notes_add(outcome->notes, MEASURE_PATH " is half of the fork-safe pair; delete it unless another "
+                                               "workflow publishes what it measures.");
     return true;
 }
 
@@ -225,8 +213,8 @@ static bool write_files(const Setup *setup, const Draft *draft, const char *acti
         !write_workflows(setup, draft ? draft->toolchain->str : "", action, error))
         return false;
     if (!draft && outcome->written->len > 0)
-        g_ptr_array_add(outcome->notes, g_strdup("The workflows install nothing for your config: add what it "
-                                                 "needs where they say to set up the toolchain."));
+        notes_add(outcome->notes, "The workflows install nothing for your config: add what it "
+                                  "needs where they say to set up the toolchain.");
     return true;
 }
 
@@ -249,6 +237,6 @@ bool init_run(const InitRequest *request, InitOutcome *outcome, GError **error) 
     g_autoptr(Draft) draft =
         (request->flags->command ? draft_from_command : draft_from_detect)(&setup, error);
     if (draft)
-        finish_draft(&setup, draft->plan);
+        finish_draft(request, draft->plan, outcome);
     return draft && write_files(&setup, draft, action, error);
 }

@@ -3,44 +3,42 @@
 
 #include "base/json.h"
 
-bool detect_cargo(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
-    g_autofree char *manifest = site_read(site, "Cargo.toml");
+Draft *detect_cargo(const Project *project, G_GNUC_UNUSED GError **error) {
+    g_autofree char *manifest = project_read(project, "Cargo.toml");
     g_auto(GStrv) sources =
-        manifest ? site_search(site, "*.rs", "criterion_main!|#\\[bench\\]|benchmark_main!") : NULL;
+        manifest ? project_search(project, "*.rs", "criterion_main!|#\\[bench\\]|benchmark_main!") : NULL;
     if (!sources || !*sources)
-        return true;
+        return NULL;
     bool is_workspace = g_regex_match_simple("^\\[workspace[].]", manifest, G_REGEX_MULTILINE, 0);
     Draft *draft = draft_new("Cargo");
-    Suite *suite = draft_add_suite(draft, "cargo", site->folder,
+    Suite *suite = draft_add_suite(draft, "cargo", project->folder,
                                    is_workspace ? "cargo bench --workspace" : "cargo bench");
     suite->build = g_strconcat(suite->run, " --no-run", NULL);
-    draft_add_harness(draft, site->folder, is_workspace ? "**/benches/**" : "benches/**");
-    g_ptr_array_add(drafts, draft);
-    return true;
+    draft_add_harness(draft, project->folder, is_workspace ? "**/benches/**" : "benches/**");
+    return draft;
 }
 
-bool detect_go(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
+Draft *detect_go(const Project *project, G_GNUC_UNUSED GError **error) {
     g_auto(GStrv) sources =
-        site_has(site, "go.mod") ? site_search(site, "*_test.go", "^func Benchmark") : NULL;
+        project_has(project, "go.mod") ? project_search(project, "*_test.go", "^func Benchmark") : NULL;
     if (!sources || !*sources)
-        return true;
+        return NULL;
     Draft *draft = draft_new("Go");
-    draft_add_suite(draft, "go", site->folder, "go test -run '^$' -bench . ./...");
-    draft_add_harness(draft, site->folder, "**/*_test.go");
+    draft_add_suite(draft, "go", project->folder, "go test -run '^$' -bench . ./...");
+    draft_add_harness(draft, project->folder, "**/*_test.go");
     for (char **source = sources; *source; source++) {
-        g_autofree char *code = site_read(site, *source);
+        g_autofree char *code = project_read(project, *source);
         for (const char *at = code; at && (at = strstr(at + 1, "\nfunc Benchmark"));)
             draft->defined++;
     }
-    g_ptr_array_add(drafts, draft);
-    return true;
+    return draft;
 }
 
 typedef struct {
     const char *lockfile, *install, *run_script, *run_program;
 } PackageManager;
 
-static const PackageManager *package_manager(const Site *site) {
+static const PackageManager *package_manager(const Project *project) {
     static const PackageManager managers[] = {
         {"pnpm-lock.yaml", "pnpm install --frozen-lockfile", "pnpm run", "pnpm exec"},
         {"yarn.lock", "yarn install --frozen-lockfile", "yarn run", "yarn run"},
@@ -48,7 +46,7 @@ static const PackageManager *package_manager(const Site *site) {
         {NULL, "npm install", "npm run", "npx"},
     };
     const PackageManager *manager = managers;
-    while (manager->lockfile && !site_has(site, manager->lockfile))
+    while (manager->lockfile && !project_has(project, manager->lockfile))
         manager++;
     return manager;
 }
@@ -61,33 +59,32 @@ static const char *bench_script(const cJSON *scripts) {
     return NULL;
 }
 
-bool detect_npm(const Site *site, GPtrArray *drafts, GError **error) {
-    g_autofree char *text = site_read(site, "package.json");
+Draft *detect_npm(const Project *project, GError **error) {
+    g_autofree char *text = project_read(project, "package.json");
     if (!text)
-        return true;
+        return NULL;
     g_autoptr(cJSON) package = json_parse(text, error);
     if (!package) {
         g_prefix_error(error, "package.json:");
-        return false;
+        return NULL;
     }
     const cJSON *scripts = json_object(package, "scripts");
     const char *script = bench_script(scripts);
-    g_auto(GStrv) sources = site_search(site, "*.bench.* *.benchmark.*", "bench");
+    g_auto(GStrv) sources = project_search(project, "*.bench.* *.benchmark.*", "bench");
     bool is_vitest = *sources && json_get(json_object(package, "devDependencies"), "vitest");
     if (!is_vitest && !script)
-        return true;
+        return NULL;
 
-    const PackageManager *manager = package_manager(site);
+    const PackageManager *manager = package_manager(project);
     g_autofree char *run = is_vitest ? g_strconcat(manager->run_program, " vitest bench --run", NULL)
                                      : g_strconcat(manager->run_script, " ", script, NULL);
     Draft *draft = draft_new(is_vitest ? "Vitest" : "package.json");
-    Suite *suite = draft_add_suite(draft, is_vitest ? "vitest" : "node", site->folder, run);
+    Suite *suite = draft_add_suite(draft, is_vitest ? "vitest" : "node", project->folder, run);
     suite->setup = g_strdup(manager->install);
     suite->build = json_string(scripts, "build") ? g_strconcat(manager->run_script, " build", NULL) : NULL;
     if (*sources)
-        draft_add_harness(draft, site->folder, "**/*.bench*.*");
+        draft_add_harness(draft, project->folder, "**/*.bench*.*");
     if (!g_str_has_prefix(manager->install, "npm"))
         g_string_append(draft->toolchain, "corepack enable\n");
-    g_ptr_array_add(drafts, draft);
-    return true;
+    return draft;
 }

@@ -7,8 +7,8 @@
 enum { LISTED_FILES = 3 };
 
 /* The extra of pyproject.toml that brings pytest-benchmark, or NULL. */
-static char *benchmark_extra(const Site *site) {
-    g_autofree char *text = site_read(site, "pyproject.toml");
+static char *benchmark_extra(const Project *project) {
+    g_autofree char *text = project_read(project, "pyproject.toml");
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
     const char *section = "", *key = "";
     for (char **line = lines; *line; line++) {
@@ -22,8 +22,9 @@ static char *benchmark_extra(const Site *site) {
     return NULL;
 }
 
-static bool is_package(const Site *site) {
-    g_autofree char *pyproject = site_read(site, "pyproject.toml"), *script = site_read(site, "setup.py");
+static bool is_package(const Project *project) {
+    g_autofree char *pyproject = project_read(project, "pyproject.toml"),
+                    *script = project_read(project, "setup.py");
     return (script &&
             (strstr(script, "setuptools") || strstr(script, "distutils") || strstr(script, "skbuild"))) ||
            g_regex_match_simple("^\\[(project|build-system|tool\\.poetry)\\]", pyproject ? pyproject : "",
@@ -31,14 +32,14 @@ static bool is_package(const Site *site) {
 }
 
 /* What follows `pip install`. */
-static char *requirements(const Site *site) {
-    g_autofree char *extra = benchmark_extra(site);
-    g_autofree char *project = extra ? g_strdup_printf(".[%s]", extra) : g_strdup(".");
-    g_auto(GStrv) lists = site_search(site, "*requirements*.txt", "^pytest.benchmark");
+static char *requirements(const Project *project) {
+    g_autofree char *extra = benchmark_extra(project);
+    g_autofree char *itself = extra ? g_strdup_printf(".[%s]", extra) : g_strdup(".");
+    g_auto(GStrv) lists = project_search(project, "*requirements*.txt", "^pytest.benchmark");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    if (is_package(site))
-        g_strv_builder_add(words, project);
-    else if (site_has(site, "requirements.txt") && !same(*lists, "requirements.txt"))
+    if (is_package(project))
+        g_strv_builder_add(words, itself);
+    else if (project_has(project, "requirements.txt") && !same(*lists, "requirements.txt"))
         g_strv_builder_add_many(words, "-r", "requirements.txt", NULL);
     if (!extra)
         g_strv_builder_add_many(words, *lists ? "-r" : "pytest-benchmark", *lists, NULL);
@@ -47,7 +48,7 @@ static char *requirements(const Site *site) {
 }
 
 /* Collecting a project's other tests would slow every round, and may need more packages. */
-static Draft *draft_for(const Site *site, GStrv files, const char *python) {
+static Draft *draft_for(const Project *project, GStrv files, const char *python) {
     Draft *draft = draft_new("pytest-benchmark");
     g_autoptr(GString) run = g_string_new(python);
     g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -60,53 +61,55 @@ static Draft *draft_for(const Site *site, GStrv files, const char *python) {
                         *glob = is_one_of_many ? g_strdup_printf("%.*stest_*.py",
                                                                  (int)(strlen(*file) - strlen(name)), *file)
                                                : g_strdup(*file);
-        draft_add_harness(draft, site->folder, glob);
+        draft_add_harness(draft, project->folder, glob);
         if (g_hash_table_add(named, place))
             g_string_append_printf(run, " %s", word);
     }
-    draft_add_suite(draft, "pytest", site->folder, run->str);
+    draft_add_suite(draft, "pytest", project->folder, run->str);
     return draft;
 }
 
-/* Looks in the package below the site that holds all of `files`, if there is one. */
-static bool detect_inner_package(const Site *site, GStrv files, GPtrArray *drafts) {
+/* Looks in the package below the project that holds all of `files`, if there is one. */
+static Draft *detect_inner_package(const Project *project, GStrv files) {
     for (const char *slash = strchr(*files, '/'); slash; slash = strchr(slash + 1, '/')) {
         g_autofree char *inner = g_strndup(*files, slash - *files);
         for (char **file = files; *file; file++)
             if (strncmp(*file, *files, slash - *files + 1) != 0)
-                return false;
-        g_autofree char *folder = g_build_filename(site->folder, inner, NULL),
-                        *path = g_build_filename(site->path, inner, NULL);
-        Site package = {site->repo, folder, path, site->progress};
+                return NULL;
+        g_autofree char *folder = g_build_filename(project->folder, inner, NULL),
+                        *path = g_build_filename(project->path, inner, NULL);
+        Project package = {project->repo, folder, path, project->progress};
         if (is_package(&package))
-            return detect_python(&package, drafts, NULL);
+            return detect_python(&package, NULL);
     }
-    return false;
+    return NULL;
 }
 
-bool detect_python(const Site *site, GPtrArray *drafts, G_GNUC_UNUSED GError **error) {
-    g_auto(GStrv) files = site_search(
-        site, ":(glob)**/test_*.py :(glob)**/*_test.py :(glob)**/bench*.py",
+Draft *detect_python(const Project *project, G_GNUC_UNUSED GError **error) {
+    g_auto(GStrv) files = project_search(
+        project, ":(glob)**/test_*.py :(glob)**/*_test.py :(glob)**/bench*.py",
         "def test[[:alnum:]_]*\\((.*[ ,])?benchmark[,:)]|^ +benchmark(,|: .*Fixture.*)$|mark\\.benchmark");
-    bool uses_uv = site_has(site, "uv.lock");
-    if (!*files || (!uses_uv && !is_package(site) && detect_inner_package(site, files, drafts)))
-        return true;
-    g_autofree char *wanted = requirements(site);
+    if (!*files)
+        return NULL;
+    bool uses_uv = project_has(project, "uv.lock");
+    Draft *inner = uses_uv || is_package(project) ? NULL : detect_inner_package(project, files);
+    if (inner)
+        return inner;
+    g_autofree char *wanted = requirements(project);
 
     /* An environment for each side works alike here and in CI, and keeps compiled extensions apart. */
-    Draft *draft = draft_for(site, files, ".venv/bin/python");
+    Draft *draft = draft_for(project, files, ".venv/bin/python");
     ((Suite *)draft->plan->suites->pdata[0])->setup =
         uses_uv ? g_strdup("uv sync --all-packages --all-extras --all-groups")
                 : g_strconcat("python3 -m venv .venv && .venv/bin/pip install ", wanted, NULL);
     g_string_append(draft->toolchain, uses_uv ? "pipx install uv\n" : "");
 
-    draft->fallback = draft_for(site, files, "python3");
-    g_autofree char *folder = text_shell_word(site->folder);
+    draft->fallback = draft_for(project, files, "python3");
+    g_autofree char *folder = text_shell_word(project->folder);
     g_string_append_printf(draft->fallback->toolchain, "python3 -m venv \"$RUNNER_TEMP/venv\"\n"
                                                        "echo \"$RUNNER_TEMP/venv/bin\" >>\"$GITHUB_PATH\"\n");
-    if (*site->folder)
+    if (*project->folder)
         g_string_append_printf(draft->fallback->toolchain, "cd %s\n", folder);
     g_string_append_printf(draft->fallback->toolchain, "\"$RUNNER_TEMP/venv/bin/pip\" install %s\n", wanted);
-    g_ptr_array_add(drafts, draft);
-    return true;
+    return draft;
 }
