@@ -18,7 +18,7 @@ typedef struct {
     const Series *series;
     RowRules rules;
     double row_rate;
-    Pool pool;
+    const Pool *pool;
 } Forecast;
 
 /* Fewer than a tenth may miss, since the count itself is noisy. */
@@ -78,7 +78,7 @@ static Verdict simulate_run(const Forecast *forecast, GRand *random, double log_
             series_add(&series, side, samples[side]);
         sequential_update(&test);
     } while (test.rounds < MIN(rounds, FORECAST_MOST_ROUNDS) && sequential_is_open(&test));
-    Verdict verdict = paired_verdict(&test, &forecast->pool);
+    Verdict verdict = paired_verdict(&test, forecast->pool);
     if (verdict == VERDICT_IMPROVED || sequential_rules_out_regression(&test))
         verdict = VERDICT_UNCHANGED;
     series_clear(&series);
@@ -125,24 +125,21 @@ static bool forecast_resolves(const Forecast *forecast, unsigned rounds) {
 /* With much fewer rounds than this, no threshold lets a row be cleared. */
 enum { FEWEST_USEFUL_ROUNDS = 12 };
 
-static GArray *forecasts_of(const Report *report, const Plan *plan, GArray *sensitivities) {
+static GArray *forecasts_of(const Report *report, const Plan *plan, Pool *pool, GArray *sensitivities) {
     GArray *forecasts = g_array_new(false, false, sizeof(Forecast));
     double row_rate = judge_row_rate(report, plan);
-    Pool pool = {0};
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
         if (!row->gated || row->series.role == ROLE_CHECK || !forecast_is_possible(&row->series))
             continue;
-        Forecast forecast = {&row->series, judge_row_rules(report, i, plan), row_rate};
+        Forecast forecast = {&row->series, judge_row_rules(report, i, plan), row_rate, pool};
         g_array_append_val(forecasts, forecast);
         g_array_append_val(sensitivities, ((Sensitivity){row}));
         SequentialTest test;
         sequential_start(&test, &row->series, forecast.rules, row_rate);
         sequential_update(&test);
-        pool_add(&pool, &row->series, paired_variance(&test));
+        pool_add(pool, &row->series, paired_variance(&test));
     }
-    for (size_t i = 0; i < forecasts->len; i++)
-        g_array_index(forecasts, Forecast, i).pool = pool;
     return forecasts;
 }
 
@@ -185,7 +182,8 @@ static int least_sensitive_first(gconstpointer a, gconstpointer b) {
 void advise(Diagnosis *diagnosis, const Plan *plan, Progress progress) {
     const Report *report = diagnosis->report;
     GArray *sensitivities = diagnosis->sensitivities;
-    g_autoptr(GArray) forecasts = forecasts_of(report, plan, sensitivities);
+    Pool pool = {0};
+    g_autoptr(GArray) forecasts = forecasts_of(report, plan, &pool, sensitivities);
     if (sensitivities->len == 0)
         return;
     double rounds_taken = 0;

@@ -74,8 +74,10 @@ void doctor_check_build(const Runner *runner, Diagnosis *diagnosis) {
     g_autofree char *program = suite_program(runner->build, runner->suite);
     bool is_own = program && path_within(runner->build->path, program);
     const char *sign = sign_in_commands(runner);
-    sign = sign || !is_own ? sign : sign_in_cmake(runner->build->path, program);
-    sign = sign || !is_own ? sign : sign_in_program(program);
+    if (!sign && is_own)
+        sign = sign_in_cmake(runner->build->path, program);
+    if (!sign && is_own)
+        sign = sign_in_program(program);
     if (sign)
         notes_add(diagnosis->problems,
                   "Suite '%s' looks like a debug build: %s. Measure the build that you ship.",
