@@ -44,11 +44,6 @@ static const Runner *base_runner(const Case *subject) {
     return subject->pair->runners[SIDE_BASE];
 }
 
-static bool is_alone(const Case *subject) {
-    return runner_can_select(base_runner(subject)) ||
-           g_hash_table_size(base_runner(subject)->first->benchmarks) == 1;
-}
-
 static bool sample_side(Case *subject, Side side, GError **error) {
     const Runner *runner = subject->pair->runners[side];
     const Result *result = series_result(&subject->row->series, side, runner->first);
@@ -109,14 +104,14 @@ static double work_ratio(Case *subject, Report *report) {
     if (rank_focus(subject->sides, row->series.id.name))
         return measured;
     bool calibrates = runner->harness && runner->harness->calibrates;
-    if (!is_alone(subject)) {
+    double sampled = subject->sides[SIDE_HEAD]->total / subject->sides[SIDE_BASE]->total;
+    if (!runner_can_select(runner) && g_hash_table_size(runner->first->benchmarks) != 1) {
         issues_printf(report->issues, ISSUE_PROFILE,
                       "The profile covers the whole suite. With `only`, it would cover one benchmark.");
-        return subject->sides[SIDE_HEAD]->total / subject->sides[SIDE_BASE]->total;
+        return sampled;
     }
     /* A time that is a good part of the process's own is of work done once, beside work that did not grow. */
     double part = same(row->series.id.unit, "s") ? row->base / runner->first_seconds : 0;
-    double sampled = subject->sides[SIDE_HEAD]->total / subject->sides[SIDE_BASE]->total;
     if (calibrates || part < 0.05 || sampled < pow(measured, part / 2))
         return measured;
     return CLAMP(sampled, fmin(measured, 1 + (measured - 1) * fmin(part, 1)), fmax(measured, 1));

@@ -8,9 +8,10 @@
 
 /* A place in a program or library at which perf found a sample or a caller. */
 typedef struct {
-    guint64 offset;    /* in the file */
+    guint64 offset; /* in the file */
+    char *symbol, *program;
     GPtrArray *frames; /* Frame, innermost first: those inlined there, then the function that holds them */
-} Site;
+} Entry;
 
 enum { ADDR2LINE_SECONDS = 120 };
 
@@ -82,7 +83,7 @@ static const char *path_in_this_copy(const Stacks *stacks, const char *file) {
 }
 
 /* `place` is "file:line", perhaps with " (discriminator 2)" after it, or "??:?". */
-static void add_frame(Stacks *stacks, Site *site, char *function, char *place) {
+static void add_frame(Stacks *stacks, Entry *entry, char *function, char *place) {
     char *colon = strrchr(place, ':');
     if (!colon || g_str_has_prefix(place, "??") || same(function, "??"))
         return;
@@ -90,16 +91,17 @@ static void add_frame(Stacks *stacks, Site *site, char *function, char *place) {
     symbol_simplify(function);
     unsigned line = g_ascii_strtoull(colon + 1, NULL, 10);
     if (line > 0)
-        g_ptr_array_add(site->frames, stacks_frame(stacks, function, path_in_this_copy(stacks, place), line));
+        g_ptr_array_add(entry->frames,
+                        stacks_frame(stacks, function, path_in_this_copy(stacks, place), line));
 }
 
-/* Adds frames to each of `sites` that the debug information of `program` covers, through addr2line. */
-static void symbols_resolve(Stacks *stacks, const char *program, const GPtrArray *sites) {
+/* Adds frames to each of `entries` that the debug information of `program` covers, through addr2line. */
+static void symbols_resolve(Stacks *stacks, const char *program, const GPtrArray *entries) {
     g_autoptr(GArray) segments = read_segments(program);
     GString *addresses = g_string_new(NULL);
-    for (size_t i = 0; i < sites->len; i++)
+    for (size_t i = 0; i < entries->len; i++)
         g_string_append_printf(addresses, "%" G_GINT64_MODIFIER "x\n",
-                               address_of(segments, ((const Site *)sites->pdata[i])->offset));
+                               address_of(segments, ((const Entry *)entries->pdata[i])->offset));
     g_autoptr(GBytes) input = g_string_free_to_bytes(addresses);
     const char *const words[] = {"addr2line", "-a", "-f", "-i", "-C", "-e", program, NULL};
     g_auto(Completion) completion = {0};
@@ -112,8 +114,8 @@ static void symbols_resolve(Stacks *stacks, const char *program, const GPtrArray
     for (char **line = lines; line[0] && line[1]; line++) {
         if (g_str_has_prefix(*line, "0x")) {
             seen++;
-        } else if (seen > 0 && seen <= sites->len) {
-            add_frame(stacks, sites->pdata[seen - 1], line[0], line[1]);
+        } else if (seen > 0 && seen <= entries->len) {
+            add_frame(stacks, entries->pdata[seen - 1], line[0], line[1]);
             line++;
         }
     }
@@ -124,14 +126,9 @@ static void symbols_resolve(Stacks *stacks, const char *program, const GPtrArray
 enum { SAMPLES_A_RUN = 4000, HIGHEST_RATE = 1999, LOWEST_RATE = 9, MOST_REPEATS = 300, SCRIPT_SECONDS = 300 };
 static const double shortest_run = 1;
 
-typedef struct {
-    Site site;
-    char *symbol, *program;
-} Entry;
-
 static void entry_free(gpointer data) {
     Entry *entry = data;
-    g_ptr_array_unref(entry->site.frames);
+    g_ptr_array_unref(entry->frames);
     g_free(entry->symbol);
     g_free(entry->program);
     g_free(entry);
@@ -145,9 +142,8 @@ static Entry *entry_parse(const char *line) {
     if (symbol == line || !bracket || !g_str_has_suffix(line, ")"))
         return NULL;
     Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){{offset, g_ptr_array_new()},
-                     g_strstrip(g_strndup(symbol, bracket - symbol)),
-                     g_strndup(bracket + 2, strlen(bracket) - 3)};
+    *entry = (Entry){offset, g_strstrip(g_strndup(symbol, bracket - symbol)),
+                     g_strndup(bracket + 2, strlen(bracket) - 3), g_ptr_array_new()};
     symbol_simplify(entry->symbol);
     return entry;
 }
@@ -162,22 +158,22 @@ static void name_entries(Stacks *stacks, GHashTable *entries) {
             continue;
         if (!g_hash_table_contains(programs, entry->program))
             g_hash_table_insert(programs, entry->program, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(programs, entry->program), &entry->site);
+        g_ptr_array_add(g_hash_table_lookup(programs, entry->program), entry);
     }
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, programs);
-    for (gpointer program, sites; g_hash_table_iter_next(&iterator, &program, &sites);)
-        symbols_resolve(stacks, program, sites);
+    for (gpointer program, own; g_hash_table_iter_next(&iterator, &program, &own);)
+        symbols_resolve(stacks, program, own);
     for (const GList *link = all; link; link = link->next) {
         Entry *entry = link->data;
-        if (entry->site.frames->len > 0)
+        if (entry->frames->len > 0)
             continue;
         g_autofree char *file = g_path_get_basename(entry->program);
         g_autofree char *nameless = *file == '[' ? g_strdup(file) : g_strdup_printf("[%s]", file);
         bool is_unknown = same(entry->symbol, "[unknown]");
         Frame *frame = stacks_frame(stacks, is_unknown ? nameless : entry->symbol, NULL, 0);
         frame->is_own = !is_unknown && *entry->symbol != '_' && path_within(stacks->tree, entry->program);
-        g_ptr_array_add(entry->site.frames, frame);
+        g_ptr_array_add(entry->frames, frame);
     }
 }
 
@@ -193,8 +189,8 @@ void perf_read_script(const char *text, Stacks *stacks) {
     GPtrArray *frames = g_ptr_array_new();
     for (char **line = lines; *line; line++) {
         const Entry *entry = g_hash_table_lookup(entries, *line);
-        for (size_t i = 0; entry && i < entry->site.frames->len; i++)
-            g_ptr_array_insert(frames, 0, entry->site.frames->pdata[i]);
+        for (size_t i = 0; entry && i < entry->frames->len; i++)
+            g_ptr_array_insert(frames, 0, entry->frames->pdata[i]);
         if (**line != '\t' && frames->len > 0) {
             stacks_add(stacks, frames, 1);
             frames = g_ptr_array_new();

@@ -169,12 +169,6 @@ typedef struct {
     GHashTable *stacks; /* folded text to its Hotspot */
 } Ranking;
 
-static Function *function_new(void) {
-    Function *function = g_new0(Function, 1);
-    function->lines = g_array_new(false, false, sizeof(double));
-    return function;
-}
-
 static void function_free(gpointer function) {
     g_array_unref(((Function *)function)->lines);
     g_free(function);
@@ -196,14 +190,14 @@ static void list_functions(Ranking *ranking, Side side) {
     const GPtrArray *frames = ranking->sides[side]->frames;
     for (size_t i = 0; i < frames->len; i++) {
         const Frame *frame = frames->pdata[i];
-        char *key = g_strconcat(
-            frame->function, "\n",
-            g_hash_table_contains(ranking->ambiguous, frame->function) ? frame->file : NULL, NULL);
+        const char *file = g_hash_table_contains(ranking->ambiguous, frame->function) ? frame->file : NULL;
+        g_autofree char *key = g_strconcat(frame->function, "\n", file, NULL);
         Function *function = g_hash_table_lookup(ranking->functions, key);
-        if (function)
-            g_free(key);
-        else
-            g_hash_table_insert(ranking->functions, key, function = function_new());
+        if (!function) {
+            function = g_new0(Function, 1);
+            function->lines = g_array_new(false, false, sizeof(double));
+            g_hash_table_insert(ranking->functions, g_steal_pointer(&key), function);
+        }
         if (!function->is_on_head || frame->file)
             function->frame = frame;
         if (side == SIDE_HEAD && frame->file)
@@ -293,11 +287,6 @@ static void drop_small_gains(GPtrArray *hotspots) {
     g_ptr_array_set_size(hotspots, kept);
 }
 
-void rank_hotspots(GPtrArray *hotspots) {
-    g_ptr_array_sort(hotspots, compare_gains);
-    drop_small_gains(hotspots);
-}
-
 void rank_functions(Stacks *const sides[SIDE_COUNT], double ratio, Profile *profile) {
     g_autoptr(GHashTable) ambiguous = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, function_free);
@@ -326,5 +315,45 @@ void rank_functions(Stacks *const sides[SIDE_COUNT], double ratio, Profile *prof
         hotspot->file = function->is_on_head ? g_strdup(function->frame->file) : NULL;
         hotspot->line = function->place.line;
     }
+    drop_small_gains(profile->hotspots);
+}
+
+static bool is_gpu_work(const Series *series, const char *suite) {
+    return same(series->id.suite, suite) && same(series->id.name, GPU_WORK_NAME) &&
+           same(series->id.unit, "s");
+}
+
+const Comparison *gpu_time_row(const Report *report, const char *suite) {
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *row = report_at(report, i);
+        if (is_gpu_work(&row->series, suite) && same(row->series.id.metric, "time"))
+            return row->base > 0 && row->head > 0 ? row : NULL;
+    }
+    return NULL;
+}
+
+static void add_share(Profile *profile, const char *name, double base, double head) {
+    g_autofree char *frame = g_strdelimit(g_strdup(name), ";", ',');
+    g_autofree char *stack = g_strconcat("GPU;", frame, NULL);
+    hotspots_add(profile->hotspots, name, base, head);
+    hotspots_add(profile->stacks, stack, base, head);
+}
+
+void rank_kernels(const Report *report, const char *suite, double ratio, Profile *profile) {
+    const Comparison *total = gpu_time_row(report, suite);
+    double head_total = isnan(ratio) ? total->head / total->base : ratio, base_left = 1,
+           head_left = head_total;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *row = report_at(report, i);
+        if (!is_gpu_work(&row->series, suite) || !g_str_has_prefix(row->series.id.metric, GPU_KERNEL_PREFIX))
+            continue;
+        /* A kernel that a side never ran has no figure there, which fmax reads as zero. */
+        double base = fmax(row->base, 0) / total->base, head = fmax(row->head, 0) / total->head * head_total;
+        add_share(profile, row->series.id.metric + strlen(GPU_KERNEL_PREFIX), base, head);
+        base_left -= base;
+        head_left -= head;
+    }
+    add_share(profile, "[copies and fills]", fmax(base_left, 0), fmax(head_left, 0));
+    g_ptr_array_sort(profile->hotspots, compare_gains);
     drop_small_gains(profile->hotspots);
 }

@@ -12,9 +12,6 @@ bool rank_focus(Stacks *const sides[SIDE_COUNT], const char *name);
  * longer the head takes for equal work. */
 void rank_functions(Stacks *const sides[SIDE_COUNT], double ratio, Profile *profile);
 
-/* Sorts Hotspot by time gained, and drops those that gained next to nothing. */
-void rank_hotspots(GPtrArray *hotspots);
-
 typedef struct {
     unsigned line;  /* the first that the base lacks; else where it is defined; else the one given */
     bool is_edited; /* the base's text does not hold the function as the head has it */
