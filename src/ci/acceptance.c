@@ -15,6 +15,30 @@ enum { REASON_CHARACTERS = 300 };
 /* A run ends a little short of its budget, since it starts no round that would overrun it. */
 static const double SPENT_SHARE = 0.9;
 
+/* Doubt that is no row's is accepted by its kind and suite, under a key of the same form as a row's. A NULL
+ * suite is the whole run, in every variant. */
+static Series key_of_doubt(IssueKind kind, const char *suite, const char *variant) {
+    return (Series){{suite ? suite : "", issue_types[kind].word, "doubt", .variant = suite ? variant : NULL}};
+}
+
+static void accept_doubts(Report *part, const char *suite, const PullState *saved) {
+    for (IssueKind kind = 0; kind < ISSUE_KIND_COUNT; kind++) {
+        Series key = key_of_doubt(kind, suite, part->variant);
+        if (issue_types[kind].effect == EFFECT_DOUBT && !isnan(rows_find(saved->accepted, NULL, &key)))
+            issues_add(part->issues, &(Issue){ISSUE_DOUBT_ACCEPTED, {suite}, issue_types[kind].word});
+    }
+}
+
+static void offer_doubts(const Report *report, GString *list) {
+    for (size_t i = 0; report->fail_inconclusive && i < report->issues->len; i++) {
+        const Issue *issue = issue_at(report->issues, i);
+        const char *variant = issue->where.variant ? issue->where.variant : report->variant;
+        Series key = key_of_doubt(issue->kind, issue->where.suite, variant);
+        if (issue_effect(report->issues, issue) == EFFECT_DOUBT)
+            rows_append(list, NULL, &key, INFINITY);
+    }
+}
+
 void acceptance_judge(Report *part, const Plan *policy, const PullState *saved) {
     bool has_any = false;
     for (size_t i = 0; i < part->comparisons->len; i++) {
@@ -25,6 +49,10 @@ void acceptance_judge(Report *part, const Plan *policy, const PullState *saved) 
     replace_string(&part->accepted_by, has_any ? g_strdup(saved->accepted_by) : NULL);
     replace_string(&part->accepted_reason, has_any ? g_strdup(saved->accepted_reason) : NULL);
     judge_report(part, policy);
+    issues_remove(part->issues, ISSUE_DOUBT_ACCEPTED);
+    accept_doubts(part, NULL, saved);
+    for (size_t i = 0; i < part->suites->len; i++)
+        accept_doubts(part, g_array_index(part->suites, ExpectedSuite, i).name, saved);
     report_decide(part);
 }
 
@@ -66,6 +94,7 @@ void acceptance_offer(const Report *report, const Plan *policy, PullState *saved
     for (Section section = 0; section <= SECTION_DRIFTED; section++)
         for (size_t i = 0; i < findings.sections[section]->len; i++)
             offer_finding(report, findings_at(&findings, section, i), policy, list, saved);
+    offer_doubts(report, list);
     replace_string(&saved->failing, g_string_free(list, false));
 }
 

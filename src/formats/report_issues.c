@@ -50,7 +50,8 @@ static IssueKind read_kind(const cJSON *object) {
 
 static void add_within_limit(Report *report, const Issue *issue) {
     const IssueType *type = &issue_types[issue->kind];
-    if (report->issues->len < MOST_NOTES || type->effect != EFFECT_NONE || type->explains_no_rows)
+    if (report->issues->len < MOST_NOTES || type->effect != EFFECT_NONE || type->explains_no_rows ||
+        issue->kind == ISSUE_DOUBT_ACCEPTED)
         issues_add(report->issues, issue);
 }
 

@@ -105,9 +105,9 @@ static void check_suites(Report *report) {
 }
 
 static void derive_issues(Report *report) {
-    for (size_t i = report->issues->len; i-- > 0;)
-        if (issue_types[issue_at(report->issues, i)->kind].is_derived)
-            g_array_remove_index(report->issues, i);
+    for (IssueKind kind = 0; kind < ISSUE_KIND_COUNT; kind++)
+        if (issue_types[kind].is_derived)
+            issues_remove(report->issues, kind);
     if (issues_find(report->issues, ISSUE_ERROR, NULL))
         return;
     for (size_t i = 0; i < report->comparisons->len; i++) {
@@ -137,7 +137,7 @@ void report_decide(Report *report) {
     derive_issues(report);
     Effect worst = EFFECT_NONE;
     for (size_t i = 0; i < report->issues->len; i++)
-        worst = MAX(worst, issue_types[issue_at(report->issues, i)->kind].effect);
+        worst = MAX(worst, issue_effect(report->issues, issue_at(report->issues, i)));
     for (size_t i = 0; i < report->comparisons->len; i++)
         worst = MAX(worst, effect_of_row(report, report_at(report, i)));
     report->outcome = outcomes[worst];

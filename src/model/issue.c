@@ -5,109 +5,106 @@
 const char *const effect_words[] = {"none", "excused-doubt", "doubt", "fail", "error", NULL};
 
 const IssueType issue_types[ISSUE_KIND_COUNT] = {
-    [ISSUE_ERROR] = {"error", EFFECT_ERROR},
-    [ISSUE_SUITE_MISSING] = {"suite-missing", EFFECT_ERROR, .is_derived = true},
-    [ISSUE_FILTER_UNMATCHED] = {"filter-unmatched", EFFECT_ERROR, .is_derived = true},
-    [ISSUE_DRIFTED] = {"drifted", EFFECT_FAIL, .is_derived = true},
+    [ISSUE_ERROR] = {"error", NULL, EFFECT_ERROR},
+    [ISSUE_SUITE_MISSING] = {"suite-missing", NULL, EFFECT_ERROR, .is_derived = true},
+    [ISSUE_FILTER_UNMATCHED] = {"filter-unmatched", NULL, EFFECT_ERROR, .is_derived = true},
+    [ISSUE_DRIFTED] = {"drifted", NULL, EFFECT_FAIL, .is_derived = true},
 
-    [ISSUE_INCOMPLETE] = {"incomplete", EFFECT_DOUBT},
-    [ISSUE_NOTHING_GATED] = {"nothing-gated", EFFECT_DOUBT,
+    [ISSUE_INCOMPLETE] = {"incomplete", NULL, EFFECT_DOUBT},
+    [ISSUE_NOTHING_GATED] = {"nothing-gated",
                              "Nothing in {suite} is gated, so no slowdown there could fail. If that is "
                              "intended, give it a rule with `ignore: true`.",
-                             .is_derived = true},
-    [ISSUE_EARLIER_DOUBT] = {"earlier-doubt", EFFECT_DOUBT},
-    [ISSUE_NO_GPU] = {"no-gpu", EFFECT_DOUBT, "{suite} was not measured: {detail}.",
+                             EFFECT_DOUBT, .is_derived = true},
+    [ISSUE_EARLIER_DOUBT] = {"earlier-doubt", NULL, EFFECT_DOUBT},
+    [ISSUE_NO_GPU] = {"no-gpu", "{suite} was not measured: {detail}.", EFFECT_DOUBT,
                       .explains_no_rows = true},
-    [ISSUE_HARNESS_DIFFERS] = {"harness-differs", EFFECT_DOUBT,
+    [ISSUE_HARNESS_DIFFERS] = {"harness-differs",
                                "The base does not work with the head's `harness` files ({detail}), so it ran "
-                               "its own. The two sides may not have done the same work."},
+                               "its own. The two sides may not have done the same work.",
+                               EFFECT_DOUBT},
     [ISSUE_HARNESS_LOST_ROW] =
-        {"harness-lost-row", EFFECT_DOUBT,
-         "With the head's `harness` files the base no longer runs {row}, so it was not compared."},
-    [ISSUE_ISOLATION_UNCHECKED] =
-        {"isolation-unchecked", EFFECT_DOUBT,
-         "It could not be checked that the {side} ran only its own code: {detail}."},
-    [ISSUE_ROW_MISSED] = {"row-missed", EFFECT_DOUBT,
-                          "Some of the head's processes gave no result for {row}.", .is_derived = true},
-    [ISSUE_LATE_ROW] = {"late-row", EFFECT_DOUBT,
-                        "The {side} gave {row} only after its warm-up, so that was not compared."},
-    [ISSUE_FAILED_IN_LOCKSTEP] = {"failed-in-lockstep", EFFECT_DOUBT,
-                                  "In one round {detail}, and lockstep did not seem to be the cause."},
-    [ISSUE_DRIFT_UNREAD] = {"drift-unread", EFFECT_DOUBT,
-                            "Drift is gated, but not all of the stored baselines could be read."},
-    [ISSUE_BASE_BROKEN] = {"base-broken", EFFECT_EXCUSED_DOUBT, .explains_no_rows = true},
+        {"harness-lost-row",
+         "With the head's `harness` files the base no longer runs {row}, so it was not compared.",
+         EFFECT_DOUBT},
+    [ISSUE_ISOLATION_UNCHECKED] = {"isolation-unchecked",
+                                   "It could not be checked that the {side} ran only its own code: {detail}.",
+                                   EFFECT_DOUBT},
+    [ISSUE_ROW_MISSED] = {"row-missed", "Some of the head's processes gave no result for {row}.",
+                          EFFECT_DOUBT, .is_derived = true},
+    [ISSUE_LATE_ROW] = {"late-row", "The {side} gave {row} only after its warm-up, so that was not compared.",
+                        EFFECT_DOUBT},
+    [ISSUE_FAILED_IN_LOCKSTEP] = {"failed-in-lockstep",
+                                  "In one round {detail}, and lockstep did not seem to be the cause.",
+                                  EFFECT_DOUBT},
+    [ISSUE_DRIFT_UNREAD] = {"drift-unread",
+                            "Drift is gated, but not all of the stored baselines could be read.",
+                            EFFECT_DOUBT},
+    [ISSUE_BASE_BROKEN] = {"base-broken", NULL, EFFECT_EXCUSED_DOUBT, .explains_no_rows = true},
     [ISSUE_ROW_UNRELIABLE] =
-        {"row-unreliable", EFFECT_EXCUSED_DOUBT,
+        {"row-unreliable",
          "Some processes gave no result for {row}, on the base at least as often as on the head.",
-         .is_derived = true},
+         EFFECT_EXCUSED_DOUBT, .is_derived = true},
 
-    [ISSUE_NOTE] = {"note", .sentence = "{detail}"},
+    [ISSUE_NOTE] = {"note", "{detail}"},
+    [ISSUE_DOUBT_ACCEPTED] = {"doubt-accepted", "The doubt `{detail}` was accepted, so it does not block."},
     [ISSUE_FILTER_EMPTY] = {"filter-empty"},
-    [ISSUE_SUITE_SKIPPED] = {"suite-skipped",
-                             .sentence = "{suite} was skipped: no file in its `paths` changed.",
+    [ISSUE_SUITE_SKIPPED] = {"suite-skipped", "{suite} was skipped: no file in its `paths` changed.",
                              .explains_no_rows = true},
     [ISSUE_SUITE_RENAMED] = {"suite-renamed", .explains_no_rows = true},
-    [ISSUE_SUITE_TOO_NEW] = {"suite-too-new",
-                             .sentence = "{suite} was not measured: it is newer than both sides.",
+    [ISSUE_SUITE_TOO_NEW] = {"suite-too-new", "{suite} was not measured: it is newer than both sides.",
                              .explains_no_rows = true},
-    [ISSUE_SUITE_ADDED] = {"suite-added",
-                           .sentence = "{suite} is new, and does not run on the base: {detail}."},
+    [ISSUE_SUITE_ADDED] = {"suite-added", "{suite} is new, and does not run on the base: {detail}."},
     [ISSUE_PATHS_UNMATCHED] = {"paths-unmatched",
-                               .sentence =
-                                   "{suite} ran because its `paths` match no file at all; mend them."},
-    [ISSUE_SAME_COMMIT] = {"same-commit", .sentence = "The base and the head are the same commit."},
-    [ISSUE_SAME_PROGRAM] = {"same-program", .sentence = "`{detail}` is byte-identical on both sides."},
-    [ISSUE_NO_TEST_MERGE] = {"no-test-merge",
-                             .sentence = "GitHub has no test merge of this head now, so it was measured "
-                                         "without the target branch's later commits."},
-    [ISSUE_CONFIG_MISSING] = {"config-missing",
-                              .sentence = "The base has no `{detail}`, so the head's applies."},
+
+                               "{suite} ran because its `paths` match no file at all; mend them."},
+    [ISSUE_SAME_COMMIT] = {"same-commit", "The base and the head are the same commit."},
+    [ISSUE_SAME_PROGRAM] = {"same-program", "`{detail}` is byte-identical on both sides."},
+    [ISSUE_NO_TEST_MERGE] = {"no-test-merge", "GitHub has no test merge of this head now, so it was measured "
+                                              "without the target branch's later commits."},
+    [ISSUE_CONFIG_MISSING] = {"config-missing", "The base has no `{detail}`, so the head's applies."},
     [ISSUE_CONFIG_INVALID] = {"config-invalid",
-                              .sentence = "The base's config is not valid, so the head's applies: {detail}"},
+                              "The base's config is not valid, so the head's applies: {detail}"},
     [ISSUE_POLICY_EDITED] =
         {"policy-edited",
-         .sentence = "The head's config changes {detail}. The base's policy applies until that is merged."},
+         "The head's config changes {detail}. The base's policy applies until that is merged."},
     [ISSUE_COMMANDS_EDITED] =
         {"commands-edited",
-         .sentence = "The sides were not built, run or read alike: the head's config changes {detail}."},
-    [ISSUE_HARNESS_SHARED] = {"harness-shared", .sentence = "The head's `harness` files ran on both sides."},
+         "The sides were not built, run or read alike: the head's config changes {detail}."},
+    [ISSUE_HARNESS_SHARED] = {"harness-shared", "The head's `harness` files ran on both sides."},
     [ISSUE_HARNESS_NOT_SHARED] =
         {"harness-not-shared",
-         .sentence =
-             "The base does not work with the head's new `harness` files ({detail}), so it ran its own."},
+
+         "The base does not work with the head's new `harness` files ({detail}), so it ran its own."},
     [ISSUE_LFS_POINTERS] = {"lfs-pointers",
-                            .sentence =
-                                "git-lfs is not installed, so the files kept in LFS were only pointers."},
-    [ISSUE_GPU_SHARED] = {"gpu-shared", .sentence = "Another process was using the GPU, which adds noise."},
-    [ISSUE_GPU_THROTTLED] = {"gpu-throttled", .sentence = "The GPU's clocks were held down by {detail}."},
-    [ISSUE_GPU_UNGATED] =
-        {"gpu-ungated",
-         .sentence = "The GPU totals of {suite} are not gated: {detail} runs faster code more often."},
+
+                            "git-lfs is not installed, so the files kept in LFS were only pointers."},
+    [ISSUE_GPU_SHARED] = {"gpu-shared", "Another process was using the GPU, which adds noise."},
+    [ISSUE_GPU_THROTTLED] = {"gpu-throttled", "The GPU's clocks were held down by {detail}."},
+    [ISSUE_GPU_UNGATED] = {"gpu-ungated",
+                           "The GPU totals of {suite} are not gated: {detail} runs faster code more often."},
     [ISSUE_UNREAD_LINES] = {"unread-lines",
-                            .sentence = "On the {side}, {count} of the lines that look like results could "
-                                        "not be read. The first is: {detail}"},
-    [ISSUE_UNREAD_FOLDERS] = {"unread-folders", .sentence = "The folders inside `{detail}` were not read."},
-    [ISSUE_FLAGS_REFUSED] = {"flags-refused", .sentence = "On the {side}, {suite} does not work with the "
-                                                          "flags that benchgate adds, so it ran as written."},
+                            "On the {side}, {count} of the lines that look like results could "
+                            "not be read. The first is: {detail}"},
+    [ISSUE_UNREAD_FOLDERS] = {"unread-folders", "The folders inside `{detail}` were not read."},
+    [ISSUE_FLAGS_REFUSED] = {"flags-refused", "On the {side}, {suite} does not work with the "
+                                              "flags that benchgate adds, so it ran as written."},
     [ISSUE_SELECTION_FAILED] =
         {"selection-failed",
-         .sentence =
-             "The filter of {suite} did not select what was asked for, so every round ran all of it."},
+
+         "The filter of {suite} did not select what was asked for, so every round ran all of it."},
     [ISSUE_LOCKSTEP_UNSUITED] = {"lockstep-unsuited",
-                                 .sentence = "Some benchmarks ran in turns: lockstep serves only CPU time, "
-                                             "of the process or as the harness reports it."},
+                                 "Some benchmarks ran in turns: lockstep serves only CPU time, "
+                                 "of the process or as the harness reports it."},
     [ISSUE_LOCKSTEP_ENDED] = {"lockstep-ended",
-                              .sentence = "Some benchmarks went from lockstep back to turns: {detail}."},
-    [ISSUE_ROUND_DISCARDED] = {"round-discarded", .sentence = "A round was discarded because {detail}."},
-    [ISSUE_BASE_MISSED_ROW] = {"base-missed-row",
-                               .sentence = "A few of the base's processes gave no result for {row}.",
+                              "Some benchmarks went from lockstep back to turns: {detail}."},
+    [ISSUE_ROUND_DISCARDED] = {"round-discarded", "A round was discarded because {detail}."},
+    [ISSUE_BASE_MISSED_ROW] = {"base-missed-row", "A few of the base's processes gave no result for {row}.",
                                .is_derived = true},
     [ISSUE_ROUND_LIMIT] =
-        {"round-limit",
-         .sentence = "`max-rounds` ended the run; settling the rest takes more rounds as well as time."},
-    [ISSUE_BASE_MEASURED] = {"base-measured", .sentence = "The base was measured, because {detail}."},
-    [ISSUE_BASELINES] = {"baselines", .sentence = "{detail}"},
-    [ISSUE_PROFILE] = {"profile", .sentence = "{detail}"},
+        {"round-limit", "`max-rounds` ended the run; settling the rest takes more rounds as well as time."},
+    [ISSUE_BASE_MEASURED] = {"base-measured", "The base was measured, because {detail}."},
+    [ISSUE_BASELINES] = {"baselines", "{detail}"},
+    [ISSUE_PROFILE] = {"profile", "{detail}"},
 };
 
 static void issue_clear(gpointer data) {
@@ -145,6 +142,12 @@ void issues_add_all(GArray *issues, const GArray *more) {
         issues_add(issues, issue_at(more, i));
 }
 
+void issues_remove(GArray *issues, IssueKind kind) {
+    for (size_t i = issues->len; i-- > 0;)
+        if (issue_at(issues, i)->kind == kind)
+            g_array_remove_index(issues, i);
+}
+
 void issues_printf(GArray *issues, IssueKind kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -160,6 +163,17 @@ const Issue *issues_find(const GArray *issues, IssueKind kind, const RowId *row)
             return issue;
     }
     return NULL;
+}
+
+Effect issue_effect(const GArray *issues, const Issue *issue) {
+    const IssueType *type = &issue_types[issue->kind];
+    for (size_t i = 0; type->effect == EFFECT_DOUBT && i < issues->len; i++) {
+        const Issue *other = issue_at(issues, i);
+        if (other->kind == ISSUE_DOUBT_ACCEPTED && same(other->detail, type->word) &&
+            same_suite(&other->where, &issue->where))
+            return EFFECT_EXCUSED_DOUBT;
+    }
+    return type->effect;
 }
 
 static void append_code(GString *text, const char *name) {

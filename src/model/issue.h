@@ -37,6 +37,7 @@ typedef enum {
     ISSUE_ROW_UNRELIABLE,
 
     ISSUE_NOTE,
+    ISSUE_DOUBT_ACCEPTED,
     ISSUE_FILTER_EMPTY,
     ISSUE_SUITE_SKIPPED,
     ISSUE_SUITE_RENAMED,
@@ -73,9 +74,9 @@ typedef enum {
 
 typedef struct {
     const char *word; /* in JSON; never renamed */
-    Effect effect;
     const char
         *sentence; /* with {suite}, {row}, {side}, {count} and {detail}; NULL if it is shown elsewhere */
+    Effect effect;
     bool explains_no_rows; /* a suite with this issue need have none, nor gate any */
     bool is_derived;       /* report_decide finds it anew from the rest of the report */
 } IssueType;
@@ -96,6 +97,7 @@ GArray *issues_new(void);
 /* Copies `issue`. One of the same kind, suite, side and detail takes it in, and their counts add up. */
 void issues_add(GArray *issues, const Issue *issue);
 void issues_add_all(GArray *issues, const GArray *more);
+void issues_remove(GArray *issues, IssueKind kind);
 
 /* Adds an issue of the whole run, with this detail. */
 void issues_printf(GArray *issues, IssueKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -106,6 +108,9 @@ static inline Issue *issue_at(const GArray *issues, size_t index) {
 
 /* The first issue of that kind, or NULL. With a `row`, it must be about that row's suite or the whole run. */
 const Issue *issues_find(const GArray *issues, IssueKind kind, const RowId *row);
+
+/* As its kind says, except that doubt is excused once `issues` says that a maintainer has accepted it. */
+Effect issue_effect(const GArray *issues, const Issue *issue);
 
 /* The sentence, in which `backticks` mark code; or NULL. */
 char *issue_sentence(const Issue *issue);

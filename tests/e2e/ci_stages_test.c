@@ -152,6 +152,22 @@ Test(ci_stages, a_single_job_with_no_variant_does_not_stand_for_the_variants) {
     assert_job(0, forge, "--variant gcc");
 }
 
+Test(ci_stages, accepted_doubt_does_not_block_the_merge_queue) {
+    g_autoptr(Forge) forge =
+        forge_new("on-inconclusive: fail\nharness: [uses]\nbuild: test -e \"$(cat uses)\"\n" FORGE_SUITE);
+    g_free(forge_commit(forge, "main", "echo times.txt >uses"));
+    forge_push(forge, "git merge -q main; touch function; echo function >uses");
+    assert_job(1, forge, "");
+    assert_contains(forge_gate_comment(forge), "so it ran its own");
+    g_free(forge_enqueue(forge));
+    assert_job(1, forge, "");
+    forge_comment(forge, "maintainer", "/benchgate accept the benchmark needs the new function");
+    assert_job(0, forge, "");
+    g_autofree char *group = forge_enqueue(forge);
+    assert_job(0, forge, "");
+    assert_state(forge, group, "success");
+}
+
 Test(ci_stages, a_merge_group_gets_a_status_and_no_comment) {
     g_autoptr(Forge) forge = forge_new(FORGE_SUITE);
     forge_push(forge, SET_TIME("A", 150));
