@@ -18,7 +18,7 @@ set_source_files_properties(init/workflows.c PROPERTIES
 target_compile_options(benchgate_core PUBLIC -Wno-missing-field-initializers -Wshadow -Wmissing-prototypes)
 target_link_libraries(benchgate_core PUBLIC ${libraries} m ${CMAKE_DL_LIBS})
 
-# Makes "assets/NAME.inc", the bytes of a file as an array's initialiser.
+# Makes "assets/NAME.inc", which defines the bytes of a file as a string.
 function(embed name file)
   set(embedded ${CMAKE_CURRENT_BINARY_DIR}/assets/${name}.inc)
   add_custom_command(OUTPUT ${embedded} DEPENDS ${file} embed.cmake

@@ -30,4 +30,3 @@ const char *plural(size_t count);
 
 /* Adds a sentence, unless it is there already. */
 void notes_add(GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void notes_add_valist(GPtrArray *notes, const char *format, va_list arguments) G_GNUC_PRINTF(2, 0);

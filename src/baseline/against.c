@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "baseline/record.h"
-#include "build/overlay.h"
 #include "gate/run.h"
 #include "git/git.h"
 #include "sys/host.h"

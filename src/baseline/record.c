@@ -2,7 +2,6 @@
 
 #include "base/paths.h"
 #include "base/text.h"
-#include "build/overlay.h"
 #include "gate/sides.h"
 #include "judge/sequential.h"
 #include "sys/cancel.h"

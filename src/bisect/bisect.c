@@ -6,7 +6,6 @@
 #include "git/git.h"
 #include "judge/judge.h"
 #include "sys/cancel.h"
-#include "sys/process.h"
 
 static bool search_line(BisectState *state, char *const *line, const GPtrArray *rows, GError **error);
 

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "ci/target.h"
 #include "judge/judge.h"
-#include "judge/log_ratio.h"
 #include "judge/outcome.h"
 #include "render/findings.h"
 #include "render/markup.h"

@@ -5,7 +5,6 @@
 #include "ci/gate_comment.h"
 #include "ci/stages.h"
 #include "formats/report.h"
-#include "git/remote.h"
 
 static const char *branch_of(const char *ref) {
     return ref && g_str_has_prefix(ref, "refs/heads/") ? ref + strlen("refs/heads/") : NULL;

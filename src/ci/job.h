@@ -1,10 +1,22 @@
 /* The Actions job that benchgate runs in. */
 #pragma once
 
-#include "ci/ci.h"
 #include "github/actions.h"
 #include "github/api.h"
 #include "model/report.h"
+
+typedef enum { CI_AUTHORIZE, CI_MEASURE, CI_PUBLISH, CI_ALL_STAGES } CiStage;
+extern const char *const ci_stage_words[];
+
+/* Texts are NULL where not given. */
+typedef struct {
+    CiStage stage;
+    const char *config, *name, *variant, *shard, *report;
+    const char *sha, *base; /* authorize's outputs, which hold a later stage to the same commits */
+
+    Progress progress;
+    void (*print)(const char *text); /* to the job's log, as it is: it may be a workflow command */
+} CiOptions;
 
 typedef struct {
     const CiOptions *options;

@@ -3,7 +3,6 @@
 
 #include "baseline/refresh.h"
 #include "ci/command.h"
-#include "render/terminal.h"
 
 /* A merge seldom has more, and GitHub limits how fast comments may be made. */
 enum { MOST_ANNOUNCEMENTS = 5 };

@@ -1,6 +1,7 @@
 /* "/benchgate bisect": which of a pull request's commits made it slower. The answer is a reply. */
 #include "ci/stages.h"
 
+#include "base/text.h"
 #include "bisect/bisect.h"
 #include "ci/gate_comment.h"
 #include "formats/bisection.h"
@@ -19,7 +20,7 @@ static char *bisect(const CiJob *job, const Target *target, GError **error) {
     request.run.revisions[SIDE_HEAD] = target->sha;
     g_autoptr(Bisection) bisection = bisect_run(&request);
     if (request.run.variant)
-        bisection_note(bisection, "This is variant `%s`.", request.run.variant);
+        notes_add(bisection->notes, "This is variant `%s`.", request.run.variant);
     job_scrub(job, &bisection->failure.output);
     g_autofree char *table = render_bisection_terminal(bisection, false);
     job_say(job, "%s", table);

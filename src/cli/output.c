@@ -11,7 +11,6 @@
 #include "render/html.h"
 #include "render/markdown.h"
 #include "render/terminal.h"
-#include "sys/process.h"
 
 static bool has_live_line;
 

@@ -1,6 +1,5 @@
 #include "baseline/gate.h"
 #include "cli/verb.h"
-#include "profile/explain.h"
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     const GOptionEntry own[] = {

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "build/isolation.h"
 
 static const struct {
     const char *regex, *finding;

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "build/overlay.h"
 #include "config/config.h"
 #include "git/git.h"
 #include "render/terminal.h"

@@ -100,9 +100,9 @@ static void add_suite_row(Report *report, const SuiteRun *suite, Status base, St
 }
 
 static bool add_suite(Run *run, const SuiteRun *suite, Report *report, size_t *wanted, GError **error) {
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        if (suite->runners[side])
-            note_unread_lines(report->issues, suite->name, side, suite->runners[side]->first);
+    if (suite->runners[SIDE_BASE])
+        note_unread_lines(report->issues, suite->name, SIDE_BASE, suite->runners[SIDE_BASE]->first);
+    note_unread_lines(report->issues, suite->name, SIDE_HEAD, suite->runners[SIDE_HEAD]->first);
     if (suite->base_error && suite->is_new)
         issues_add(report->issues, &(Issue){ISSUE_SUITE_ADDED, {suite->name}, suite->base_error->message});
     else if (suite->base_error)

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-#include "base/text.h"
-#include "build/overlay.h"
 #include "config/config.h"
 #include "git/git.h"
 

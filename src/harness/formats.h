@@ -23,3 +23,6 @@ const char *const *format_names(void);
 
 /* Whether `pattern` compiles and has the groups that it needs; `is_section` for an entry of `sections`. */
 bool pattern_check(const char *pattern, bool is_section, GError **error);
+
+/* Reads any text with the user's regular expressions. */
+Results *pattern_read(const char *text, const ReadOptions *options, GError **error);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "harness/formats.h"
 
 /* PCRE counts steps afresh at each place where a match might start, and cannot be interrupted. So each call
  * is anchored and skips at most this many characters itself, which puts the whole call under

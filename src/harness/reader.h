@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/json.h"
-#include "harness/formats.h"
 #include "harness/harness.h"
 #include "harness/lines.h"
 #include "harness/metrics.h"
@@ -36,8 +35,5 @@ extern const Format *const formats[];
 extern const Format format_json;
 
 const Format *format_find(const char *name);
-
-/* Reads any text with the user's regular expressions. */
-Results *pattern_read(const char *text, const ReadOptions *options, GError **error);
 
 extern const Harness harness_catch2_xml;

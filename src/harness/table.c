@@ -1,3 +1,4 @@
+#include "harness/formats.h"
 #include "harness/reader.h"
 #include "harness/shell.h"
 

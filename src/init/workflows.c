@@ -1,31 +1,25 @@
 #include "init/workflows.h"
 
-static const char fork_measure[] = {
-#include "assets/fork-measure.yml.inc"
-};
-static const char fork_publish[] = {
-#include "assets/fork-publish.yml.inc"
-};
-static const char simple[] = {
-#include "assets/simple.yml.inc"
-};
-static const char comment[] = {
 #include "assets/comment.yml.inc"
-};
-static const char matrix[] = {
+#include "assets/fork-measure.yml.inc"
+#include "assets/fork-publish.yml.inc"
 #include "assets/matrix.yml.inc"
-};
+#include "assets/simple.yml.inc"
 
 static const Layout layouts[] = {
     {"fork-safe",
-     {{GATE_PATH, fork_publish}, {MEASURE_PATH, fork_measure}},
+     {{GATE_PATH, fork_publish_yml}, {MEASURE_PATH, fork_measure_yml}},
      "The pull request that adds the workflows shows its verdict in the job's summary; later ones get the "
      "comment and the status."},
-    {"simple", {{GATE_PATH, simple}}, "This workflow cannot set the status of a pull request from a fork."},
+    {"simple",
+     {{GATE_PATH, simple_yml}},
+     "This workflow cannot set the status of a pull request from a fork."},
     {"comment",
-     {{GATE_PATH, comment}},
+     {{GATE_PATH, comment_yml}},
      "Pull requests are measured on a self-hosted runner, once a maintainer comments '/ok to test SHA'."},
-    {"matrix", {{GATE_PATH, matrix}}, "Set `variants` or `shards` in the config to get more measuring jobs."},
+    {"matrix",
+     {{GATE_PATH, matrix_yml}},
+     "Set `variants` or `shards` in the config to get more measuring jobs."},
 };
 
 const Layout *layout_find(const char *name, GError **error) {

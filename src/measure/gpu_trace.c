@@ -7,9 +7,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 
-static const unsigned char tracer[] = {
 #include "assets/tracer.so.inc"
-};
 
 bool gpu_trace_prepare(const char *scratch, GStrv *env, GError **error) {
     g_autofree char *library = g_build_filename(scratch, "tracer.so", NULL),
@@ -17,7 +15,7 @@ bool gpu_trace_prepare(const char *scratch, GStrv *env, GError **error) {
     *env = g_environ_setenv(*env, "CUDA_INJECTION64_PATH", library, true);
     *env = g_environ_setenv(*env, "BENCHGATE_TRACE_DIR", traces, true);
     return (access(library, F_OK) == 0 ||
-            g_file_set_contents(library, (const char *)tracer, sizeof tracer - 1, error)) &&
+            g_file_set_contents(library, tracer_so, sizeof tracer_so - 1, error)) &&
            path_remove(traces, error) && folder_make(traces, error);
 }
 

@@ -17,15 +17,16 @@ typedef struct {
 
     /* Settled by the warm-up. */
     const char *format; /* NULL until known */
-    bool is_timed;      /* the process itself is what is measured */
-    bool is_traced;     /* its GPU work is */
-    bool is_fixed_work; /* it does not calibrate itself */
     const Harness *harness;
+    bool is_timed;       /* the process itself is what is measured */
+    bool is_traced;      /* its GPU work is */
+    bool is_fixed_work;  /* it does not calibrate itself */
+    bool is_first_whole; /* the warm-up ran every benchmark */
     bool asks;           /* the harness's flags are added */
     bool repeat;         /* as in HarnessRequest */
     Results *first;      /* all that the warm-up gave */
     Results *incomplete; /* an earlier process that lacked some of that, or NULL */
-    bool is_first_whole; /* the warm-up ran every benchmark */
+
     double first_seconds;
     size_t harmless_false_flags; /* so many have been seen beside an exit status of 0 */
 } Runner;

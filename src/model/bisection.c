@@ -1,7 +1,5 @@
 #include "model/bisection.h"
 
-#include "base/text.h"
-
 const char *const step_kind_words[] = {"culprit", "broken", "noisy", "gradual", "fix", NULL};
 
 static void step_free(gpointer data) {
@@ -53,11 +51,4 @@ void bisection_add_skip(Bisection *bisection, const char *commit, const char *re
     Skip *skip = g_new(Skip, 1);
     *skip = (Skip){g_strdup(commit), g_strdup(reason)};
     g_ptr_array_add(bisection->skips, skip);
-}
-
-void bisection_note(Bisection *bisection, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    notes_add_valist(bisection->notes, format, arguments);
-    va_end(arguments);
 }

@@ -51,6 +51,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, bisection_free)
 /* Appends an empty step. */
 Step *bisection_add_step(Bisection *bisection);
 void bisection_add_skip(Bisection *bisection, const char *commit, const char *reason);
-
-/* Adds a sentence, unless it is there already. */
-void bisection_note(Bisection *bisection, const char *format, ...) G_GNUC_PRINTF(2, 3);

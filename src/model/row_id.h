@@ -18,7 +18,7 @@ RowId row_id_copy(const RowId *id);
 void row_id_clear(RowId *id);
 
 /* For hash tables whose keys are RowId. */
-guint row_id_hash(gconstpointer id);
+guint row_id_hash(gconstpointer key);
 gboolean row_id_equal(gconstpointer a, gconstpointer b);
 
 /* Whether the two are metrics of one benchmark. */

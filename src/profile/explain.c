@@ -7,7 +7,6 @@
 #include "profile/profiler.h"
 #include "profile/rank.h"
 #include "sys/cancel.h"
-#include "sys/process.h"
 
 enum {
     MOST_PROFILES = 3,

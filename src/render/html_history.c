@@ -3,18 +3,10 @@
 #include "render/cells.h"
 #include "render/html.h"
 
-static const unsigned char body[] = {
-#include "assets/history.html.inc"
-};
-static const unsigned char style[] = {
 #include "assets/history.css.inc"
-};
-static const unsigned char timeline_script[] = {
-#include "assets/timeline.js.inc"
-};
-static const unsigned char history_script[] = {
+#include "assets/history.html.inc"
 #include "assets/history.js.inc"
-};
+#include "assets/timeline.js.inc"
 
 /* A level this close to what was measured differs only by the rounding of records. */
 static const double UNSEEN_SHARE = 1e-3;
@@ -103,6 +95,6 @@ char *render_history_html(const History *history) {
     }
     for (size_t i = 0; i < history->series->len; i++)
         add_series(json_add_object(series, NULL), history_series(history, i));
-    const char *const scripts[] = {(const char *)timeline_script, (const char *)history_script, NULL};
-    return html_page(&(Page){"benchgate: history", (const char *)body, (const char *)style, scripts}, data);
+    const char *const scripts[] = {timeline_js, history_js, NULL};
+    return html_page(&(Page){"benchgate: history", history_html, history_css, scripts}, data);
 }

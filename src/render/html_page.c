@@ -3,18 +3,10 @@
 
 #include "base/text.h"
 
-static const unsigned char frame[] = {
-#include "assets/page.html.inc"
-};
-static const unsigned char shared_style[] = {
-#include "assets/page.css.inc"
-};
-static const unsigned char shared_script[] = {
-#include "assets/page.js.inc"
-};
-static const unsigned char chart_script[] = {
 #include "assets/chart.js.inc"
-};
+#include "assets/page.css.inc"
+#include "assets/page.html.inc"
+#include "assets/page.js.inc"
 
 /* How a Content-Security-Policy names the one script or style sheet that it allows. */
 static char *policy_hash(const char *text) {
@@ -28,8 +20,8 @@ static char *policy_hash(const char *text) {
 
 char *html_page(const Page *page, const cJSON *data) {
     g_autofree char *own_script = g_strjoinv("", (char **)page->scripts);
-    g_autofree char *script = g_strconcat((const char *)shared_script, chart_script, own_script, NULL),
-                    *style = g_strconcat((const char *)shared_style, page->style, NULL);
+    g_autofree char *script = g_strconcat(page_js, chart_js, own_script, NULL),
+                    *style = g_strconcat(page_css, page->style, NULL);
     g_autofree char *script_hash = policy_hash(script), *style_hash = policy_hash(style),
                     *title = g_markup_escape_text(page->title, -1), *printed = json_print_compact(data);
     /* With no "<" in it, JSON cannot end its script element or open a comment there. g_string_replace would
@@ -47,7 +39,7 @@ char *html_page(const Page *page, const cJSON *data) {
         {"version", BENCHGATE_VERSION},
     };
     /* Odd pieces name slots. What fills one is never searched for more. */
-    g_auto(GStrv) pieces = g_strsplit((const char *)frame, "@@", -1);
+    g_auto(GStrv) pieces = g_strsplit(page_html, "@@", -1);
     GString *out = g_string_new(NULL);
     for (size_t i = 0; pieces[i]; i++) {
         const char *piece = pieces[i];

@@ -4,24 +4,12 @@
 #include "render/findings.h"
 #include "render/html.h"
 
-static const unsigned char body[] = {
-#include "assets/report.html.inc"
-};
-static const unsigned char style[] = {
-#include "assets/report.css.inc"
-};
-static const unsigned char rounds_script[] = {
-#include "assets/rounds.js.inc"
-};
-static const unsigned char flame_script[] = {
 #include "assets/flame.js.inc"
-};
-static const unsigned char table_script[] = {
-#include "assets/table.js.inc"
-};
-static const unsigned char report_script[] = {
+#include "assets/report.css.inc"
+#include "assets/report.html.inc"
 #include "assets/report.js.inc"
-};
+#include "assets/rounds.js.inc"
+#include "assets/table.js.inc"
 
 enum { OUTPUT_LINES = 60 };
 
@@ -163,7 +151,6 @@ char *render_report_html(const Report *report) {
     cJSON *profiles = json_add_array(data, "profiles");
     for (size_t i = 0; i < report->profiles->len; i++)
         add_profile(json_add_object(profiles, NULL), report->profiles->pdata[i]);
-    const char *const scripts[] = {(const char *)rounds_script, (const char *)flame_script,
-                                   (const char *)table_script, (const char *)report_script, NULL};
-    return html_page(&(Page){title, (const char *)body, (const char *)style, scripts}, data);
+    const char *const scripts[] = {rounds_js, flame_js, table_js, report_js, NULL};
+    return html_page(&(Page){title, report_html, report_css, scripts}, data);
 }

@@ -1,6 +1,5 @@
 #include "render/markdown.h"
 
-#include "base/quantity.h"
 #include "base/text.h"
 #include "render/cells.h"
 #include "render/findings.h"

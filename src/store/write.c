@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "formats/record.h"
 #include "sys/cancel.h"
-#include "sys/process.h"
 
 enum {
     PUSH_SECONDS = 600, /* how long to go on while other writers keep winning */

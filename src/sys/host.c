@@ -3,7 +3,6 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
-#include "base/text.h"
 #include "sys/nvml.h"
 
 static char *cpuinfo_field(const char *cpuinfo, const char *key) {

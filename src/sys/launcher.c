@@ -14,8 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sys/process.h"
 #include "sys/tasks.h"
+#include "sys/usage.h"
 
 typedef struct {
     int pipe, file; /* `pipe` is -1 once closed */

@@ -3,7 +3,7 @@
  * kills every process that descends from it. */
 #pragma once
 
-#include "sys/process.h"
+#include "sys/usage.h"
 
 enum { LAUNCH_MOST_CHILDREN = 2 };
 

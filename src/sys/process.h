@@ -1,15 +1,7 @@
 /* Runs other programs. Each gets its own process group and no terminal, and none outlives benchgate. */
 #pragma once
 
-#include <time.h>
-
-#include "base/common.h"
-
-typedef enum {
-    CAPTURE_ALL,  /* both streams, whole */
-    CAPTURE_LOG,  /* both streams as one, in `err`; only its end is kept */
-    CAPTURE_NONE, /* standard output goes to /dev/null, and the end of standard error is kept */
-} Capture;
+#include "sys/usage.h"
 
 /* Zero is a sane default for every field, given `argv` or `shell`. */
 typedef struct {
@@ -25,24 +17,6 @@ typedef struct {
     bool cleans_up;      /* it runs even after Ctrl-C */
     bool probed;         /* fills in `activity` */
 } Command;
-
-/* What a process tree did, from a look at its tasks every millisecond. */
-typedef struct {
-    unsigned samples;
-    unsigned idle, single; /* samples with no runnable task, and with exactly one */
-    double blocked;        /* seconds neither running nor waiting for a core */
-} Activity;
-
-typedef enum { ENDED_ITSELF, ENDED_BY_TIMEOUT, ENDED_BY_OUTPUT_LIMIT, ENDED_BY_CANCEL, NEVER_STARTED } Ending;
-
-typedef struct {
-    Ending ending;
-    int status;       /* from wait4, or the errno that kept it from starting */
-    double wall, cpu; /* seconds */
-    double peak_bytes;
-    long waits; /* times that it gave up the core to wait for something */
-    Activity activity;
-} Usage;
 
 typedef struct {
     Usage usage;
@@ -70,10 +44,3 @@ char *completion_tail(const Completion *completion);
 
 /* benchgate's own, less tokens, the runner's command files and whatever ties git to one repository. */
 GStrv environment_for_children(void);
-
-/* Monotonic, with nanosecond resolution. */
-static inline double clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec + now.tv_nsec * 1e-9;
-}

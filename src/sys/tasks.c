@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "sys/process.h"
+#include "sys/usage.h"
 
 enum { LINE_BYTES = 256 };
 

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "sys/process.h"
+#include "sys/usage.h"
 
 /* Kills the caller's children, and returns how many it could. */
 unsigned tasks_kill_children(void);

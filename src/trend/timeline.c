@@ -1,6 +1,5 @@
 #include "trend/timeline.h"
 
-#include "judge/log_ratio.h"
 #include "stats/summary.h"
 
 static void commit_clear(gpointer data) {

@@ -50,7 +50,7 @@ int main(int argc, char **argv) {
         for (long i = 0; i < benchmarks; i++) {
             g_autofree char *name = g_strdup_printf("BenchmarkParseDocument/size=%ld", i);
             double error = 0.005 * exp(0.1 * draw_normal(random));
-            record_row(record, i)->name = g_string_chunk_insert(record->strings, name);
+            record_row(record, i)->id.name = g_string_chunk_insert(record->strings, name);
             record_row(record, i)->changes[REFERENCE_PREVIOUS] =
                 (PairedChange){(i == stepped ? log(1.2) : 0) + 0.005 * draw_normal(random), error,
                                parent ? PAIRED_ROUNDS : 0};

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "formats/bisection.h"
 #include "render/bisection.h"
 #include "support/sandbox.h"
@@ -28,7 +29,7 @@ static Bisection *example(unsigned steps) {
             .rounds = 10,
         };
     bisection_add_skip(bisection, bisection->revisions[SIDE_BASE].commit, "its build failed");
-    bisection_note(bisection, "A note.");
+    notes_add(bisection->notes, "A note.");
     return bisection;
 }
 

@@ -1,0 +1,37 @@
+/* What is kept of a process: its output, how it ended, and what it used. */
+#pragma once
+
+#include <time.h>
+
+#include "base/common.h"
+
+typedef enum {
+    CAPTURE_ALL,  /* both streams, whole */
+    CAPTURE_LOG,  /* both streams as one, in `err`; only its end is kept */
+    CAPTURE_NONE, /* standard output goes to /dev/null, and the end of standard error is kept */
+} Capture;
+
+/* What a process tree did, from a look at its tasks every millisecond. */
+typedef struct {
+    unsigned samples;
+    unsigned idle, single; /* samples with no runnable task, and with exactly one */
+    double blocked;        /* seconds neither running nor waiting for a core */
+} Activity;
+
+typedef enum { ENDED_ITSELF, ENDED_BY_TIMEOUT, ENDED_BY_OUTPUT_LIMIT, ENDED_BY_CANCEL, NEVER_STARTED } Ending;
+
+typedef struct {
+    Ending ending;
+    int status;       /* from wait4, or the errno that kept it from starting */
+    double wall, cpu; /* seconds */
+    double peak_bytes;
+    long waits; /* times that it gave up the core to wait for something */
+    Activity activity;
+} Usage;
+
+/* Monotonic, with nanosecond resolution. */
+static inline double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + now.tv_nsec * 1e-9;
+}
