@@ -86,11 +86,12 @@ Test(promise, five_hundred_benchmarks) {
 /* Whether lockstep is entered and left depends on what the rounds showed, and its samples are then dropped.
  */
 Test(promise, holds_across_changes_of_mode) {
-    enum { RUNS = 900 };
+    const char *scale = g_getenv("BENCHGATE_SIMULATION_SCALE");
+    unsigned runs = 2000 * (scale ? strtol(scale, NULL, 10) : 1);
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    Tally tally = {RUNS};
+    Tally tally = {runs};
     unsigned stayed = 0, left = 0;
-    for (unsigned run = 0; run < RUNS; run++) {
+    for (unsigned run = 0; run < runs; run++) {
         Scenario scenario = {run % 4 ? 1 : 5,
                              60,
                              run / 4 % NOISE_KINDS,
@@ -105,9 +106,9 @@ Test(promise, holds_across_changes_of_mode) {
         stayed += report_at(report, 0)->series.mode == MODE_LOCKSTEP;
         left += issues_find(report->issues, ISSUE_LOCKSTEP_ENDED, NULL) != NULL;
     }
-    judge_tally(tally, 1, "two modes", g_getenv("BENCHGATE_SIMULATION_SCALE"));
-    cr_expect_gt(stayed, RUNS / 10);
-    cr_expect_gt(left, RUNS / 10);
+    judge_tally(tally, 1, "two modes", scale);
+    cr_expect_gt(stayed, runs / 10);
+    cr_expect_gt(left, runs / 10);
 }
 
 /* Multiplying the rate by m undoes the division by it, which shows that the checks above can fail. */
