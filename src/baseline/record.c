@@ -21,8 +21,7 @@ static void add_row(Record *record, const Series *series) {
     size_t count = series_count(series, SIDE_HEAD);
     if (count == 0 || series->role == ROLE_DETAIL)
         return;
-    g_autofree char *was =
-        series->former_name ? benchmark_path(series->former_suite, series->former_name) : NULL;
+    g_autofree char *was = series_former_path(series);
     record_add_row(record, &(RecordRow){series->id, was, series->better, series->role,
                                         .rounding = series_sample(series, SIDE_HEAD, 0).rounding});
     for (size_t i = 0; i < count; i++)

@@ -71,9 +71,7 @@ static void weigh(CommitPair *pair, const SequentialTest *test) {
 static void pair_add(CommitPair *pair, const Series *batch, double seconds, RowRules rules, double rate) {
     pair->seconds += seconds;
     pair->batches++;
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        g_array_append_vals(pair->series.samples[side], batch->samples[side]->data,
-                            series_count(batch, side));
+    series_extend(&pair->series, batch);
     SequentialTest test = test_of(pair, rules, rate);
     if (test.rounds == 0)
         return;

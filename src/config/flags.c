@@ -18,14 +18,6 @@ static char *flag_text(const PlanFlags *flags, size_t index) {
     return G_STRUCT_MEMBER(char *, flags, text_flags[index].offset);
 }
 
-void plan_flags_clear(PlanFlags *flags) {
-    for (size_t i = 0; i < G_N_ELEMENTS(text_flags); i++)
-        g_free(flag_text(flags, i));
-    g_strfreev(flags->sections);
-    g_strfreev(flags->command);
-    *flags = (PlanFlags){0};
-}
-
 static void replace_suites(Plan *plan, GStrv command) {
     g_ptr_array_set_size(plan->suites, 0);
     Suite *suite = plan_add_suite(plan);

@@ -11,9 +11,6 @@ typedef struct {
     GStrv command; /* what followed `--`: one suite that replaces the config's */
 } PlanFlags;
 
-void plan_flags_clear(PlanFlags *flags);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PlanFlags, plan_flags_clear)
-
 /* Errors name the flag. */
 bool plan_flags_apply(const PlanFlags *flags, Plan *plan, GError **error);
 

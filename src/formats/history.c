@@ -3,10 +3,7 @@
 enum { HISTORY_VERSION = 1 };
 
 static void add_identity(cJSON *object, const RowId *id) {
-    json_add_string(object, "suite", id->suite);
-    json_add_string(object, "name", id->name);
-    json_add_string(object, "metric", id->metric);
-    json_add_string(object, "unit", id->unit);
+    row_id_add_fields(object, id);
     json_add_string(object, "variant", id->variant);
 }
 

@@ -76,10 +76,7 @@ static void add_remarks(cJSON *object, const Comparison *row) {
 static void add_comparison(cJSON *list, const Comparison *row) {
     const Series *series = &row->series;
     g_autoptr(cJSON) object = cJSON_CreateObject();
-    json_add_string(object, "suite", series->id.suite);
-    json_add_string(object, "name", series->id.name);
-    json_add_string(object, "metric", series->id.metric);
-    json_add_string(object, "unit", series->id.unit);
+    row_id_add_fields(object, &series->id);
     row_id_add_duplicate_fields(object, &series->id);
     json_add_string(object, "better", better_words[row->better]);
     json_add_number(object, "base", row->base);

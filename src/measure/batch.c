@@ -3,6 +3,7 @@
 
 #include <sys/wait.h>
 
+#include "harness/shell.h"
 #include "judge/pairing.h"
 #include "measure/samples.h"
 
@@ -28,16 +29,14 @@ static void batch_clear(Batch *batch) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
 
 static GPtrArray *selectors_of(const GPtrArray *items, Side side) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) selectors = g_ptr_array_new();
     for (size_t i = 0; i < items->len; i++) {
         const char *selector = ((const WorkItem *)items->pdata[i])->selectors[side];
         if (!selector)
             return NULL;
-        if (g_hash_table_add(seen, (char *)selector))
-            g_ptr_array_add(selectors, (char *)selector);
+        g_ptr_array_add(selectors, (char *)selector);
     }
-    return g_steal_pointer(&selectors);
+    return selectors_distinct(selectors);
 }
 
 static void add_item(Batch *batch, const WorkItem *item) {
@@ -68,10 +67,8 @@ static void find_late_rows(const Batch *batch, Side side) {
     const Runner *runner = batch->pair->runners[side];
     for (size_t i = 0; results && runner->is_first_whole && i < results->rows->len; i++) {
         const Result *row = results_at(results, i);
-        const Result *known = results_find(runner->first, row->name, row->metric);
-        bool is_new_value = row->status == STATUS_OK && !(known && known->status == STATUS_OK);
         bool is_new_failure = row->status == STATUS_FAILED && !results_of(runner->first, row->name);
-        if (!is_new_value && !is_new_failure)
+        if (!result_is_new_value(row, runner->first) && !is_new_failure)
             continue;
         RowId id = result_id(batch->pair->runners[SIDE_HEAD]->suite->name, row);
         if (g_hash_table_contains(batch->loop->late_rows, &id) || !matters(batch, &id, row))

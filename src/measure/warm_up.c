@@ -181,12 +181,9 @@ bool runner_warm_up(Runner *runner, const WarmUp *warm_up, GError **error) {
 }
 
 static bool gives_more(const Results *results, const Results *earlier) {
-    for (size_t i = 0; i < results->rows->len; i++) {
-        const Result *row = results_at(results, i);
-        const Result *known = results_find(earlier, row->name, row->metric);
-        if (row->status == STATUS_OK && !(known && known->status == STATUS_OK))
+    for (size_t i = 0; i < results->rows->len; i++)
+        if (result_is_new_value(results_at(results, i), earlier))
             return true;
-    }
     return false;
 }
 

@@ -67,6 +67,11 @@ Result *results_find(const Results *results, const char *name, const char *metri
     return g_hash_table_lookup(results->index, &(Result){.name = name, .metric = metric});
 }
 
+bool result_is_new_value(const Result *row, const Results *earlier) {
+    const Result *known = results_find(earlier, row->name, row->metric);
+    return row->status == STATUS_OK && !(known && known->status == STATUS_OK);
+}
+
 const GPtrArray *results_of(const Results *results, const char *name) {
     return g_hash_table_lookup(results->benchmarks, name);
 }

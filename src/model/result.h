@@ -54,6 +54,9 @@ bool results_add(Results *results, const Result *row, GError **error);
 
 Result *results_find(const Results *results, const char *name, const char *metric);
 
+/* Whether `row` has a value, and `earlier` has none for it. */
+bool result_is_new_value(const Result *row, const Results *earlier);
+
 /* The rows of one benchmark, or NULL. */
 const GPtrArray *results_of(const Results *results, const char *name);
 

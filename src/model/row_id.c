@@ -68,6 +68,13 @@ bool same_benchmark(const RowId *a, const RowId *b) {
     return same_text(a->name, b->name) && same_text(a->suite, b->suite) && same_text(a->variant, b->variant);
 }
 
+void row_id_add_fields(cJSON *object, const RowId *id) {
+    json_add_string(object, "suite", id->suite);
+    json_add_string(object, "name", id->name);
+    json_add_string(object, "metric", id->metric);
+    json_add_string(object, "unit", id->unit);
+}
+
 void row_id_add_duplicate_fields(cJSON *object, const RowId *id) {
     if (id->stem && !same(id->stem, id->name))
         json_add_string(object, "stem", id->stem);

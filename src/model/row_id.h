@@ -36,6 +36,9 @@ char *row_id_path(const RowId *id);
 /* The path that all benchmarks with its stem share. */
 char *row_id_stem_path(const RowId *id);
 
+/* The suite, name, metric and unit, as members of a JSON object. */
+void row_id_add_fields(cJSON *object, const RowId *id);
+
 /* The stem and parameters, as optional members of a JSON object. What is read borrows from the object. */
 void row_id_add_duplicate_fields(cJSON *object, const RowId *id);
 guint64 parameters_from_json(const cJSON *value);

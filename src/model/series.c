@@ -37,6 +37,10 @@ void series_extend(Series *series, const Series *more) {
         g_array_append_vals(series->samples[side], more->samples[side]->data, series_rounds(more));
 }
 
+char *series_former_path(const Series *series) {
+    return series->former_name ? benchmark_path(series->former_suite, series->former_name) : NULL;
+}
+
 bool series_is_speed(const Series *series) {
     return same(series->id.unit, "s") || g_str_has_suffix(series->id.unit, "/s");
 }

@@ -42,6 +42,9 @@ static inline const char *series_name_on(const Series *series, Side side) {
     return side == SIDE_BASE && series->former_name ? series->former_name : series->id.name;
 }
 
+/* What the base calls the benchmark, as a path; NULL unless it was renamed. */
+char *series_former_path(const Series *series);
+
 /* Whether both sides give the row. */
 static inline bool series_is_live(const Series *series) {
     return series->status[SIDE_BASE] == STATUS_OK && series->status[SIDE_HEAD] == STATUS_OK;

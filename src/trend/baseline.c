@@ -16,7 +16,7 @@ RecordedSeries **baseline_match(const Stored *stored, const Report *report) {
     g_autoptr(GPtrArray) former_paths = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++) {
         const Series *series = &report_at(report, i)->series;
-        char *was = series->former_name ? benchmark_path(series->former_suite, series->former_name) : NULL;
+        char *was = series_former_path(series);
         g_ptr_array_add(former_paths, was);
         rows[i] = (RecordRow){series->id, was};
     }
