@@ -39,6 +39,15 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
     [ISSUE_DRIFT_UNREAD] = {"drift-unread",
                             "Drift is gated, but not all of the stored baselines could be read.",
                             EFFECT_DOUBT},
+    [ISSUE_SETTING_UNMATCHED] = {"setting-unmatched", "{detail}", EFFECT_DOUBT},
+    [ISSUE_CHECKOUT_INCOMPLETE] = {"checkout-incomplete",
+                                   "The {side}'s checkout is not all of its commit: {detail}.", EFFECT_DOUBT},
+    [ISSUE_RESULTS_UNREAD] = {"results-unread",
+                              "On the {side}, not all that {suite} gave was read: {detail}.", EFFECT_DOUBT},
+    [ISSUE_READING_IN_DOUBT] = {"reading-in-doubt", "{row} may have been misread: {detail}.", EFFECT_DOUBT},
+    [ISSUE_FAILURE_UNEXPLAINED] = {"failure-unexplained",
+                                   "Something failed in {suite} that its results do not explain: {detail}.",
+                                   EFFECT_DOUBT},
     [ISSUE_BASE_BROKEN] = {"base-broken", NULL, EFFECT_EXCUSED_DOUBT, .explains_no_rows = true},
     [ISSUE_ROW_UNRELIABLE] =
         {"row-unreliable",
@@ -47,6 +56,7 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
 
     [ISSUE_NOTE] = {"note", "{detail}"},
     [ISSUE_DOUBT_ACCEPTED] = {"doubt-accepted", "The doubt `{detail}` was accepted, so it does not block."},
+    [ISSUE_SETTING_IDLE] = {"setting-idle", "{detail}"},
     [ISSUE_FILTER_EMPTY] = {"filter-empty"},
     [ISSUE_SUITE_SKIPPED] = {"suite-skipped", "{suite} was skipped: no file in its `paths` changed.",
                              .explains_no_rows = true},
