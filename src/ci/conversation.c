@@ -100,8 +100,8 @@ static bool offer_to_settle(CiJob *job, Target *target, unsigned cut_short) {
     g_string_append_printf(
         text, "**: accepted. The run had stopped at that failure, with %u benchmark%s unsettled. %s",
         cut_short, plural(cut_short),
-        may_run ? "It is being made again in full, and another regression would turn the status red.\n"
-                : "To measure in full, review the head and comment:\n\n");
+        may_run ? "It is being made again in full, and the status waits for that.\n"
+                : "The status waits until they are measured. Review the head and comment:\n\n");
     g_autofree char *line = target_approval_line(target);
     if (!may_run)
         markup_block(text, line);

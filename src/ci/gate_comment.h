@@ -43,8 +43,8 @@ void acceptance_judge(Report *part, const Plan *policy, const PullState *saved);
 /* Puts in `saved` what an acceptance of this report would cover, worst first. */
 void acceptance_offer(const Report *report, const Plan *policy, PullState *saved);
 
-/* Accepts what the comment shows for the head, and turns the status green. `cut_short` gets the saved
- * count. The error is a sentence for a reply. */
+/* Accepts what the comment shows for the head, and turns the status green, or pending if rows were cut
+ * short. `cut_short` gets their count. The error is a sentence for a reply. */
 bool acceptance_grant(CiJob *job, const Target *target, const char *who, const char *reason,
                       unsigned *cut_short, GError **error);
 

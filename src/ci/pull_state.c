@@ -10,24 +10,36 @@ void pull_state_clear(PullState *saved) {
     *saved = (PullState){0};
 }
 
-/* An entry is KEY=SIZE and a space, and this is its "KEY=". */
-static char *key_of(const char *variant, const Series *series) {
-    variant = series->id.variant ? series->id.variant : variant;
+/* An entry is KEY=CHANGE,DIFFERENCE and a space, and this is its "KEY=". A regression's kind is NULL. */
+static char *key_of(const RowId *id, const char *kind) {
+    g_autofree char *name = id->parameters
+                                ? g_strdup_printf("%s\n%" G_GINT64_MODIFIER "x", id->name, id->parameters)
+                                : g_strdup(id->name);
     g_autofree char *identity =
-        g_strjoin("\n", variant ? variant : "", series->id.suite, series->id.name, series->id.metric, NULL);
+        g_strjoin("\n", id->variant ? id->variant : "", id->suite, name, id->metric, kind, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     return g_strdup_printf("%.*s=", KEY_CHARACTERS, hash);
 }
 
-void rows_append(GString *list, const char *variant, const Series *series, double size) {
-    g_autofree char *key = key_of(variant, series);
-    g_string_append_printf(list, "%s%.5g ", key, size);
+void rows_append(GString *list, const RowId *id, const char *kind, Size size) {
+    g_autofree char *key = key_of(id, kind);
+    g_string_append_printf(list, "%s%.4g", key, size.change);
+    /* A count may be gated to the last digit. */
+    if (!isnan(size.difference))
+        g_string_append_printf(list, size.difference == rint(size.difference) ? ",%.15g" : ",%.4g",
+                               size.difference);
+    g_string_append_c(list, ' ');
 }
 
-double rows_find(const char *list, const char *variant, const Series *series) {
-    g_autofree char *key = list && *list ? key_of(variant, series) : NULL;
+bool rows_find(const char *list, const RowId *id, const char *kind, Size *size) {
+    g_autofree char *key = list && *list ? key_of(id, kind) : NULL;
     const char *entry = key ? strstr(list, key) : NULL;
-    return entry ? g_ascii_strtod(entry + strlen(key), NULL) : NAN;
+    char *end = NULL;
+    if (entry && size) {
+        size->change = g_ascii_strtod(entry + strlen(key), &end);
+        size->difference = *end == ',' ? g_ascii_strtod(end + 1, NULL) : NAN;
+    }
+    return entry != NULL;
 }
 
 /* Adds the whole entries that fit in `room`, and returns what is left of it. */

@@ -34,8 +34,13 @@ char *pull_state_encode(const PullState *saved, size_t max_bytes);
 /* What cannot be read gives an empty state. */
 PullState pull_state_decode(const char *text);
 
-/* Rows go by a hash of their identity, to fit many in a comment. `variant` is the report's, or NULL. */
-void rows_append(GString *list, const char *variant, const Series *series, double size);
+/* Of one finding; NAN where it has none. */
+typedef struct {
+    double change, difference;
+} Size;
 
-/* The size of the first entry for that row, or NAN. */
-double rows_find(const char *list, const char *variant, const Series *series);
+/* A finding goes by a hash of its row and its kind, to fit many in a comment. `id` has its variant. */
+void rows_append(GString *list, const RowId *id, const char *kind, Size size);
+
+/* Whether the list has that finding. `size`, if given, gets that of its first entry. */
+bool rows_find(const char *list, const RowId *id, const char *kind, Size *size);

@@ -79,7 +79,7 @@ static Verdict simulate_run(const Forecast *forecast, GRand *random, double log_
         sequential_update(&test);
     } while (test.rounds < MIN(rounds, FORECAST_MOST_ROUNDS) && sequential_is_open(&test));
     Verdict verdict = paired_verdict(&test, forecast->pool);
-    if (verdict == VERDICT_IMPROVED || sequential_rules_out_regression(&test))
+    if (verdict == VERDICT_IMPROVED || !paired_could_be_worse(&test))
         verdict = VERDICT_UNCHANGED;
     series_clear(&series);
     return verdict;
@@ -122,9 +122,6 @@ static bool forecast_resolves(const Forecast *forecast, unsigned rounds) {
            reliably_gives(forecast, VERDICT_REGRESSED, twice, rounds);
 }
 
-/* With much fewer rounds than this, no threshold lets a row be cleared. */
-enum { FEWEST_USEFUL_ROUNDS = 12 };
-
 static GArray *forecasts_of(const Report *report, const Plan *plan, Pool *pool, GArray *sensitivities) {
     GArray *forecasts = g_array_new(false, false, sizeof(Forecast));
     double row_rate = judge_row_rate(report, plan);
@@ -138,7 +135,7 @@ static GArray *forecasts_of(const Report *report, const Plan *plan, Pool *pool, 
         SequentialTest test;
         sequential_start(&test, &row->series, forecast.rules, row_rate);
         sequential_update(&test);
-        pool_add(pool, &row->series, paired_variance(&test));
+        pool_add(pool, &row->series, &forecast.rules, paired_variance(&test));
     }
     return forecasts;
 }
@@ -201,7 +198,7 @@ void advise(Diagnosis *diagnosis, const Plan *plan, Progress progress) {
         const Forecast *forecast = &g_array_index(forecasts, Forecast, i);
         Sensitivity *sensitivity = &g_array_index(sensitivities, Sensitivity, i);
         sensitivity->least_caught = forecast_least_caught(forecast, diagnosis->rounds);
-        sensitivity->threshold = workable_threshold(*forecast, MAX(diagnosis->rounds, FEWEST_USEFUL_ROUNDS));
+        sensitivity->threshold = workable_threshold(*forecast, MAX(diagnosis->rounds, ROUNDS_TO_CLEAR));
         settling_rounds = rounds_to_resolve(forecast, settling_rounds);
         hopeless += isinf(sensitivity->threshold) != 0;
     }
@@ -212,7 +209,7 @@ void advise(Diagnosis *diagnosis, const Plan *plan, Progress progress) {
         notes_add(diagnosis->problems,
                   "Most benchmarks are too noisy here for any threshold up to 100%%. Use a quieter "
                   "machine, longer benchmarks or a larger budget.");
-    diagnosis->advised_budget = fmax(plan->budget, FEWEST_USEFUL_ROUNDS * diagnosis->round_seconds);
+    diagnosis->advised_budget = fmax(plan->budget, ROUNDS_TO_CLEAR * diagnosis->round_seconds);
     if (plan->max_rounds && plan->max_rounds < fmin(settling_rounds, affordable))
         notes_add(diagnosis->remarks, "`max-rounds: %u` stops the run before every benchmark can settle.",
                   plan->max_rounds);

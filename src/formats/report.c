@@ -36,6 +36,11 @@ static bool read_side(const cJSON *object, Series *series, Side side, GError **e
 static bool read_observations(const cJSON *object, Series *series, GError **error) {
     series->paired = json_flag(object, "paired");
     series->round_seconds = number_or_zero(object, "round_seconds");
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, json_array(object, "batches")) {
+        unsigned batch = fmin(fmax(0, json_as_number(item)), G_MAXINT);
+        g_array_append_val(series->batches, batch);
+    }
     if (!read_word(object, "role", role_words, &series->role, error) ||
         !read_word(object, "better", better_words, &series->better, error) ||
         !read_side(json_object(object, "base"), series, SIDE_BASE, error) ||
@@ -79,13 +84,22 @@ static void read_remarks(const cJSON *object, Comparison *row) {
     row->noise = json_number(object, "noise");
     row->settle_seconds = json_number(object, "settle_seconds");
     row->series.message = g_strdup(json_string(object, "message"));
+    row->series.guess = g_strdup(json_string(object, "guess"));
+    if (json_string(object, "base_parameters") && json_string(object, "head_parameters")) {
+        row->series.differences[SIDE_BASE] = g_strdup(json_string(object, "base_parameters"));
+        row->series.differences[SIDE_HEAD] = g_strdup(json_string(object, "head_parameters"));
+    }
     row->series.id.variant = g_strdup(json_string(object, "variant"));
     if (json_string(object, "former_suite") && json_string(object, "former_name")) {
         row->series.former_suite = g_strdup(json_string(object, "former_suite"));
         row->series.former_name = g_strdup(json_string(object, "former_name"));
     }
-    bool has_no_size = cJSON_IsNull(json_get(object, "accepted_change"));
-    row->accepted_change = has_no_size ? INFINITY : json_number(object, "accepted_change");
+    row->slow_share = json_number(object, "slow_share");
+    row->accepted =
+        (Acceptance){json_number(object, "accepted_change"), json_number(object, "accepted_difference"),
+                     json_number(object, "accepted_drift")};
+    row->accepted.failure = row->accepted.absence =
+        cJSON_IsNull(json_get(object, "accepted_change")) && isnan(row->accepted.difference);
 }
 
 static bool read_comparison(const cJSON *object, Report *report, GError **error) {
@@ -145,6 +159,15 @@ static void read_extras(const cJSON *root, Report *report) {
     report->accepted_reason = g_strdup(json_string(root, "accepted_reason"));
 }
 
+static GStrv read_variants(const cJSON *list) {
+    g_autoptr(GStrvBuilder) variants = g_strv_builder_new();
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, list)
+        if (cJSON_IsString(item))
+            g_strv_builder_add(variants, item->valuestring);
+    return list ? g_strv_builder_end(variants) : NULL;
+}
+
 static bool read_header(const cJSON *root, Report *report, GError **error) {
     if (!json_array(root, "comparisons") || json_count(root, "version") == 0)
         return fail(error, "not a benchgate report; make one with 'benchgate run --json FILE'");
@@ -160,6 +183,7 @@ static bool read_header(const cJSON *root, Report *report, GError **error) {
     report->blocking = json_flag(root, "blocking");
     report->rounds = json_count(root, "rounds");
     report->variant = g_strdup(json_string(root, "variant"));
+    report->variants = read_variants(json_array(root, "variants"));
     report->partial = json_flag(root, "partial");
 
     report->seconds = number_or_zero(root, "seconds");

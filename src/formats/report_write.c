@@ -36,6 +36,11 @@ static void add_observations(cJSON *object, const Series *series) {
     json_add_flag(object, "paired", series->paired);
     if (series->round_seconds > 0)
         json_add_number(object, "round_seconds", series->round_seconds);
+    g_autofree double *batches = g_new(double, series->batches->len);
+    for (size_t i = 0; i < series->batches->len; i++)
+        batches[i] = g_array_index(series->batches, unsigned, i);
+    if (series->batches->len > 0 && series->role == ROLE_MEASURE)
+        json_add_numbers(object, "batches", batches, series->batches->len);
     for (Side side = 0; side < SIDE_COUNT; side++)
         add_side(json_add_object(object, side_words[side]), series, side);
 }
@@ -56,6 +61,13 @@ static void add_baseline(cJSON *object, const BaselineDelta *baseline) {
                          baseline->history->len);
 }
 
+static void add_acceptance(cJSON *object, const Acceptance *accepted) {
+    if (!isnan(accepted->change) || !isnan(accepted->difference) || accepted->failure || accepted->absence)
+        json_add_number(object, "accepted_change", accepted->change);
+    add_if_known(object, "accepted_difference", accepted->difference);
+    add_if_known(object, "accepted_drift", accepted->drift);
+}
+
 static void add_remarks(cJSON *object, const Comparison *row) {
     cJSON *caveats = row->caveats ? json_add_array(object, "caveats") : NULL;
     for (int bit = 0; caveat_words[bit]; bit++)
@@ -66,11 +78,14 @@ static void add_remarks(cJSON *object, const Comparison *row) {
     add_if_known(object, "noise", row->noise);
     add_if_known(object, "settle_seconds", row->settle_seconds);
     add_if_set(object, "message", row->series.message);
+    add_if_set(object, "guess", row->series.guess);
+    add_if_set(object, "base_parameters", row->series.differences[SIDE_BASE]);
+    add_if_set(object, "head_parameters", row->series.differences[SIDE_HEAD]);
     add_if_set(object, "variant", row->series.id.variant);
     add_if_set(object, "former_suite", row->series.former_suite);
     add_if_set(object, "former_name", row->series.former_name);
-    if (!isnan(row->accepted_change))
-        json_add_number(object, "accepted_change", row->accepted_change);
+    add_if_known(object, "slow_share", row->slow_share);
+    add_acceptance(object, &row->accepted);
 }
 
 static void add_comparison(cJSON *list, const Comparison *row) {
@@ -143,6 +158,9 @@ char *report_to_json(const Report *report) {
     }
     g_autofree char *shard = report->shards ? g_strdup_printf("%u/%u", report->shard, report->shards) : NULL;
     json_add_string(root, "variant", report->variant);
+    cJSON *variants = report->variants ? json_add_array(root, "variants") : NULL;
+    for (char **variant = report->variants; variant && *variant; variant++)
+        json_add_string(variants, NULL, *variant);
     json_add_string(root, "shard", shard);
     json_add_flag(root, "partial", report->partial);
     json_add_flag(root, "incomplete", report_is_incomplete(report));

@@ -1,6 +1,10 @@
 #include "judge/judge.h"
 
+#include "base/quantity.h"
+#include "judge/accepted.h"
 #include "judge/paired.h"
+#include "judge/suites.h"
+#include "judge/values.h"
 
 /* The first metric of the benchmark of row `index`, if that is another row close by. */
 static const Comparison *headline_of(const Report *report, size_t index) {
@@ -11,6 +15,20 @@ static const Comparison *headline_of(const Report *report, size_t index) {
     return first < index ? report_at(report, first) : NULL;
 }
 
+/* A harness divides by whichever of its clocks it likes, so any time of the benchmark will do. */
+static bool restates_a_time(const Report *report, size_t index) {
+    const Series *rate = &report_at(report, index)->series;
+    const Comparison *headline = headline_of(report, index);
+    bool has_time = false;
+    for (size_t i = index; headline && report_at(report, i) != headline;) {
+        const Series *time = &report_at(report, --i)->series;
+        has_time |= same(time->id.unit, "s");
+        if (same(time->id.unit, "s") && rate_follows_time(rate, time))
+            return true;
+    }
+    return !has_time;
+}
+
 RowRules judge_row_rules(const Report *report, size_t index, const Plan *plan) {
     const Series *series = &report_at(report, index)->series;
     RowRules rules = rules_for_row(plan, series);
@@ -19,6 +37,8 @@ RowRules judge_row_rules(const Report *report, size_t index, const Plan *plan) {
     if (wall)
         rules.floor = fmax(rules.floor,
                            rules.threshold * (wall->series.warm_up[SIDE_BASE] - series->warm_up[SIDE_BASE]));
+    if (series->role == ROLE_DERIVED && rules.better == BETTER_HIGHER && !rules.ignored)
+        rules.gated = !restates_a_time(report, index);
     return rules;
 }
 
@@ -30,14 +50,32 @@ static bool is_tested(const Series *series) {
     return has[SIDE_BASE] && has[SIDE_HEAD] && series->role != ROLE_CHECK;
 }
 
-double judge_row_rate(const Report *report, const Plan *plan) {
-    size_t rows = 0;
+/* How the false-alarm rate of one report is divided. */
+typedef struct {
+    double row, suite;
+} Rates;
+
+static Rates divide_rate(const Report *report, const Plan *plan) {
+    static const double suites_share = 0.1;
+    size_t rows = 0, suites = 0, in_suite = 0;
+    const char *suite = NULL;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Series *series = &report_at(report, i)->series;
-        rows += is_tested(series) && rules_for_row(plan, series).gated;
+        RowRules rules = judge_row_rules(report, i, plan);
+        rows += is_tested(series) && rules.gated;
+        in_suite = same(series->id.suite, suite) ? in_suite : 0;
+        suite = series->id.suite;
+        if (is_tested(series) && suite_test_takes(series, &rules))
+            suites += ++in_suite == 2;
     }
     double variants = plan->variants ? MAX(1, g_strv_length(plan->variants)) : 1;
-    return plan->false_alarm_rate / (variants * MAX(1, report->shards) * MAX(1, rows));
+    double rate = plan->false_alarm_rate / (variants * MAX(1, report->shards));
+    return (Rates){rate * (suites ? 1 - suites_share : 1) / MAX(1, rows),
+                   rate * suites_share / MAX(1, suites)};
+}
+
+double judge_row_rate(const Report *report, const Plan *plan) {
+    return divide_rate(report, plan).row;
 }
 
 /* How many of a side's values, the warm-up included, are false, zero or less, and how many are not. */
@@ -60,12 +98,6 @@ static Verdict check_verdict(const Series *series) {
     if (series->status[SIDE_HEAD] != STATUS_OK)
         return VERDICT_REMOVED;
     return head_holds && base.others == 0 ? VERDICT_IMPROVED : VERDICT_UNCHANGED;
-}
-
-static bool time_fell_to_zero(const Series *series) {
-    if (series->role != ROLE_MEASURE || !same(series->id.unit, "s") || !is_tested(series))
-        return false;
-    return tally(series, SIDE_HEAD).others == 0 && tally(series, SIDE_BASE).zeros == 0;
 }
 
 /* The verdict of a row that needs no test, or inconclusive. */
@@ -96,65 +128,22 @@ bool judge_is_broken(const Series *series, const RowRules *rules, const Plan *pl
     return rules->gated && plan->fail_missing && (verdict == VERDICT_SKIPPED || verdict == VERDICT_REMOVED);
 }
 
+/* What the judge works out for one row. */
+typedef struct {
+    RowRules rules;
+    SequentialTest test;   /* of a paired row */
+    Series *moved;         /* as series_after_acceptance gives it, or NULL */
+    SequentialTest beyond; /* of that */
+} Evidence;
+
 typedef struct {
     Report *report;
     const Plan *plan;
-    double row_rate;
-    RowRules *rules;
-    SequentialTest **tests; /* of the paired rows */
+    Rates rates;
+    Evidence *rows;
     Pool pool;
+    GHashTable *varying_suites; /* the names of those in which some time or rate is not replayed */
 } JudgeState;
-
-static void gather_evidence(JudgeState *state) {
-    for (size_t i = 0; i < state->report->comparisons->len; i++) {
-        const Series *series = &report_at(state->report, i)->series;
-        RowRules rules = state->rules[i] = judge_row_rules(state->report, i, state->plan);
-        if (series->paired) {
-            state->tests[i] = g_new(SequentialTest, 1);
-            sequential_start(state->tests[i], series, rules, state->row_rate);
-            sequential_update(state->tests[i]);
-        }
-        if (!rules.gated || !is_tested(series))
-            continue;
-        double variance =
-            series->paired ? paired_variance(state->tests[i]) : unpaired_variance(series, &rules);
-        pool_add(&state->pool, series, variance);
-    }
-}
-
-static void test_row(const JudgeState *state, size_t index, Comparison *row) {
-    if (state->tests[index]) {
-        row->verdict = paired_verdict(state->tests[index], &state->pool);
-        paired_describe(state->tests[index], &state->pool, row);
-    } else if (row->rounds > 0) {
-        unpaired_judge(&(UnpairedTest){state->rules[index], state->row_rate, state->plan->gross_change},
-                       &state->pool, row);
-    }
-}
-
-/* A regression is tested again with the accepted size taken off. */
-static Verdict verdict_after_acceptance(const JudgeState *state, size_t index, const Comparison *row) {
-    if (row->verdict != VERDICT_REGRESSED)
-        return isinf(row->accepted_change) ? VERDICT_ACCEPTED : row->verdict;
-    if (isinf(row->accepted_change))
-        return isnan(row->change) ? VERDICT_ACCEPTED : row->verdict;
-    double allowance = log_ratio_of_change(row->accepted_change, row->better);
-    Comparison again = *row;
-    if (state->tests[index]) {
-        SequentialTest test;
-        sequential_start(&test, &row->series, state->rules[index], state->row_rate);
-        test.allowance = allowance;
-        sequential_update(&test);
-        again.verdict = paired_verdict(&test, &state->pool);
-    } else {
-        UnpairedTest test = {state->rules[index], state->row_rate, state->plan->gross_change, allowance};
-        unpaired_judge(&test, &state->pool, &again);
-    }
-    if (again.verdict == VERDICT_REGRESSED)
-        return VERDICT_REGRESSED;
-    bool looks_worse = log_ratio_of_change(row->change, row->better) - allowance > log1p(row->threshold);
-    return looks_worse ? VERDICT_INCONCLUSIVE : VERDICT_ACCEPTED;
-}
 
 static void describe_row(const RowRules *rules, Comparison *row) {
     const Series *series = &row->series;
@@ -171,6 +160,92 @@ static void describe_row(const RowRules *rules, Comparison *row) {
         row->change = row->head / row->base - 1;
 }
 
+static void run_test(const JudgeState *state, const Series *series, RowRules rules, SequentialTest *test) {
+    sequential_start(test, series, rules, state->rates.row);
+    if (series->paired)
+        sequential_update(test);
+}
+
+static void gather_evidence(JudgeState *state, size_t index) {
+    Comparison *row = report_at(state->report, index);
+    const Series *series = &row->series;
+    Evidence *evidence = &state->rows[index];
+    RowRules rules = evidence->rules = judge_row_rules(state->report, index, state->plan);
+    describe_row(&rules, row);
+    run_test(state, series, rules, &evidence->test);
+    Series moved;
+    if (series_after_acceptance(row, &rules, &moved)) {
+        evidence->moved = g_memdup2(&moved, sizeof moved);
+        run_test(state, evidence->moved, rules, &evidence->beyond);
+    }
+    if (series_is_speed(series) && series_is_live(series) && !values_are_replayed(series) &&
+        !(side_is_constant(series, SIDE_BASE) && side_is_constant(series, SIDE_HEAD)))
+        g_hash_table_add(state->varying_suites, (char *)series->id.suite);
+    if (rules.gated && is_tested(series))
+        pool_add(&state->pool, series, &rules,
+                 series->paired ? paired_variance(&evidence->test) : unpaired_variance(series, &rules));
+}
+
+/* A time that is the same on both sides, beside others that vary, is a setting or a cache that knows that
+ * nothing changed. */
+static bool is_replayed(const JudgeState *state, const Comparison *row, const RowRules *rules) {
+    return !rules->exact && values_are_replayed(&row->series) &&
+           (row->base != row->head || !g_hash_table_contains(state->varying_suites, row->series.id.suite));
+}
+
+/* `test` is of the row's series. One observation a side can show only a gross change. */
+static void test_row(const JudgeState *state, const SequentialTest *test, Comparison *row) {
+    if (row->series.paired) {
+        row->verdict = paired_verdict(test, &state->pool);
+        paired_describe(test, &state->pool, row);
+    } else if (row->rounds > 0) {
+        unpaired_judge(&(UnpairedTest){test->rules, state->rates.row, state->plan->gross_change},
+                       &state->pool, row);
+    }
+    if (!is_replayed(state, row, &test->rules))
+        return;
+    row->caveats = (row->caveats & ~CAVEAT_FEW_ROUNDS) | CAVEAT_REPLAYED;
+    row->low = row->high = row->settle_seconds = row->slow_share = NAN;
+    if (fabs(log(row->head / row->base)) < log1p(state->plan->gross_change))
+        row->verdict = VERDICT_INCONCLUSIVE;
+}
+
+/* A benchmark may have a time that is rightly zero, such as that of a phase it skips, beside another. */
+static bool measures_nothing(const Report *report, size_t index) {
+    Span rows = report_benchmark_of(report, index);
+    for (size_t i = rows.first; i < rows.end; i++) {
+        const Comparison *row = report_at(report, i);
+        if (row->gated && series_is_speed(&row->series) && !values_are_zero(&row->series))
+            return false;
+    }
+    return true;
+}
+
+static void weigh_zeros(const JudgeState *state, size_t index, Comparison *row) {
+    const RowRules *rules = &state->rows[index].rules;
+    if (!row->gated || rules->exact || rules->floor > 0 || row->verdict == VERDICT_REGRESSED)
+        return;
+    if (time_is_zero_at_times(&row->series) ||
+        (values_are_zero(&row->series) && measures_nothing(state->report, index))) {
+        row->verdict = VERDICT_INCONCLUSIVE;
+        row->caveats = (row->caveats & ~CAVEAT_FEW_ROUNDS) | CAVEAT_ZERO;
+        row->low = row->high = row->settle_seconds = row->slow_share = NAN;
+    }
+}
+
+/* A row that is not gated only because its reader could not tell what it is. */
+static void weigh_guess(Comparison *row) {
+    const Series *series = &row->series;
+    if (!series->guess || row->gated || row->caveats & CAVEAT_IGNORED)
+        return;
+    bool has_no_direction = row->better == BETTER_UNKNOWN;
+    bool may_be_worse =
+        row->verdict == VERDICT_REGRESSED || (has_no_direction && row->verdict == VERDICT_IMPROVED);
+    if (series->role == ROLE_DETAIL ? may_be_worse && !has_no_direction
+                                    : may_be_worse || row->verdict == VERDICT_REMOVED)
+        row->caveats |= CAVEAT_GUESS_MOVED;
+}
+
 /* Rows that are not findings of their own take their lead from the benchmark's headline. */
 static void follow_headline(const Comparison *headline, Comparison *row) {
     bool has_moved = row->verdict == VERDICT_REGRESSED || row->verdict == VERDICT_IMPROVED;
@@ -178,7 +253,7 @@ static void follow_headline(const Comparison *headline, Comparison *row) {
         row->verdict = VERDICT_INCONCLUSIVE;
     if (!headline || headline->series.status[SIDE_HEAD] != STATUS_OK || isnan(headline->base))
         return;
-    if (row->series.role == ROLE_DERIVED)
+    if (row->series.role == ROLE_DERIVED && !row->gated)
         row->verdict = headline->verdict;
     if (row->series.role == ROLE_PROCESS_CPU && headline->verdict == VERDICT_IMPROVED && row->change > 0 &&
         row->verdict != VERDICT_UNCHANGED) {
@@ -187,54 +262,95 @@ static void follow_headline(const Comparison *headline, Comparison *row) {
     }
 }
 
-/* A row may be unsettled only between unchanged and improved. `test` is NULL for an unpaired row. */
-static bool cannot_be_worse(const SequentialTest *test, const Comparison *row) {
-    if (test)
-        return sequential_rules_out_regression(test);
+/* An inconclusive row may be unsettled only between unchanged and improved. */
+static bool could_be_worse(const SequentialTest *test, const Comparison *row) {
+    if (row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO))
+        return true;
+    if (row->series.paired)
+        return paired_could_be_worse(test);
     double worst = row->better == BETTER_HIGHER ? row->low : row->high;
-    return !isnan(row->low) && log_ratio_of_change(worst, row->better) < 0;
+    return isnan(row->low) || log_ratio_of_change(worst, row->better) >= 0;
 }
 
-static bool is_within_accepted_size(const Comparison *row) {
-    double excess = log_ratio_of_change(row->change, row->better) -
-                    log_ratio_of_change(row->accepted_change, row->better);
-    return isfinite(row->accepted_change) && excess <= log1p(row->threshold);
+/* The row is judged again with the accepted size taken off. Doubt is accepted only where it fails the gate.
+ */
+static void apply_acceptance(const JudgeState *state, const Evidence *evidence, Comparison *row) {
+    if (verdict_lacks_a_side(row->verdict)) {
+        if (row->blocking && is_accepted_as_broken(row)) {
+            row->verdict = VERDICT_ACCEPTED;
+            row->blocking = false;
+        }
+        return;
+    }
+    if (!evidence->moved || !(row->blocking || (row->doubtful && state->plan->fail_inconclusive)))
+        return;
+    Comparison again = {*evidence->moved};
+    describe_row(&evidence->rules, &again);
+    test_row(state, &evidence->beyond, &again);
+    if (again.verdict == VERDICT_REGRESSED)
+        return;
+    double excess = log_ratio_between((Sample){again.base}, (Sample){again.head}, &evidence->rules).value;
+    row->blocking = false;
+    row->doubtful = excess > log1p(row->threshold) + 1e-12;
+    row->verdict = row->doubtful ? VERDICT_INCONCLUSIVE : VERDICT_ACCEPTED;
 }
 
 static void judge_row(const JudgeState *state, size_t index) {
     Comparison *row = report_at(state->report, index);
-    describe_row(&state->rules[index], row);
+    const Evidence *evidence = &state->rows[index];
     row->verdict = plain_verdict(&row->series);
-    if (row->verdict == VERDICT_INCONCLUSIVE) {
-        test_row(state, index, row);
-        follow_headline(headline_of(state->report, index), row);
+    bool is_testable = row->verdict == VERDICT_INCONCLUSIVE;
+    if (is_testable) {
+        test_row(state, &evidence->test, row);
+        weigh_zeros(state, index, row);
     }
+    weigh_guess(row);
+    if (is_testable)
+        follow_headline(headline_of(state->report, index), row);
     /* The base is known to lack the benchmark only if it ran. */
     bool is_new_and_broken = row->verdict == VERDICT_FAILED &&
                              row->series.status[SIDE_BASE] == STATUS_ABSENT && row->series.paired &&
                              !issues_find(state->report->issues, ISSUE_BASE_BROKEN, &row->series.id) &&
-                             !state->rules[index].ignored;
+                             !issues_find(state->report->issues, ISSUE_BASE_PARTLY_BROKEN, &row->series.id) &&
+                             !evidence->rules.ignored;
     row->blocking = (row->gated && row->verdict == VERDICT_REGRESSED) || is_new_and_broken ||
-                    judge_is_broken(&row->series, &state->rules[index], state->plan);
-    if (row->blocking && !isnan(row->accepted_change)) {
-        row->verdict = verdict_after_acceptance(state, index, row);
-        row->blocking = row->verdict != VERDICT_ACCEPTED && row->verdict != VERDICT_INCONCLUSIVE;
-    }
+                    judge_is_broken(&row->series, &evidence->rules, state->plan);
     row->doubtful =
-        row->gated && row->verdict == VERDICT_INCONCLUSIVE && !cannot_be_worse(state->tests[index], row);
-    /* Where doubt fails the gate, a maintainer can accept that too. */
-    if (row->doubtful && state->plan->fail_inconclusive && is_within_accepted_size(row)) {
-        row->verdict = VERDICT_ACCEPTED;
-        row->doubtful = false;
+        row->gated && row->verdict == VERDICT_INCONCLUSIVE && could_be_worse(&evidence->test, row);
+    apply_acceptance(state, evidence, row);
+}
+
+/* Judges the suite whose rows start at `first`, and returns where they end. A row that fails says enough. */
+static size_t judge_suite(const JudgeState *state, size_t first) {
+    Report *report = state->report;
+    RowId suite = {report_at(report, first)->series.id.suite};
+    g_autoptr(GPtrArray) tests = g_ptr_array_new();
+    bool has_failure = false;
+    size_t end = first;
+    for (; end < report->comparisons->len && same(report_at(report, end)->series.id.suite, suite.suite);
+         end++) {
+        const Comparison *row = report_at(report, end);
+        Evidence *evidence = &state->rows[end];
+        has_failure |= row->blocking && row->verdict == VERDICT_REGRESSED;
+        if (suite_test_takes(&row->series, &evidence->rules) && !verdict_lacks_a_side(row->verdict) &&
+            !(row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO)))
+            g_ptr_array_add(tests, evidence->moved ? &evidence->beyond : &evidence->test);
     }
+    if (!has_failure && suite_is_slower(tests, state->rates.suite)) {
+        g_autofree char *size = percent_change_format(suite_slowdown(report, &suite));
+        issues_add(report->issues, &(Issue){ISSUE_SUITE_SLOWER, suite, size + (*size == '+')});
+    }
+    report_expect_suite(report, NULL, suite.suite, report->shards > 0);
+    return end;
 }
 
 void judge_report(Report *report, const Plan *plan) {
     size_t count = report->comparisons->len;
-    g_autofree RowRules *rules = g_new(RowRules, count);
-    g_autofree SequentialTest **tests = g_new0(SequentialTest *, count);
-    JudgeState state = {report, plan, judge_row_rate(report, plan), rules, tests};
-    gather_evidence(&state);
+    g_autofree Evidence *rows = g_new0(Evidence, count);
+    g_autoptr(GHashTable) varying_suites = g_hash_table_new(g_str_hash, g_str_equal);
+    JudgeState state = {report, plan, divide_rate(report, plan), rows, .varying_suites = varying_suites};
+    for (size_t i = 0; i < count; i++)
+        gather_evidence(&state, i);
     report->threshold = plan->threshold;
     report->false_alarm_rate = plan->false_alarm_rate;
     report->fail_inconclusive = plan->fail_inconclusive;
@@ -242,8 +358,15 @@ void judge_report(Report *report, const Plan *plan) {
     report->rounds = 0;
     for (size_t i = 0; i < count; i++) {
         judge_row(&state, i);
-        report_expect_suite(report, NULL, report_at(report, i)->series.id.suite, report->shards > 0);
+
         report->rounds = MAX(report->rounds, report_at(report, i)->rounds);
-        g_free(tests[i]);
+    }
+    issues_remove(report->issues, ISSUE_SUITE_SLOWER);
+    for (size_t first = 0; first < count;)
+        first = judge_suite(&state, first);
+    for (size_t i = 0; i < count; i++) {
+        if (rows[i].moved)
+            series_clear(rows[i].moved);
+        g_free(rows[i].moved);
     }
 }

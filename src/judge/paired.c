@@ -4,7 +4,7 @@
 #include "stats/summary.h"
 
 enum { RANK_TEST_ROUNDS = 30, EVALUE_INTERVAL_ROUNDS = 10, WARM_UP_GUARD_ROUNDS = 5 };
-static const double last_look_share = 0.8;
+static const double last_look_share = 0.8, own_noise_share = 0.25;
 
 /* Each round's log ratio in `direction` (1 worse, -1 better), at the least that its rounding allows. */
 static double *cautious_log_ratios(const SequentialTest *test, double direction) {
@@ -16,12 +16,19 @@ static double *cautious_log_ratios(const SequentialTest *test, double direction)
     return log_ratios;
 }
 
-void pool_add(Pool *pool, const Series *series, double variance) {
+void pool_add(Pool *pool, const Series *series, const RowRules *rules, double variance) {
+    pool->counts += rules->exact;
+    pool->wobbling_counts +=
+        rules->exact && !(side_is_constant(series, SIDE_BASE) && side_is_constant(series, SIDE_HEAD));
     if (isnan(variance))
         return;
     pool->variance += (variance - pool->variance) / ++pool->rows;
     pool->benchmarks += !pool->last_row || !same_benchmark(&pool->last_row->id, &series->id);
     pool->last_row = series;
+}
+
+bool pool_trusts_steady_count(const Pool *pool, double bases, double heads, double rate) {
+    return chance_of_clean_split(bases, heads) * pool->wobbling_counts <= rate * pool->counts;
 }
 
 double paired_variance(const SequentialTest *test) {
@@ -51,30 +58,35 @@ static double degrees_of_freedom(const SequentialTest *test, const Pool *pool) {
 }
 
 static bool warm_up_agrees(const SequentialTest *test, double direction) {
-    const double *warm_up = test->series->warm_up;
-    if (test->rounds >= WARM_UP_GUARD_ROUNDS)
-        return true;
-    if (isnan(warm_up[SIDE_BASE]) || isnan(warm_up[SIDE_HEAD]))
-        return false;
-    LogRatio log_ratio =
-        log_ratio_between((Sample){warm_up[SIDE_BASE]}, (Sample){warm_up[SIDE_HEAD]}, &test->rules);
-    return direction * (log_ratio.value - test->allowance) > test->limit / 2;
+    return direction * sequential_warm_up(test) > test->limit / 2;
 }
 
-static bool last_look(const SequentialTest *test, const Pool *pool, double direction, double rate) {
-    if (test->rounds < FEWEST_ROUNDS || !warm_up_agrees(test, direction))
-        return false;
-    if (sequential_is_fixed(test))
-        return true;
-    g_autofree double *log_ratios = cautious_log_ratios(test, direction);
-    if (test->rounds >= RANK_TEST_ROUNDS)
-        return rank_test_tail(test, log_ratios, direction) <= rate;
+static bool passes_student(const SequentialTest *test, const double *log_ratios, const Pool *pool,
+                           double rate) {
     double excess = mean_of(log_ratios, test->rounds) - test->limit;
     return excess > 0 && student_tail(excess / fmax(standard_error(test, log_ratios, pool), 1e-12),
                                       degrees_of_freedom(test, pool)) <= rate;
 }
 
-Verdict paired_verdict(const SequentialTest *test, const Pool *pool) {
+static bool last_look(const SequentialTest *test, const Pool *pool, double direction, double rate) {
+    bool agrees = warm_up_agrees(test, direction);
+    if (test->rounds < FEWEST_ROUNDS || (test->rounds < WARM_UP_GUARD_ROUNDS && !agrees))
+        return false;
+    double processes = test->rounds + agrees;
+    if (sequential_is_fixed(test))
+        return pool_trusts_steady_count(pool, processes, processes, rate);
+    g_autofree double *log_ratios = cautious_log_ratios(test, direction);
+    if (test->rounds >= RANK_TEST_ROUNDS)
+        return rank_test_tail(test, log_ratios, direction) <= rate;
+    if (passes_student(test, log_ratios, pool, rate))
+        return true;
+    /* Once the rounds are too many to agree by luck, a noisy neighbour no longer speaks for this row. */
+    double own_rate = own_noise_share * rate;
+    return chance_of_clean_split(processes, processes) <= own_rate &&
+           passes_student(test, log_ratios, &(Pool){0}, own_rate);
+}
+
+static Verdict usual_verdict(const SequentialTest *test, const Pool *pool) {
     Verdict verdict = sequential_verdict(test);
     if (verdict != VERDICT_INCONCLUSIVE)
         return verdict;
@@ -85,6 +97,25 @@ Verdict paired_verdict(const SequentialTest *test, const Pool *pool) {
         return VERDICT_IMPROVED;
     bool is_fixed_count = sequential_is_fixed(test) && test->rounds >= 2;
     return is_fixed_count && fabs(estimate) <= limit ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
+}
+
+/* Why a row whose usual process is no worse cannot be cleared, or 0. */
+static unsigned slow_process_caveat(const SequentialTest *test) {
+    if (sequential_rules_out_slow_processes(test))
+        return 0;
+    return test->extremes.worse > test->extremes.better ? CAVEAT_SLOW_PROCESSES : CAVEAT_FEW_ROUNDS;
+}
+
+Verdict paired_verdict(const SequentialTest *test, const Pool *pool) {
+    Verdict verdict = usual_verdict(test, pool);
+    unsigned caveat = slow_process_caveat(test);
+    bool is_withheld = (verdict == VERDICT_UNCHANGED && caveat) ||
+                       (verdict == VERDICT_IMPROVED && caveat == CAVEAT_SLOW_PROCESSES);
+    return is_withheld ? VERDICT_INCONCLUSIVE : verdict;
+}
+
+bool paired_could_be_worse(const SequentialTest *test) {
+    return !sequential_rules_out_regression(test) || !sequential_rules_out_slow_processes(test);
 }
 
 /* The lower end of the 95% interval of the log ratio in `direction`. It comes from the e-value, or with too
@@ -147,7 +178,8 @@ static double rounds_to_settle(const SequentialTest *test, double deviation) {
     double distance = looks_worse ? estimate - test->limit / 2 : test->limit - fmax(estimate, 0);
     double z = fmax(distance, test->limit / 2) / fmax(deviation, 1e-9);
     double evidence = log(looks_worse ? 5 / test->row_rate : 20) + 1.5;
-    return fmax(evidence / fmin(z * z / 2, log(1.9)), 1.5 * test->rounds);
+    double rounds = fmax(evidence / fmin(z * z / 2, log(1.9)), 1.5 * test->rounds);
+    return looks_worse ? rounds : fmax(rounds, ROUNDS_TO_CLEAR);
 }
 
 void paired_describe(const SequentialTest *test, const Pool *pool, Comparison *row) {
@@ -158,8 +190,14 @@ void paired_describe(const SequentialTest *test, const Pool *pool, Comparison *r
     row->noise = robust_deviation_of(log_ratios, test->rounds);
     if (!test->rules.exact && row->gated)
         describe_speeds(test, row);
+    if (row->gated && row->verdict != VERDICT_REGRESSED && !sequential_is_fixed(test))
+        row->slow_share = share_bound(test->extremes);
     if (row->verdict != VERDICT_INCONCLUSIVE || !row->gated)
         return;
+    unsigned caveat = slow_process_caveat(test);
+    bool is_mostly_quiet = 2 * test->extremes.worse < test->rounds && row->noise < test->limit;
+    if (sequential_rules_out_regression(test) || (is_mostly_quiet && caveat == CAVEAT_SLOW_PROCESSES))
+        row->caveats |= caveat;
     if (sequential_is_too_rounded(test))
         row->caveats |= CAVEAT_ROUNDED;
     else if (test->series->round_seconds > 0 && test->limit > 0)

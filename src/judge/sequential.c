@@ -9,6 +9,11 @@ static const double confident = 20; /* an e-value for 95% */
 /* Rounds after which a difference that has never varied, or is lost in rounding, is left to the last look. */
 enum { ENOUGH_IDENTICAL_ROUNDS = 20 };
 
+/* One process in five takes the mean past the threshold if it is five thresholds worse. Noise could hide some
+ * of that, so four count as far worse. */
+static const double rare_share = 0.2;
+enum { FAR_THRESHOLDS = 4 };
+
 void sequential_start(SequentialTest *test, const Series *series, RowRules rules, double row_rate) {
     *test = (SequentialTest){.series = series, .rules = rules, .row_rate = row_rate};
     evalue_start(&test->worse);
@@ -17,10 +22,15 @@ void sequential_start(SequentialTest *test, const Series *series, RowRules rules
 }
 
 LogRatio sequential_log_ratio(const SequentialTest *test, size_t round) {
-    LogRatio log_ratio = log_ratio_between(series_sample(test->series, SIDE_BASE, round),
-                                           series_sample(test->series, SIDE_HEAD, round), &test->rules);
-    return (LogRatio){log_ratio.value - test->allowance, log_ratio.least - test->allowance,
-                      log_ratio.most - test->allowance};
+    return log_ratio_between(series_sample(test->series, SIDE_BASE, round),
+                             series_sample(test->series, SIDE_HEAD, round), &test->rules);
+}
+
+double sequential_warm_up(const SequentialTest *test) {
+    const double *warm_up = test->series->warm_up;
+    if (isnan(warm_up[SIDE_BASE]) || isnan(warm_up[SIDE_HEAD]))
+        return NAN;
+    return log_ratio_between((Sample){warm_up[SIDE_BASE]}, (Sample){warm_up[SIDE_HEAD]}, &test->rules).value;
 }
 
 double *sequential_log_ratios(const SequentialTest *test) {
@@ -35,14 +45,21 @@ void sequential_update(SequentialTest *test) {
     size_t rounds = series_rounds(series);
     if (test->rounds == 0 && rounds > 0)
         test->limit = log_ratio_limit(&test->rules, series_sample(series, SIDE_BASE, 0).value);
+    double far = log1p(FAR_THRESHOLDS * expm1(test->limit));
     for (; test->rounds < rounds; test->rounds++) {
         LogRatio log_ratio = sequential_log_ratio(test, test->rounds);
         evalue_add(&test->worse, log_ratio.least - test->limit / 2);
         evalue_add(&test->better, -log_ratio.most - test->limit / 2);
         evalue_add(&test->within, test->limit - log_ratio.most);
         test->sum += log_ratio.value;
-        test->rounding_sum += (log_ratio.most - log_ratio.least) / 2;
-        test->infinite_rounds += fabs(log_ratio.value + test->allowance) >= LOG_RATIO_INFINITE;
+        bool is_infinite = fabs(log_ratio.value) >= LOG_RATIO_INFINITE;
+        double rounding = is_infinite ? 0 : (log_ratio.most - log_ratio.least) / 2;
+        test->infinite_rounds += is_infinite;
+        test->rounding_sum += rounding;
+        test->coarse_rounds += rounding > test->limit / 4;
+        test->extremes.rounds++;
+        test->extremes.worse += log_ratio.least > far;
+        test->extremes.better += log_ratio.most < -far;
         for (Side side = 0; side < SIDE_COUNT; side++)
             test->varies |=
                 series_sample(series, side, test->rounds).value != series_sample(series, side, 0).value;
@@ -58,6 +75,13 @@ double sequential_estimate(const SequentialTest *test) {
 
 bool sequential_rules_out_regression(const SequentialTest *test) {
     return test->within.peak >= confident && sequential_estimate(test) <= test->limit;
+}
+
+bool sequential_rules_out_slow_processes(const SequentialTest *test) {
+    /* The machine's own spikes strike both sides, so only the head's excess counts. */
+    Extremes seen = test->extremes;
+    Extremes excess = {seen.worse - MIN(seen.worse, seen.better), 0, seen.rounds};
+    return sequential_is_fixed(test) || share_is_ruled_out(excess, rare_share);
 }
 
 Verdict sequential_verdict(const SequentialTest *test) {
@@ -79,7 +103,7 @@ bool sequential_is_too_rounded(const SequentialTest *test) {
            estimate = sequential_estimate(test);
     bool could_pass = estimate + rounding < test->limit;
     bool could_fail = estimate - rounding > test->limit / 2 && estimate > test->limit;
-    return rounding > test->limit / 4 && !could_pass && !could_fail;
+    return 2 * test->coarse_rounds > test->rounds && !could_pass && !could_fail;
 }
 
 bool sequential_is_fixed(const SequentialTest *test) {
@@ -88,12 +112,14 @@ bool sequential_is_fixed(const SequentialTest *test) {
 }
 
 bool sequential_is_open(const SequentialTest *test) {
-    if (!test->rules.gated || sequential_verdict(test) != VERDICT_INCONCLUSIVE)
+    Verdict verdict = sequential_verdict(test);
+    if (!test->rules.gated || verdict == VERDICT_REGRESSED)
         return false;
-    if (test->rounds < ENOUGH_IDENTICAL_ROUNDS)
+    if (verdict == VERDICT_INCONCLUSIVE && test->rounds < ENOUGH_IDENTICAL_ROUNDS)
         return true;
-    return !sequential_is_fixed(test) && !sequential_is_too_rounded(test) &&
-           !sequential_rules_out_regression(test);
+    if (verdict != VERDICT_INCONCLUSIVE || sequential_rules_out_regression(test))
+        return !sequential_rules_out_slow_processes(test);
+    return !sequential_is_fixed(test) && !sequential_is_too_rounded(test);
 }
 
 double sequential_suspicion(const SequentialTest *test) {

@@ -4,14 +4,15 @@
 
 #include "judge/log_ratio.h"
 #include "stats/evalue.h"
+#include "stats/share.h"
 
-enum { FEWEST_ROUNDS = 3 };
+/* A noisy row needs the first for any verdict, and the second to be called unchanged. */
+enum { FEWEST_ROUNDS = 3, ROUNDS_TO_CLEAR = 14 };
 
 typedef struct {
     const Series *series;
     RowRules rules;
-    double row_rate;  /* this row's share of the false-alarm rate */
-    double allowance; /* a log ratio that has been accepted, taken off every round */
+    double row_rate; /* this row's share of the false-alarm rate */
 
     double limit; /* T, the threshold as a log ratio */
     size_t rounds;
@@ -19,7 +20,9 @@ typedef struct {
     Evalue better; /* against "the log ratio is at least -T/2" */
     Evalue within; /* against "the log ratio is at least T" */
     double sum, rounding_sum;
-    size_t infinite_rounds;
+    size_t infinite_rounds; /* these add nothing to `rounding_sum` */
+    size_t coarse_rounds;   /* in which rounding is a large part of T */
+    Extremes extremes;
     bool varies; /* within a side */
 } SequentialTest;
 
@@ -29,6 +32,9 @@ void sequential_start(SequentialTest *test, const Series *series, RowRules rules
 void sequential_update(SequentialTest *test);
 
 LogRatio sequential_log_ratio(const SequentialTest *test, size_t round);
+
+/* NAN if a side has no value from its warm-up. */
+double sequential_warm_up(const SequentialTest *test);
 
 /* Every round's value. Free with g_free. */
 double *sequential_log_ratios(const SequentialTest *test);
@@ -48,7 +54,11 @@ bool sequential_is_too_rounded(const SequentialTest *test);
 /* Whether the row is a count that has never varied within a side. */
 bool sequential_is_fixed(const SequentialTest *test);
 
+/* This is about the usual process. The next is about those that are far slower than the rest. */
 bool sequential_rules_out_regression(const SequentialTest *test);
+
+/* Whether it is ruled out that one of the head's processes in five is far worse. */
+bool sequential_rules_out_slow_processes(const SequentialTest *test);
 
 /* From 0 to 1: how far the evidence has come towards a regression. 0 unless the estimate is beyond T. */
 double sequential_suspicion(const SequentialTest *test);

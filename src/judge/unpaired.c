@@ -3,6 +3,7 @@
 #include "judge/paired.h"
 
 #include "stats/distribution.h"
+#include "stats/share.h"
 #include "stats/summary.h"
 
 static double side_variance(const Series *series, Side side) {
@@ -41,9 +42,9 @@ static Verdict verdict_of_extremes(const UnpairedTest *test, const Series *serie
         log_ratio_between(extreme(series, SIDE_BASE, sign), extreme(series, SIDE_HEAD, -sign), &test->rules);
     LogRatio farthest =
         log_ratio_between(extreme(series, SIDE_BASE, -sign), extreme(series, SIDE_HEAD, sign), &test->rules);
-    if (closest.least - test->allowance > limit)
+    if (closest.least > limit)
         return VERDICT_REGRESSED;
-    return farthest.most - test->allowance < -limit ? VERDICT_IMPROVED : VERDICT_INCONCLUSIVE;
+    return farthest.most < -limit ? VERDICT_IMPROVED : VERDICT_INCONCLUSIVE;
 }
 
 /* Student's test against the threshold itself, with the largest of the sides' and the pooled variance. */
@@ -58,8 +59,7 @@ static void student_test(const UnpairedTest *test, double variance, double limit
     log_ratio_set_interval(row, log_ratio.least - margin, log_ratio.most + margin);
     row->noise = sqrt(2 * variance);
 
-    double value = log_ratio.value - test->allowance;
-    double least = log_ratio.least - test->allowance, most = log_ratio.most - test->allowance;
+    double value = log_ratio.value, least = log_ratio.least, most = log_ratio.most;
     if (least > limit && student_tail((least - limit) / error, degrees) <= test->row_rate)
         row->verdict = VERDICT_REGRESSED;
     else if (most + margin < -limit)
@@ -71,17 +71,23 @@ static void student_test(const UnpairedTest *test, double variance, double limit
 void unpaired_judge(const UnpairedTest *test, const Pool *pool, Comparison *row) {
     const Series *series = &row->series;
     double limit = log_ratio_limit(&test->rules, row->base) + 1e-12;
+    double bases = series_count(series, SIDE_BASE), heads = series_count(series, SIDE_HEAD);
     row->verdict = VERDICT_INCONCLUSIVE;
     if (is_fixed_count(series, &test->rules)) {
         Verdict verdict = verdict_of_extremes(test, series, limit);
-        row->verdict = verdict == VERDICT_INCONCLUSIVE ? VERDICT_UNCHANGED : verdict;
+        if (verdict == VERDICT_INCONCLUSIVE)
+            row->verdict = VERDICT_UNCHANGED;
+        else if (pool_trusts_steady_count(pool, bases, heads,
+                                          verdict == VERDICT_REGRESSED ? test->row_rate : 0.05))
+            row->verdict = verdict;
         return;
     }
     double variance = unpaired_variance(series, &test->rules);
-    bool is_testable =
-        series_count(series, SIDE_BASE) + series_count(series, SIDE_HEAD) >= 4 && !isnan(variance);
+    bool is_testable = bases + heads >= 4 && !isnan(variance);
+    /* As for paired rows, the pool speaks for a row only while its few processes could agree by luck. */
+    bool needs_pool = chance_of_clean_split(bases, heads) > test->row_rate / 4;
     if (is_testable)
-        student_test(test, fmax(variance, pool->variance), limit, row);
+        student_test(test, needs_pool ? fmax(variance, pool->variance) : variance, limit, row);
     if (row->verdict != VERDICT_INCONCLUSIVE)
         return;
     row->verdict = verdict_of_extremes(test, series, fmax(log1p(test->gross_change) - 1e-12, limit));

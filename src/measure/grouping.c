@@ -8,6 +8,7 @@ enum { MOST_SELECTOR_BYTES = 30000 };
 
 void group_free(Group *group) {
     g_array_unref(group->items);
+    g_hash_table_unref(group->waiting);
     g_free(group);
 }
 
@@ -75,33 +76,46 @@ static Mode mode_for(const Loop *loop, const RunnerPair *pair, const WorkItem *i
     return MODE_TURNS;
 }
 
-/* Sets `size` to how many benchmarks to run together, and leaves it alone if the filter does not work. */
-static bool try_filter(Loop *loop, const RunnerPair *pair, const WorkItem *item, size_t *size,
-                       GError **error) {
-    const Runner *head = pair->runners[SIDE_HEAD];
+/* Runs one benchmark on one side. `works` says whether the filter gave it. */
+static bool run_trial(Loop *loop, const RunnerPair *pair, const WorkItem *item, Side side,
+                      RoundResult *result, bool *works, GError **error) {
     const Executor *executor = loop->options->executor;
     g_autoptr(GPtrArray) selectors = g_ptr_array_new();
-    g_ptr_array_add(selectors, (char *)item->selectors[SIDE_HEAD]);
-    Round round = round_of_one(head, SIDE_HEAD, selectors);
-    g_auto(RoundResult) result = {0};
-    const Execution *trial = &result.sides[SIDE_HEAD];
-    if (!round_run(executor, &round, &result, error))
+    g_ptr_array_add(selectors, (char *)item->selectors[side]);
+    Round round = round_of_one(pair->runners[side], side, selectors);
+    const Execution *trial = &result->sides[side];
+    if (!round_run(executor, &round, result, error))
         return false;
-    if (trial->error && !round_retry(executor, &round, SIDE_HEAD, &result, loop->report->issues, error))
+    if (trial->error && !round_retry(executor, &round, side, result, loop->report->issues, error))
         return false;
-    loop->report->seconds += result.seconds;
-    if (trial->error || !results_of(trial->results, loop_series(loop, item->first_row)->id.name))
-        return true;
+    loop->report->seconds += result->seconds;
+    *works =
+        !trial->error && results_of(trial->results, series_name_on(loop_series(loop, item->first_row), side));
+    return true;
+}
+
+/* Sets `size` to how many benchmarks to run together, and leaves it alone if the filter does not work. A
+ * process may leave files that slow the next, so the base gets a trial too. */
+static bool try_filter(Loop *loop, const RunnerPair *pair, const WorkItem *item, size_t *size,
+                       GError **error) {
+    g_auto(RoundResult) of_head = {0}, of_base = {0};
+    bool works_on_head = false, works_on_base = false;
+    if (!run_trial(loop, pair, item, SIDE_HEAD, &of_head, &works_on_head, error) ||
+        !run_trial(loop, pair, item, SIDE_BASE, &of_base, &works_on_base, error))
+        return false;
+    const Execution *trial = &of_head.sides[SIDE_HEAD];
     size_t all = count_benchmarks(pair);
-    if (all == 1 || g_hash_table_size(trial->results->benchmarks) < all)
-        *size = group_size(all, fmin(head->first_seconds, pair->runners[SIDE_BASE]->first_seconds),
-                           trial->usage.wall);
+    if (works_on_head && works_on_base && (all == 1 || g_hash_table_size(trial->results->benchmarks) < all))
+        *size = group_size(
+            all, fmin(pair->runners[SIDE_HEAD]->first_seconds, pair->runners[SIDE_BASE]->first_seconds),
+            trial->usage.wall);
     return true;
 }
 
 static Group *start_group(Loop *loop, const RunnerPair *pair, Mode mode) {
     Group *group = g_new(Group, 1);
-    *group = (Group){pair, g_array_new(false, false, sizeof(WorkItem)), mode};
+    *group = (Group){pair, g_array_new(false, false, sizeof(WorkItem)), mode,
+                     .waiting = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_ptr_array_add(loop->groups, group);
     return group;
 }

@@ -30,6 +30,13 @@ static Group *group_of_item(const Loop *loop, size_t index) {
 static void update_item(Loop *loop, size_t index) {
     const WorkItem *item = loop->items->pdata[index];
     unsigned runs = schedule_item(&loop->schedule, index)->runs;
+    for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
+        Series *series = loop_series(loop, row);
+        series_number_rounds(series, loop->batches);
+        /* The rounds show whether a rate only restates its time. */
+        if (series->role == ROLE_DERIVED)
+            loop->tests[row].rules = judge_row_rules(loop->report, row, loop->options->policy);
+    }
     ItemStatus status = item_status_of(&loop->tests[item->first_row], item->row_count, loop->options->policy,
                                        loop->options->sampling.min_rounds);
     /* A base that gives a row only at times would otherwise be run for ever. */
@@ -114,6 +121,7 @@ static bool run_items(Loop *loop, const GArray *indexes, GError **error) {
     bool was_in_lockstep = group->choice.mode == MODE_LOCKSTEP;
     bool is_suspect = schedule_item(&loop->schedule, lead)->status.suspicion > 0;
     BatchEnding ending;
+    loop->batches++;
     if (!batch_run(loop, group, items, is_suspect, &ending, error))
         return false;
     if (ending == BATCH_FILTER_FAILED)

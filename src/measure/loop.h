@@ -19,6 +19,8 @@ typedef struct {
     double seconds; /* a guess at one round */
     ModeChoice choice;
     unsigned base_failures; /* in a row */
+    GHashTable *waiting;    /* from a Series to how long it waited in the last `waiting_probes` probes */
+    unsigned waiting_probes;
 } Group;
 
 typedef struct {
@@ -30,16 +32,22 @@ typedef struct {
     GHashTable *late_rows; /* the RowId of each one that has been reported */
     Schedule schedule;
     double row_rate;
+    unsigned batches; /* so far */
 } Loop;
 
 static inline Series *loop_series(const Loop *loop, size_t row) {
     return &report_at(loop->report, row)->series;
 }
 
-/* Appends the pair's groups to the loop's. With `may_select`, one process is run to try the harness's filter
+/* Appends the pair's groups to the loop's. With `may_select`, one round is run to try the harness's filter
  * and to learn how quickly it starts. Otherwise, or if the filter does not work, the suite stays whole. */
 bool groups_add(Loop *loop, const RunnerPair *pair, bool may_select, GError **error);
 void group_free(Group *group);
+
+/* Takes in a sound round of some of the group's rows (Series), which belong to that many benchmarks. It may
+ * change the group's mode. `is_suspect` says that they look slower already. */
+void group_update_mode(Group *group, const GPtrArray *rows, size_t benchmarks, RoundKind kind,
+                       const RoundResult *round, bool is_suspect);
 
 /* What the loop has to do after a batch. */
 typedef enum {

@@ -1,6 +1,7 @@
 #include "measure/schedule.h"
 
 #include "judge/judge.h"
+#include "judge/values.h"
 
 static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds, ItemStatus *status) {
     const Series *series = test->series;
@@ -13,7 +14,8 @@ static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds,
     }
     sequential_update(test);
     status->rounds = MAX(status->rounds, test->rounds);
-    status->failed |= test->rules.gated && sequential_verdict(test) == VERDICT_REGRESSED;
+    status->failed |= test->rules.gated && sequential_verdict(test) == VERDICT_REGRESSED &&
+                      (test->rules.exact || !values_are_replayed(series));
     status->open |= test->rounds < MAX(2, test->rules.gated ? min_rounds : 0);
     if (!sequential_is_open(test))
         return;

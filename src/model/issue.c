@@ -10,6 +10,10 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
     [ISSUE_FILTER_UNMATCHED] = {"filter-unmatched", NULL, EFFECT_ERROR, .is_derived = true},
     [ISSUE_DRIFTED] = {"drifted", NULL, EFFECT_FAIL, .is_derived = true},
 
+    [ISSUE_SUITE_SLOWER] =
+        {"suite-slower",
+         "{suite} is slower as a whole, by {detail} in a typical benchmark, though no one of them is sure.",
+         EFFECT_FAIL},
     [ISSUE_INCOMPLETE] = {"incomplete", NULL, EFFECT_DOUBT},
     [ISSUE_NOTHING_GATED] = {"nothing-gated",
                              "Nothing in {suite} is gated, so no slowdown there could fail. If that is "
@@ -44,11 +48,18 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
                                    "The {side}'s checkout is not all of its commit: {detail}.", EFFECT_DOUBT},
     [ISSUE_RESULTS_UNREAD] = {"results-unread",
                               "On the {side}, not all that {suite} gave was read: {detail}.", EFFECT_DOUBT},
-    [ISSUE_READING_IN_DOUBT] = {"reading-in-doubt", "{row} may have been misread: {detail}.", EFFECT_DOUBT},
+    [ISSUE_READING_IN_DOUBT] = {"reading-in-doubt", "{row} may have been misread: {detail}.", EFFECT_DOUBT,
+                                .is_derived = true},
+    [ISSUE_PARAMETERS_DIFFER] = {"parameters-differ",
+                                 "{row} did not do the same work on both sides: {detail}.", EFFECT_DOUBT,
+                                 .is_derived = true},
     [ISSUE_FAILURE_UNEXPLAINED] = {"failure-unexplained",
                                    "Something failed in {suite} that its results do not explain: {detail}.",
                                    EFFECT_DOUBT},
     [ISSUE_BASE_BROKEN] = {"base-broken", NULL, EFFECT_EXCUSED_DOUBT, .explains_no_rows = true},
+    [ISSUE_BASE_PARTLY_BROKEN] = {"base-partly-broken",
+                                  "The base gave only some of the benchmarks of {suite}: {detail}.",
+                                  EFFECT_EXCUSED_DOUBT},
     [ISSUE_ROW_UNRELIABLE] =
         {"row-unreliable",
          "Some processes gave no result for {row}, on the base at least as often as on the head.",
@@ -57,6 +68,12 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
     [ISSUE_NOTE] = {"note", "{detail}"},
     [ISSUE_DOUBT_ACCEPTED] = {"doubt-accepted", "The doubt `{detail}` was accepted, so it does not block."},
     [ISSUE_SETTING_IDLE] = {"setting-idle", "{detail}"},
+    [ISSUE_UNMATCHED_HERE] = {"setting-unmatched-here",
+                              "{detail} Another shard or variant may account for that."},
+    [ISSUE_IDLE_HERE] = {"setting-idle-here", "{detail} Another shard or variant may account for that."},
+    [ISSUE_GATED_BY_HEAD] = {"gated-by-head",
+                             "Nothing in {suite} is gated until the head's rules are merged.",
+                             .explains_no_rows = true},
     [ISSUE_FILTER_EMPTY] = {"filter-empty"},
     [ISSUE_SUITE_SKIPPED] = {"suite-skipped", "{suite} was skipped: no file in its `paths` changed.",
                              .explains_no_rows = true},
@@ -177,6 +194,8 @@ const Issue *issues_find(const GArray *issues, IssueKind kind, const RowId *row)
 
 Effect issue_effect(const GArray *issues, const Issue *issue) {
     const IssueType *type = &issue_types[issue->kind];
+    if (issue->kind == ISSUE_RESULTS_UNREAD && issue->side == SIDE_BASE)
+        return EFFECT_EXCUSED_DOUBT;
     for (size_t i = 0; type->effect == EFFECT_DOUBT && i < issues->len; i++) {
         const Issue *other = issue_at(issues, i);
         if (other->kind == ISSUE_DOUBT_ACCEPTED && same(other->detail, type->word) &&

@@ -21,6 +21,7 @@ typedef enum {
     ISSUE_SUITE_MISSING,
     ISSUE_FILTER_UNMATCHED,
     ISSUE_DRIFTED,
+    ISSUE_SUITE_SLOWER,
 
     ISSUE_INCOMPLETE,
     ISSUE_NOTHING_GATED,
@@ -37,13 +38,18 @@ typedef enum {
     ISSUE_CHECKOUT_INCOMPLETE,
     ISSUE_RESULTS_UNREAD,
     ISSUE_READING_IN_DOUBT,
+    ISSUE_PARAMETERS_DIFFER,
     ISSUE_FAILURE_UNEXPLAINED,
     ISSUE_BASE_BROKEN,
+    ISSUE_BASE_PARTLY_BROKEN,
     ISSUE_ROW_UNRELIABLE,
 
     ISSUE_NOTE,
     ISSUE_DOUBT_ACCEPTED,
     ISSUE_SETTING_IDLE,
+    ISSUE_UNMATCHED_HERE,
+    ISSUE_IDLE_HERE,
+    ISSUE_GATED_BY_HEAD,
     ISSUE_FILTER_EMPTY,
     ISSUE_SUITE_SKIPPED,
     ISSUE_SUITE_RENAMED,
@@ -115,7 +121,8 @@ static inline Issue *issue_at(const GArray *issues, size_t index) {
 /* The first issue of that kind, or NULL. With a `row`, it must be about that row's suite or the whole run. */
 const Issue *issues_find(const GArray *issues, IssueKind kind, const RowId *row);
 
-/* As its kind says, except that doubt is excused once `issues` says that a maintainer has accepted it. */
+/* As its kind says, except that doubt is excused if it is about what the base gave, so that its fix can land,
+ * or once `issues` says that a maintainer has accepted it. */
 Effect issue_effect(const GArray *issues, const Issue *issue);
 
 /* The sentence, in which `backticks` mark code; or NULL. */

@@ -65,6 +65,7 @@ void report_free(Report *report) {
     g_array_unref(report->issues);
     g_ptr_array_unref(report->profiles);
     g_free(report->variant);
+    g_strfreev(report->variants);
     g_free(report->policy_hash);
     g_free(report->reproduce);
     g_free(report->accepted_by);
@@ -84,7 +85,8 @@ void comparison_reset(Comparison *comparison) {
         .noise = NAN,
         .speeds = {NAN, NAN},
         .settle_seconds = NAN,
-        .accepted_change = comparison->accepted_change,
+        .slow_share = NAN,
+        .accepted = comparison->accepted,
         .baseline = comparison->baseline,
     };
 }
@@ -92,7 +94,7 @@ void comparison_reset(Comparison *comparison) {
 static Comparison *add_row(Report *report, const RowId *id, Better better, Role role) {
     Comparison *comparison = g_new0(Comparison, 1);
     series_init(&comparison->series, id, better, role);
-    comparison->accepted_change = NAN;
+    comparison->accepted = NO_ACCEPTANCE;
     comparison->baseline = (BaselineDelta){.value = NAN,
                                            .change = NAN,
                                            .low = NAN,
@@ -125,6 +127,15 @@ Comparison **report_match(const Report *report, const Report *other) {
     for (size_t i = 0; i < report->comparisons->len; i++)
         ids[i] = report_at(report, i)->series.id;
     return (Comparison **)row_index_match(index, ids, report->comparisons->len);
+}
+
+Span report_benchmark_of(const Report *report, size_t index) {
+    Span span = {index, index + 1};
+    while (!report_is_headline(report, span.first))
+        span.first--;
+    while (span.end < report->comparisons->len && !report_is_headline(report, span.end))
+        span.end++;
+    return span;
 }
 
 void report_expect_suite(Report *report, const char *variant, const char *name, bool is_shared) {

@@ -20,6 +20,15 @@ typedef struct {
     GArray *history;                     /* double, oldest first, for a sparkline; or NULL */
 } BaselineDelta;
 
+/* What a maintainer has accepted of one row. Each kind of finding is accepted apart. */
+typedef struct {
+    double change, difference; /* of a regression or a doubt: as a fraction, and head less base; or NAN */
+    double drift;              /* or NAN */
+    bool failure, absence;
+} Acceptance;
+
+#define NO_ACCEPTANCE ((Acceptance){NAN, NAN, NAN})
+
 typedef struct {
     Series series;
 
@@ -34,9 +43,10 @@ typedef struct {
     double noise;          /* robust standard deviation of one round's change */
     double speeds[2];      /* with CAVEAT_TWO_SPEEDS */
     double settle_seconds; /* more measuring that would probably settle an inconclusive row */
+    double slow_share;     /* of the head's processes, that could be far worse for all that the rounds show */
     unsigned rounds, caveats;
 
-    double accepted_change; /* the size at which a maintainer accepted it; INFINITY for a row with no size */
+    Acceptance accepted;
     BaselineDelta baseline;
 } Comparison;
 
@@ -78,6 +88,7 @@ typedef struct {
     bool blocking;   /* exit status 1: a failure, or inconclusive where the policy fails that */
     Revision revisions[SIDE_COUNT];
     char *variant;          /* or NULL */
+    GStrv variants;         /* those that the policy lists, or NULL */
     unsigned shard, shards; /* from 1; both 0 when the report is whole */
     bool partial;           /* a filter left benchmarks out */
 
@@ -111,8 +122,13 @@ Comparison *report_add_like(Report *report, const Series *model);
 /* For each row of `report`, the same row of `other`, or NULL. Free the array with g_free. */
 Comparison **report_match(const Report *report, const Report *other);
 
-/* Forgets what the judge found, and keeps the series, the baseline and the accepted size. */
+/* Forgets what the judge found, and keeps the series, the baseline and the acceptance. */
 void comparison_reset(Comparison *comparison);
+
+/* Whether the row only says again what its benchmark's time does. */
+static inline bool row_is_restatement(const Comparison *row) {
+    return row->series.role == ROLE_DERIVED && !row->gated;
+}
 
 static inline Comparison *report_at(const Report *report, size_t index) {
     return report->comparisons->pdata[index];
@@ -123,6 +139,14 @@ static inline bool report_is_headline(const Report *report, size_t index) {
     return index == 0 ||
            !same_benchmark(&report_at(report, index - 1)->series.id, &report_at(report, index)->series.id);
 }
+
+/* The rows from `first` and before `end`. */
+typedef struct {
+    size_t first, end;
+} Span;
+
+/* The rows of the benchmark that row `index` belongs to. */
+Span report_benchmark_of(const Report *report, size_t index);
 
 void report_expect_suite(Report *report, const char *variant, const char *name, bool is_shared);
 

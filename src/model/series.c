@@ -8,8 +8,23 @@ void series_init(Series *series, const RowId *id, Better better, Role role) {
         .mode = MODE_TURNS,
         .status = {STATUS_ABSENT, STATUS_ABSENT},
         .samples = {g_array_new(false, false, sizeof(Sample)), g_array_new(false, false, sizeof(Sample))},
+        .batches = g_array_new(false, false, sizeof(unsigned)),
         .warm_up = {NAN, NAN},
     };
+}
+
+void series_copy(Series *to, const Series *from) {
+    *to = *from;
+    to->id = row_id_copy(&from->id);
+    to->former_suite = g_strdup(from->former_suite);
+    to->former_name = g_strdup(from->former_name);
+    to->message = g_strdup(from->message);
+    to->guess = g_strdup(from->guess);
+    to->batches = g_array_copy(from->batches);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        to->differences[side] = g_strdup(from->differences[side]);
+        to->samples[side] = g_array_copy(from->samples[side]);
+    }
 }
 
 void series_clear(Series *series) {
@@ -18,8 +33,12 @@ void series_clear(Series *series) {
     g_free(series->former_name);
 
     g_free(series->message);
-    g_array_unref(series->samples[SIDE_BASE]);
-    g_array_unref(series->samples[SIDE_HEAD]);
+    g_free(series->guess);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        g_free(series->differences[side]);
+        g_array_unref(series->samples[side]);
+    }
+    g_array_unref(series->batches);
 }
 
 void series_set_status(Series *series, Side side, const Result *row) {
@@ -30,6 +49,12 @@ void series_set_status(Series *series, Side side, const Result *row) {
 
 void series_add(Series *series, Side side, Sample sample) {
     g_array_append_val(series->samples[side], sample);
+}
+
+void series_number_rounds(Series *series, unsigned batch) {
+    g_array_set_size(series->batches, MIN(series->batches->len, series_rounds(series)));
+    while (series->batches->len < series_rounds(series))
+        g_array_append_val(series->batches, batch);
 }
 
 void series_extend(Series *series, const Series *more) {

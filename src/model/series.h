@@ -17,9 +17,13 @@ typedef struct {
     Role role;
     Mode mode; /* turns or lockstep */
     Status status[SIDE_COUNT];
-    char *message;               /* why a side failed or was skipped */
-    GArray *samples[SIDE_COUNT]; /* Sample */
-    bool paired;                 /* sample i of each side comes from round i */
+    char *message; /* why a side failed or was skipped */
+    char *guess;   /* what the reader could not tell about a row that is therefore not gated; or NULL */
+    char *differences[SIDE_COUNT]; /* the parameters in which the sides differ, as "size=10"; or both NULL */
+    GArray *samples[SIDE_COUNT];   /* Sample */
+    GArray *batches; /* unsigned, for each round: rows that ran in one process have one number. It may be
+                        empty. */
+    bool paired;     /* sample i of each side comes from round i */
     bool may_be_mispaired;       /* it is among benchmarks that pair by order, and one has no partner */
     double warm_up[SIDE_COUNT];  /* the uncounted first round, or NAN */
     double round_seconds;        /* what one more round costs, or 0 */
@@ -28,12 +32,16 @@ typedef struct {
 
 /* Copies `id`. The series has no samples, and is absent on both sides. */
 void series_init(Series *series, const RowId *id, Better better, Role role);
+void series_copy(Series *to, const Series *from);
 void series_clear(Series *series);
 
 /* Takes the status and message of `row`, which is NULL where the side lacks it. */
 void series_set_status(Series *series, Side side, const Result *row);
 
 void series_add(Series *series, Side side, Sample sample);
+
+/* Gives the rounds that have no number yet that of `batch`, and forgets the numbers of discarded ones. */
+void series_number_rounds(Series *series, unsigned batch);
 
 /* Appends the rounds of another paired series of the same row. */
 void series_extend(Series *series, const Series *more);

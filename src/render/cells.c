@@ -29,15 +29,14 @@ static char *value_cell(const Comparison *row, Side side) {
 static char *change_cell(const Comparison *row) {
     if (verdict_lacks_a_side(row->verdict))
         return g_strdup(verdict_words[row->verdict]);
-    if (row->series.role == ROLE_DERIVED && row->series.paired)
+    if (row_is_restatement(row) && row->series.paired)
         return g_strdup("");
     return percent_change_format(
         row->base == 0 && row->head > 0 && row->series.role != ROLE_CHECK ? INFINITY : row->change);
 }
 
 static char *interval_cell(const Comparison *row) {
-    if (isnan(row->low) || isnan(row->high) || row->high - row->low < 5e-4 ||
-        row->series.role == ROLE_DERIVED)
+    if (isnan(row->low) || isnan(row->high) || row->high - row->low < 5e-4 || row_is_restatement(row))
         return g_strdup("");
     /* A floor makes every round equal, which leaves no interval to speak of. */
     if (row->noise == 0 && row->series.role == ROLE_PEAK_MEMORY)
@@ -99,6 +98,17 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
         remark(note, "may have shifted others of its name; give each its own");
     if (row->caveats & CAVEAT_ROUNDED)
         remark(note, "printed with too few digits");
+    if (row->caveats & CAVEAT_REPLAYED)
+        remark(note, "never varied");
+    if (row->caveats & CAVEAT_ZERO)
+        remark(note,
+               row->base > 0 && row->base != row->head ? "zero in some processes" : "zero on both sides");
+    if (row->caveats & CAVEAT_SLOW_PROCESSES)
+        remark(note, "far worse in some processes");
+    if (row->caveats & CAVEAT_FEW_ROUNDS)
+        remark(note, "only %u rounds", row->rounds);
+    if (row->gated && series->role == ROLE_DERIVED)
+        remark(note, "does not follow from the time");
     if (row->caveats & CAVEAT_UNTESTED && row->gated)
         remark(note, "untested");
     if (row->caveats & CAVEAT_TRADED)

@@ -7,7 +7,7 @@ Section section_of(const Comparison *row) {
         return SECTION_FAILING;
     if (row->doubtful)
         return SECTION_DOUBTFUL;
-    if (row->verdict == VERDICT_ACCEPTED && row->series.role != ROLE_DERIVED)
+    if (row->verdict == VERDICT_ACCEPTED && !row_is_restatement(row))
         return SECTION_ACCEPTED;
     if (row->gated && (row->baseline.drifted || row->baseline.verdict == VERDICT_REGRESSED))
         return SECTION_DRIFTED;
@@ -82,7 +82,7 @@ static bool is_echo(const Comparison *row, const Comparison *headline) {
         return row->verdict == VERDICT_UNCHANGED && row->head != 0;
     if (row->verdict != headline->verdict)
         return false;
-    if (row->series.role == ROLE_DERIVED && headline->doubtful && headline->series.paired)
+    if (row_is_restatement(row) && headline->doubtful && headline->series.paired)
         return true;
     if (row->verdict >= VERDICT_REMOVED && row->verdict <= VERDICT_SKIPPED)
         return true;

@@ -45,6 +45,8 @@ static void describe_failures(const Findings *findings, GString *text) {
                all_are_speeds(findings, SECTION_FAILING) ? "got slower" : "got worse");
     add_clause(text, counts[VERDICT_FAILED], total, "broke");
     add_clause(text, counts[VERDICT_REMOVED] + counts[VERDICT_SKIPPED], total, "went missing");
+    if (text->len == 0 && issues_find(findings->report->issues, ISSUE_SUITE_SLOWER, NULL))
+        g_string_append(text, "a suite got slower as a whole");
     if (text->len == 0)
         add_clause(text, count_drifted(findings), total, "drifted past the limit");
 }
@@ -155,8 +157,10 @@ G_GNUC_PRINTF(2, 3) static void append_part(GString *text, const char *format, .
 static void append_method(GString *text, const Report *report) {
     g_autoptr(GArray) noises = g_array_new(false, false, sizeof(double));
     size_t in_lockstep = 0;
+    double slow_share = NAN;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
+        slow_share = fmax(slow_share, row->slow_share);
         if (row->gated && row->series.paired && row->series.role == ROLE_MEASURE && !isnan(row->noise)) {
             g_array_append_val(noises, row->noise);
             in_lockstep += row->series.mode == MODE_LOCKSTEP;
@@ -169,6 +173,8 @@ static void append_method(GString *text, const Report *report) {
         mode = "in turns";
     append_part(text, "%s%u rounds %s, noise %.1f%%", noises->len > 1 ? "up to " : "", report->rounds, mode,
                 100 * median_of((const double *)(void *)noises->data, noises->len));
+    if (report->outcome == OUTCOME_PASS && !isnan(slow_share))
+        append_part(text, "could miss a slowdown in under %.0f%% of processes", ceil(100 * slow_share));
 }
 
 char *sentence_circumstances(const Report *report) {
@@ -218,14 +224,21 @@ char *sentence_doubt(const Findings *findings) {
     const Report *report = findings->report;
     if (findings->sections[SECTION_DOUBTFUL]->len == 0 || report->outcome == OUTCOME_FAIL)
         return NULL;
-    double worst = NAN, more_seconds = 0;
+    double worst = NAN, more_seconds = 0, slow_share = NAN;
+    bool has_figures = false;
     bool is_untested = false;
     for (size_t i = 0; i < findings->sections[SECTION_DOUBTFUL]->len; i++) {
         const Comparison *row = findings_at(findings, SECTION_DOUBTFUL, i)->lead;
-        worst = fmax(worst, row->better == BETTER_HIGHER ? 1 / (1 + row->low) - 1 : row->high);
+        has_figures |= !(row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO));
+        if (row->caveats & (CAVEAT_FEW_ROUNDS | CAVEAT_SLOW_PROCESSES))
+            slow_share = fmax(slow_share, row->slow_share);
+        else
+            worst = fmax(worst, row->better == BETTER_HIGHER ? 1 / (1 + row->low) - 1 : row->high);
         more_seconds += fmax(0, row->settle_seconds);
         is_untested |= row->caveats & CAVEAT_UNTESTED;
     }
+    if (!has_figures)
+        return NULL;
     if (is_untested)
         return g_strdup("So few processes a side cannot tell a change from noise. Compare folders of several "
                         "files, or use `benchgate run`.");
@@ -235,6 +248,10 @@ char *sentence_doubt(const Findings *findings) {
     if (worst > report->threshold / 2 && worst >= 0.001)
         g_string_append_printf(text, "A change for the worse of up to %s is not ruled out.",
                                size + strlen("+"));
+    else if (!isnan(slow_share))
+        g_string_append_printf(text,
+                               "A large slowdown in up to %.0f%% of the head's processes is not ruled out.",
+                               ceil(100 * slow_share));
     else
         g_string_append(text, "There were too few rounds to rule out a regression.");
     if (more_seconds > 0 && !report->failure.message)
@@ -245,13 +262,15 @@ char *sentence_doubt(const Findings *findings) {
 GPtrArray *sentences_notes(const Findings *findings) {
     const Report *report = findings->report;
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-    bool lacks_direction = false, lost_coverage = false, flips = false;
+    bool lacks_direction = false, lost_coverage = false, flips = false, replays = false, has_zeros = false;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
         bool is_headline = report_is_headline(report, i);
         lacks_direction |= is_headline && row->better == BETTER_UNKNOWN && row->series.role <= ROLE_COUNT &&
                            !(row->caveats & CAVEAT_IGNORED) && !isnan(row->head);
         lost_coverage |= row->blocking && row->verdict == VERDICT_REMOVED;
+        replays |= row->gated && row->caveats & CAVEAT_REPLAYED;
+        has_zeros |= row->doubtful && row->caveats & CAVEAT_ZERO;
         flips |= row->doubtful && row->caveats & CAVEAT_TWO_SPEEDS;
     }
     if (report->blocking && report->outcome == OUTCOME_INCONCLUSIVE)
@@ -261,6 +280,14 @@ GPtrArray *sentences_notes(const Findings *findings) {
                          "rule: `{metric: NAME, better: lower}`.");
     if (lost_coverage)
         notes_add(notes, "If a missing benchmark was renamed, say so with a rule: `{match: NEW, was: OLD}`.");
+    if (replays)
+        notes_add(
+            notes,
+            "A time that never varied was probably cached, so it counts as one run. Turn the cache off, or "
+            "if the time is computed, say so with a rule: `{match: NAME, exact: true}`.");
+    if (has_zeros)
+        notes_add(notes,
+                  "A time of zero measures nothing. Print more digits, or give the benchmark more work.");
     if (flips)
         notes_add(notes, "An unstable row can be set aside with a rule: `{match: NAME, ignore: true}`.");
     g_autoptr(GPtrArray) sentences = issues_sentences(report->issues);

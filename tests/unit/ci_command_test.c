@@ -43,21 +43,25 @@ Test(ci_command, commands_are_read_as_people_type_them) {
 Test(ci_pull_state, a_pull_state_too_large_keeps_its_first_rows_whole) {
     g_autoptr(GString) rows = g_string_new(NULL);
     char name[16];
-    Series series = {{"suite", name, "time"}};
+    RowId id = {"suite", name, "time", .variant = "gcc"};
     for (int i = 0; i < 5000; i++) {
         g_snprintf(name, sizeof name, "%d", i);
-        rows_append(rows, "gcc", &series, i ? 0.123456 : INFINITY);
+        rows_append(rows, &id, i ? NULL : "failure", i ? (Size){0.123456, 1234567} : (Size){NAN, NAN});
     }
     g_autofree char *text =
         pull_state_encode(&(PullState){.description = "-->", .accepted = rows->str}, 20000);
     cr_expect_leq(strlen(text), 21000);
     g_auto(PullState) saved = pull_state_decode(text);
-    cr_expect(isnan(rows_find(saved.accepted, "gcc", &series)));
-    series.id.name = "0";
-    cr_expect(isinf(rows_find(saved.accepted, "gcc", &series)));
-    series.id.name = "700";
-    cr_expect_float_eq(rows_find(saved.accepted, "gcc", &series), 0.12346, 1e-9);
-    cr_expect(isnan(rows_find(saved.accepted, "clang", &series)));
+    cr_expect_not(rows_find(saved.accepted, &id, NULL, NULL));
+    id.name = "0";
+    cr_expect(rows_find(saved.accepted, &id, "failure", NULL));
+    cr_expect_not(rows_find(saved.accepted, &id, NULL, NULL));
+    id.name = "500";
+    Size size;
+    cr_assert(rows_find(saved.accepted, &id, NULL, &size));
+    cr_expect(size.change == 0.1235 && size.difference == 1234567);
+    id.variant = "clang";
+    cr_expect_not(rows_find(saved.accepted, &id, NULL, NULL));
     cr_expect_null(pull_state_decode("not a ledger").description);
     cr_expect_null(pull_state_decode("").description);
 }

@@ -141,7 +141,7 @@ Test(judge, acceptance_is_bound_to_a_size) {
     const double heads[] = {1.3, 1.35, 1.5};
     for (size_t i = 0; i < G_N_ELEMENTS(heads); i++) {
         g_autoptr(Report) report = report_new();
-        add_rounds(report, time_row, 1, heads[i], 20)->accepted_change = 0.3;
+        add_rounds(report, time_row, 1, heads[i], 20)->accepted.change = 0.3;
         judge_with(report, "");
         cr_expect_eq(report_at(report, 0)->verdict, i < 2 ? VERDICT_ACCEPTED : VERDICT_REGRESSED);
         cr_expect_eq(report->blocking, i == 2);
@@ -171,7 +171,7 @@ Test(judge, a_report_survives_json_whole) {
     g_autoptr(Report) report = report_new();
     Result rounded = time_row;
     rounded.rounding = 5e-7;
-    add_rounds(report, rounded, 0.1 / 3, 0.07, 9)->accepted_change = 0.2;
+    add_rounds(report, rounded, 0.1 / 3, 0.07, 9)->accepted.change = 0.2;
     add_rounds(report, count_row, 0, 3, 9);
     issues_printf(report->issues, ISSUE_NOTE, "a `note`");
     hotspots_add(report_add_profile(report, "micro", "parse")->hotspots, "lex", 0.25, 0.5);

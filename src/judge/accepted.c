@@ -1,0 +1,50 @@
+#include "judge/accepted.h"
+
+/* A later run may be on a runner this much slower, where the same work adds more seconds. */
+static const double runner_slack = 1.5;
+
+/* The value that acceptance allows: no more than the accepted amount worse than the base, nor the accepted
+ * share. A count has only the amount, and a rate, which does not add up, only the share where it has one. */
+static double allowed_value(const Comparison *row, const RowRules *rules) {
+    const Acceptance *accepted = &row->accepted;
+    double sign = worse_sign(rules->better);
+    bool is_speed = series_is_speed(&row->series) && !rules->exact;
+    double by_share = row->base > 0 ? row->base * (1 + accepted->change) : NAN;
+    double by_amount = row->base + accepted->difference * (is_speed ? runner_slack : 1);
+    if (rules->exact && !isnan(by_amount))
+        by_share = NAN;
+    if (is_speed && sign < 0 && !isnan(by_share))
+        by_amount = NAN;
+    double allowed = sign * fmin(sign * by_share, sign * by_amount);
+    return isnan(allowed) ? NAN : sign * fmax(sign * allowed, sign * row->base);
+}
+
+bool series_after_acceptance(const Comparison *row, const RowRules *rules, Series *moved) {
+    double allowed = allowed_value(row, rules);
+    if (!isfinite(allowed) || !isfinite(row->base))
+        return false;
+    bool scales = row->base > 0 && allowed > 0 && !rules->exact;
+    double factor = scales ? allowed / row->base : 1, offset = scales ? 0 : allowed - row->base;
+    series_copy(moved, &row->series);
+    moved->warm_up[SIDE_BASE] = factor * moved->warm_up[SIDE_BASE] + offset;
+    for (size_t i = 0; i < series_count(moved, SIDE_BASE); i++) {
+        Sample *sample = &g_array_index(moved->samples[SIDE_BASE], Sample, i);
+        *sample = (Sample){factor * sample->value + offset, factor * sample->rounding};
+    }
+    return true;
+}
+
+bool is_accepted_as_broken(const Comparison *row) {
+    return row->verdict == VERDICT_FAILED ? row->accepted.failure : row->accepted.absence;
+}
+
+bool is_drift_accepted(const Comparison *row) {
+    const BaselineDelta *baseline = &row->baseline;
+    double least = row->better == BETTER_HIGHER ? baseline->drift_high : baseline->drift_low;
+    double accepted = row->accepted.drift;
+    if (isnan(accepted))
+        return false;
+    return log_ratio_of_change(isnan(least) ? baseline->drift : least, row->better) -
+               log_ratio_of_change(accepted, row->better) <=
+           log1p(row->threshold) + 1e-4;
+}
