@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -13,11 +12,8 @@
 #include "git/git.h"
 #include "sys/cancel.h"
 
-/* After this, the compiler may no longer be the one that made the kept builds. */
-enum { MOST_IDLE_SECONDS = 3 * 24 * 3600 };
-
 static bool take_lock(BisectState *state, const char *root, GError **error) {
-    g_autofree char *path = g_build_filename(root, "bisect.lock", NULL);
+    g_autofree char *path = g_build_filename(root, BISECT_LOCK, NULL);
     state->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (state->lock >= 0 && flock(state->lock, LOCK_EX | LOCK_NB) == 0)
         return true;
@@ -54,9 +50,9 @@ static bool resume(BisectState *state, bool starts_afresh, GError **error) {
         g_strconcat(ends->commits[SIDE_BASE], " ", ends->commits[SIDE_HEAD], " ", NULL);
     g_autofree char *question = question_of(state->options, ends);
     g_autofree char *whole = g_strconcat(commits, question, NULL);
-    struct stat status;
-    bool is_recent =
-        stat(state->journal_folder, &status) == 0 && time(NULL) - status.st_mtime < MOST_IDLE_SECONDS;
+    g_autofree char *paused = g_build_filename(state->workspace->root, BISECT_PAUSED, NULL);
+    unlink(paused);
+    bool is_recent = bisection_is_recent(state->workspace->root);
     bool keeps_builds = is_recent && !starts_afresh && earlier && g_str_has_prefix(earlier, commits);
     if (keeps_builds && same(earlier, whole) &&
         reports_read_path(state->journal_folder, state->journal, NULL))
@@ -75,7 +71,7 @@ bool journal_open(BisectState *state, bool starts_afresh, GError **error) {
     g_autofree char *root = workspace_root(state->ends.repo, error);
     if (!root || !take_lock(state, root, error))
         return false;
-    state->journal_folder = g_build_filename(root, "bisect-journal", NULL);
+    state->journal_folder = g_build_filename(root, BISECT_JOURNAL, NULL);
     state->workspace = workspace_open(state->ends.repo, state->options->progress, error);
     return state->workspace && resume(state, starts_afresh, error);
 }
@@ -83,6 +79,9 @@ bool journal_open(BisectState *state, bool starts_afresh, GError **error) {
 void journal_close(BisectState *state, bool has_finished) {
     g_autofree char *root = state->workspace ? g_strdup(state->workspace->root) : NULL;
     bool was_interrupted = !has_finished && !cancel_check(NULL);
+    g_autofree char *paused = root && was_interrupted ? g_build_filename(root, BISECT_PAUSED, NULL) : NULL;
+    if (paused)
+        file_write(paused, "", NULL);
     /* The cleanup commands run in the trees, so those go afterwards. */
     workspace_close(state->workspace);
     if (root && !was_interrupted)

@@ -1,6 +1,7 @@
 /* What the parts of a bisection share. */
 #pragma once
 
+#include "build/leftovers.h"
 #include "gate/run.h"
 #include "model/bisection.h"
 
@@ -20,8 +21,6 @@ typedef struct {
     GHashTable *selectors; /* as in RunOptions */
     double largest_build;  /* in bytes of disk */
 } BisectState;
-
-#define BISECT_BUILDS "bisect-builds"
 
 /* Opens the workspace, and reads the journal of an unfinished bisection if that is recent and asked the same
  * question. One bisection at a time may use a repository. */

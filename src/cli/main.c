@@ -1,5 +1,6 @@
 #include <signal.h>
 
+#include "base/scratch.h"
 #include "base/text.h"
 #include "cli/verb.h"
 #include "render/terminal.h"
@@ -51,6 +52,7 @@ int main(int argc, char **argv) {
         print_help(stdout);
         return EXIT_PASSED;
     }
+    scratch_sweep();
     g_autoptr(GError) error = NULL;
     int status = wants_help ? run_verb(2, (char *[]){argv[2], "--help", NULL}, &error)
                             : run_verb(argc - 1, argv + 1, &error);

@@ -4,55 +4,12 @@
 
 enum { GIT_TIMEOUT_SECONDS = 3600, COMPLAINT_LINES = 4 };
 
-static char *token_key, *token_header;
-
-void git_use_token(const char *server_url, const char *token) {
-    g_clear_pointer(&token_key, g_free);
-    g_clear_pointer(&token_header, g_free);
-    if (!token || !*token)
-        return;
-    g_autofree char *credentials = g_strconcat("x-access-token:", token, NULL);
-    g_autofree char *encoded = g_base64_encode((const guchar *)credentials, strlen(credentials));
-    token_key = g_strdup_printf("http.%s/.extraheader", server_url);
-    token_header = g_strconcat("AUTHORIZATION: basic ", encoded, NULL);
-}
-
-static GStrv with_setting(GStrv env, const char *key, const char *value) {
-    const char *count_text = g_environ_getenv(env, "GIT_CONFIG_COUNT");
-    long index = count_text ? strtol(count_text, NULL, 10) : 0;
-    g_autofree char *key_name = g_strdup_printf("GIT_CONFIG_KEY_%ld", index);
-    g_autofree char *value_name = g_strdup_printf("GIT_CONFIG_VALUE_%ld", index);
-    g_autofree char *count = g_strdup_printf("%ld", index + 1);
-    env = g_environ_setenv(env, key_name, key, true);
-    env = g_environ_setenv(env, value_name, value, true);
-    return g_environ_setenv(env, "GIT_CONFIG_COUNT", count, true);
-}
-
-static GStrv git_environment(const char *git_dir) {
-    GStrv env = environment_for_children();
-    env = g_environ_setenv(env, "GIT_TERMINAL_PROMPT", "0", true);
-    env = g_environ_setenv(env, "GIT_OPTIONAL_LOCKS", "0", true);
-    env = g_environ_setenv(env, "LC_ALL", "C", true);
-    env = with_setting(env, "core.hooksPath", "/dev/null");
-    env = with_setting(env, "core.fsmonitor", "false");
-    env = with_setting(env, "gc.auto", "0");
-    env = with_setting(env, "maintenance.auto", "false");
-    if (token_key) {
-        /* An empty value drops a header that the checkout persisted; GitHub refuses two. */
-        env = with_setting(env, token_key, "");
-        env = with_setting(env, token_key, token_header);
-    }
-    if (git_dir)
-        env = g_environ_setenv(env, "GIT_DIR", git_dir, true);
-    return env;
-}
-
 bool git_call(const GitCall *call, Completion *completion, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "git");
     g_strv_builder_addv(builder, (const char **)call->arguments);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_auto(GStrv) env = git_environment(call->git_dir);
+    g_auto(GStrv) env = git_environment(call);
     g_autoptr(GBytes) input = call->input ? g_bytes_new_static(call->input->str, call->input->len) : NULL;
     g_auto(Completion) unwanted = {0};
     completion = completion ? completion : &unwanted;

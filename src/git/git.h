@@ -46,15 +46,15 @@ GStrv git_changed_files(const char *dir, const char *from, const char *to, const
                         GError **error);
 
 /* The paths in which the working tree differs from HEAD, untracked ones included. Each comes after git's two
- * status letters and a space. */
+ * status letters and a space. `dir` is the top of the tree. */
 GStrv git_uncommitted_changes(const char *dir, GError **error);
 
 static inline const char *change_path(const char *change) {
     return change + strlen("XY ");
 }
 
-/* The files of a working tree, tracked or not, that git does not ignore. */
-GStrv git_working_files(const char *dir, GError **error);
+/* The files below `folder`, a path from the root, that git does not track, ignored ones too. */
+GStrv git_untracked_files(const char *dir, const char *folder, GError **error);
 
 /* The folders at the top of HEAD, or NULL. */
 GStrv git_top_folders(const char *dir);
@@ -62,8 +62,29 @@ GStrv git_top_folders(const char *dir);
 /* The text files below `dir` that match a pathspec and an extended regex. Never NULL. */
 GStrv git_grep(const char *dir, const char *regex, char *const *pathspecs);
 
-/* Checks out `commit` at `path`, with its submodules and LFS files. */
+/* Removes the lock and the partial packs of a fetch that a killed benchgate was making. */
+void git_clear_killed_fetch(const char *dir);
+
+/* Checks out all of `commit` at `path`, with its submodules and LFS files, whatever the user's settings. */
 bool worktree_add(const char *repo, const char *commit, const char *path, GError **error);
+
+/* Whether that failed for what the commit holds, such as a submodule that cannot be had, and not for a fault
+ * of this machine. */
+bool worktree_blames_commit(const GError *error);
+
+/* Replaces `path` with a checkout of the commit that the user's submodule at `source` is on. */
+bool worktree_take_submodule(const char *source, const char *path, GError **error);
+
+/* Gives `tree` the file or submodule that is staged in `repo` at `path`, which the user has not checked out.
+ */
+bool worktree_take_staged(const char *repo, const char *tree, const char *path, GError **error);
+
+/* What a tree has only a stand-in for: LFS pointers, and the empty folders of submodules that could not be
+ * had. Adds each one's path, after `prefix`, with a text that identifies what it stands for. */
+bool worktree_stubs(const char *tree, const char *prefix, GHashTable *stubs, GError **error);
+
+/* Where git's records say that the repository's worktrees are. Never NULL. */
+GStrv worktrees_list(const char *repo);
 
 /* Removes `path`, and git's record of every worktree at or below it. It works after Ctrl-C too. */
 bool worktrees_remove(const char *repo, const char *path, GError **error);

@@ -1,6 +1,7 @@
 #include "git/mirror.h"
 
 #include "base/file.h"
+#include "base/scratch.h"
 #include "git/command.h"
 #include "sys/cancel.h"
 
@@ -71,7 +72,8 @@ static bool lay_out(const Mirror *mirror, bool borrows, GError **error) {
 Mirror *mirror_open(const char *repo, bool borrows, GError **error) {
     g_autoptr(Mirror) mirror = g_new(Mirror, 1);
     cancel_catch();
-    *mirror = (Mirror){g_strdup(repo), g_dir_make_tmp("benchgate-store-XXXXXX", error)};
+    *mirror = (Mirror){g_strdup(repo)};
+    mirror->path = scratch_make(&mirror->lock, error);
     return mirror->path && lay_out(mirror, borrows, error) ? g_steal_pointer(&mirror) : NULL;
 }
 
@@ -79,7 +81,7 @@ void mirror_close(Mirror *mirror) {
     if (!mirror)
         return;
     if (mirror->path)
-        path_remove(mirror->path, NULL);
+        scratch_remove(mirror->path, mirror->lock);
     cancel_release();
     g_free(mirror->repo);
     g_free(mirror->path);
@@ -160,20 +162,26 @@ static void tree_entry_clear(gpointer data) {
     g_free(entry->path);
 }
 
+GArray *tree_entries_new(void) {
+    GArray *entries = g_array_new(false, false, sizeof(TreeEntry));
+    g_array_set_clear_func(entries, tree_entry_clear);
+    return entries;
+}
+
 GArray *git_tree_entries(const char *repo, const Mirror *mirror, const char *tree, GError **error) {
     const char *const arguments[] = {"ls-tree", "-r", "-z", "--full-tree", tree, NULL};
     g_auto(Completion) listed = {0};
     if (!call_in(repo, mirror, arguments, NULL, &listed, error))
         return NULL;
-    GArray *entries = g_array_new(false, false, sizeof(TreeEntry));
-    g_array_set_clear_func(entries, tree_entry_clear);
+    GArray *entries = tree_entries_new();
     g_auto(GStrv) lines = git_split_output(&listed);
     for (char **line = lines; *line; line++) {
         /* MODE TYPE ID, a tab, and the path. */
         const char *type = strchr(*line, ' ') + 1;
         const char *id = strchr(type, ' ') + 1;
         const char *tab = strchr(id, '\t');
-        TreeEntry entry = {g_strndup(id, tab - id), g_strdup(tab + 1), g_str_has_prefix(type, "commit")};
+        TreeEntry entry = {g_strndup(id, tab - id), g_strdup(tab + 1), g_str_has_prefix(type, "commit"),
+                           strtoul(*line, NULL, 8)};
         g_array_append_val(entries, entry);
     }
     return entries;

@@ -7,6 +7,7 @@
 
 typedef struct {
     char *repo, *path;
+    int lock;
 } Mirror;
 
 /* If it `borrows`, what a full clone holds already is not fetched again. */
@@ -32,7 +33,11 @@ bool mirror_fetch_blobs(const Mirror *mirror, const char *tip, GHashTable *wante
 typedef struct {
     char *id, *path;
     bool is_submodule;
+    unsigned mode; /* as in st_mode */
 } TreeEntry;
+
+/* An empty list of TreeEntry, which owns their strings. */
+GArray *tree_entries_new(void);
 
 /* A TreeEntry for each file and submodule below `tree`. */
 GArray *git_tree_entries(const char *repo, const Mirror *mirror, const char *tree, GError **error);

@@ -59,8 +59,7 @@ char *branch_tip(const char *branch, const char *otherwise) {
 
 static bool deepen(const char *a, const char *b, unsigned commits, GError **error) {
     g_autofree char *depth = g_strdup_printf("--deepen=%u", commits);
-    return git_run(NULL, error, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", depth, "origin",
-                   a, b, NULL);
+    return git_fetch(NULL, depth, a, b, error);
 }
 
 char *commits_merge_base(const char *a, const char *b, GError **error) {

@@ -48,9 +48,7 @@ bool git_ensure_commit(const char *dir, const char *commit, GError **error) {
     g_autofree char *present = git_resolve(dir, commit, NULL);
     if (present)
         return true;
-    const char *extent = git_is_shallow(dir) ? "--depth=1" : "--no-write-fetch-head";
-    return git_run(dir, error, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", extent,
-                   "--end-of-options", "origin", commit, NULL);
+    return git_fetch(dir, git_is_shallow(dir) ? "--depth=1" : "--no-write-fetch-head", commit, NULL, error);
 }
 
 bool git_is_top(const char *folder) {
@@ -115,7 +113,12 @@ char *git_read_file(const char *dir, const char *commit, const char *path, size_
     if (!git_call(&(GitCall){dir, arguments, request}, &completion, error))
         return NULL;
     if (!g_str_has_prefix(completion.out, "blob\n")) {
-        fail_as(error, ERROR_NOT_FOUND, "commit %.7s has no file '%s'", commit, path);
+        /* A partial clone may lack the contents of a file that the commit has. */
+        g_autofree char *entry = git_output(dir, NULL, "ls-tree", "--full-tree", commit, "--", path, NULL);
+        if (entry && g_str_has_prefix(entry, "100"))
+            fail(error, "this clone lacks the contents of '%s' at %.7s; fetch them", path, commit);
+        else
+            fail_as(error, ERROR_NOT_FOUND, "commit %.7s has no file '%s'", commit, path);
         return NULL;
     }
     size_t header = strlen("blob\n"), length = completion.out_length - header - 1;
@@ -139,13 +142,8 @@ GStrv git_changed_files(const char *dir, const char *from, const char *to, const
                     "--ignore-submodules=none", from, to, "--", pathspec, NULL);
 }
 
-GStrv git_uncommitted_changes(const char *dir, GError **error) {
-    return git_list(dir, error, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames",
-                    "--ignore-submodules=none", NULL);
-}
-
-GStrv git_working_files(const char *dir, GError **error) {
-    return git_list(dir, error, "ls-files", "-z", "--cached", "--others", "--exclude-standard", NULL);
+GStrv git_untracked_files(const char *dir, const char *folder, GError **error) {
+    return git_list(dir, error, "ls-files", "-z", "--others", "--", folder, NULL);
 }
 
 GStrv git_top_folders(const char *dir) {

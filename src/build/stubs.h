@@ -1,0 +1,14 @@
+/* What a tree has only a stand-in for: LFS pointers, and the empty folders of submodules that could not be
+ * had. They are harmless until something reads one, or the change is in one. */
+#pragma once
+
+#include "model/issue.h"
+
+typedef struct Stubs Stubs;
+
+/* Finds those of a tree that nothing has run in yet, and notices from now on when one is opened. */
+Stubs *stubs_watch(const char *tree, GError **error);
+void stubs_free(Stubs *stubs);
+
+/* Adds doubt for a side whose stand-ins could matter. Either may be NULL. */
+void stubs_check(Stubs *base, Stubs *head, GArray *issues);
