@@ -9,7 +9,8 @@ typedef struct {
     const GPtrArray *selectors; /* Result.selector (or name) of the benchmarks wanted; NULL for all */
     const char *results_file;   /* an absolute path that the harness may be told to write */
     const char *scratch;        /* an absolute folder of this side and suite that lasts for the whole run */
-    bool repeat; /* a command from harness_ask for all benchmarks has succeeded with this `scratch` */
+    bool repeat;      /* a command from harness_ask for all benchmarks has succeeded with this `scratch` */
+    bool only_output; /* ask for results that can be read, but not for a short run; `selectors` is NULL */
 } HarnessRequest;
 
 typedef struct {

@@ -186,3 +186,19 @@ Test(format_harness, a_pytest_keyword_leaves_out_longer_names) {
     cr_expect_str_eq(expect_time(results, "test_a_b.py::test_a", 1)->selector, "test_a");
     cr_expect_str_eq(expect_time(results, "t.py::test_a_big", 1)->selector, "test_a_big");
 }
+
+Test(format_harness, can_ask_for_readable_output_alone) {
+    const char *const cases[][2] = {
+        {"./b --benchmark_filter=x", "./b --benchmark_filter=x --benchmark_format=json"},
+        {"hyperfine a", "hyperfine --export-json /r.json a"},
+        {"SORT_NVBENCH", "SORT_NVBENCH --json /r.json"},
+        {"pytest bench.py", "pytest bench.py --benchmark-json=/r.json"},
+        {"go test -bench .", "go test -bench ."},
+        {"cargo bench", "cargo bench"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        HarnessRequest request = {cases[i][0], NULL, "/r.json", "/scratch", .only_output = true};
+        g_autofree char *command = harness_ask(harness_for_command(cases[i][0]), &request).command;
+        cr_expect_str_eq(command, cases[i][1]);
+    }
+}

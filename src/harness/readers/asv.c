@@ -100,7 +100,7 @@ static bool edit(Call *call, const HarnessRequest *request) {
     if (!call_has_any(call, "-E*", "--environment", NULL))
         call_default(call, "--python", "same");
     call_default(call, "--set-commit-hash", "HEAD");
-    if (!call_has_any(call, "-a", "--attribute", "--quick", "-q", NULL))
+    if (!request->only_output && !call_has_any(call, "-a", "--attribute", "--quick", "-q", NULL))
         call_insert_pair(call, call_length(call) - 1, "--attribute=rounds=1", "--attribute=repeat=5");
     if (request->selectors) {
         /* It matches a name together with its parameters. */

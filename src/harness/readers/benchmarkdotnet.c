@@ -103,7 +103,7 @@ static bool edit(Call *call, const HarnessRequest *request) {
         call_append(call, "--");
     size_t last = call_length(call) - 1;
     set_filter(call, request->selectors);
-    if (!call_has_any(call, "--job", "-j", NULL))
+    if (!request->only_output && !call_has_any(call, "--job", "-j", NULL))
         call_insert_pair(call, last, "--job", "short");
     if (call_has_any(call, "--exporters", "-e", "--artifacts", NULL))
         return false;

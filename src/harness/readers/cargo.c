@@ -299,6 +299,8 @@ static char *runner_script(Call *call, const GPtrArray *selectors) {
 }
 
 static bool edit_bench(Call *call, const HarnessRequest *request) {
+    if (request->only_output)
+        return false;
     int bench = subcommand(call, "bench");
     if (request->selectors)
         drop_filters(call, bench + 1);
@@ -311,11 +313,11 @@ static bool edit_bench(Call *call, const HarnessRequest *request) {
     return false;
 }
 
-static bool edit_criterion(Call *call, G_GNUC_UNUSED const HarnessRequest *request) {
+static bool edit_criterion(Call *call, const HarnessRequest *request) {
     int criterion = subcommand(call, "criterion");
     if (!call_has(call, "--message-format"))
         call_insert_after(call, criterion, "--message-format=json");
-    if (!call_has(call, "--plotting-backend"))
+    if (!request->only_output && !call_has(call, "--plotting-backend"))
         call_insert_after(call, criterion, "--plotting-backend=disabled");
     return false;
 }

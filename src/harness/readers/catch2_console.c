@@ -308,7 +308,7 @@ static char *test_spec(const GPtrArray *selectors) {
 
 /* Resampling takes most of a default run, and gives only the interval, which is not read. */
 static bool edit(Call *call, const HarnessRequest *request) {
-    if (call_program(call, "make") >= 0 || call_program(call, "ctest") >= 0)
+    if (request->only_output || call_program(call, "make") >= 0 || call_program(call, "ctest") >= 0)
         return false;
     call_default(call, "--benchmark-samples", "30");
     call_default(call, "--benchmark-resamples", "100");

@@ -368,6 +368,8 @@ static bool can_keep_binaries(Call *call, const HarnessRequest *request) {
 }
 
 static bool edit(Call *call, const HarnessRequest *request) {
+    if (request->only_output)
+        return false;
     /* The last -bench wins. */
     g_autofree char *pattern = request->selectors ? bench_pattern(request->selectors) : NULL;
     if (request->repeat && can_keep_binaries(call, request)) {

@@ -148,7 +148,8 @@ static bool is_call(Call *call) {
 static bool edit(Call *call, const HarnessRequest *request) {
     call_default(call, "--benchmark_format", "json");
     /* Versions before 1.8 refuse "0.02s"; later ones take either. */
-    call_default(call, "--benchmark_min_time", "0.02");
+    if (!request->only_output)
+        call_default(call, "--benchmark_min_time", "0.02");
     if (request->selectors) {
         g_autofree char *regex = selectors_regex(request->selectors);
         call_drop_flag(call, "--benchmark_filter");

@@ -77,7 +77,8 @@ static void narrow(Call *call, size_t from, const GPtrArray *selectors) {
 static bool edit(Call *call, const HarnessRequest *request) {
     int program = call_program(call, "hyperfine");
     bool needs_file = !call_has(call, "--export-json");
-    if (!call_has_any(call, "-r*", "--runs", "-m*", "--min-runs", "-M*", "--max-runs", NULL))
+    if (!request->only_output &&
+        !call_has_any(call, "-r*", "--runs", "-m*", "--min-runs", "-M*", "--max-runs", NULL))
         call_insert_pair(call, program, "--min-runs=2", "--max-runs=5");
     if (needs_file)
         call_insert_pair(call, program, "--export-json", request->results_file);

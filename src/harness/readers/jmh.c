@@ -77,7 +77,7 @@ static bool edit(Call *call, const HarnessRequest *request) {
     static const char *const plain_flags[] = {NULL};
     size_t last = call_length(call) - 1;
     for (size_t i = 0; i < G_N_ELEMENTS(short_run); i++)
-        if (!call_has(call, short_run[i][0]))
+        if (!request->only_output && !call_has(call, short_run[i][0]))
             call_insert_pair(call, last, short_run[i][0], short_run[i][1]);
     for (size_t i = main_word(call) + 1; request->selectors && i <= last; i++)
         if (call_is_operand(call, i, plain_flags, false))

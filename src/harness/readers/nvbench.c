@@ -116,7 +116,7 @@ static bool edit(Call *call, const HarnessRequest *request) {
     bool needs_file = !call_has_any(call, "--json", "--jsonbin", NULL);
     if (needs_file)
         call_insert_pair(call, place, "--json", request->results_file);
-    if (!call_has_any(call, "--timeout", "--min-time", "--min-samples", NULL))
+    if (!request->only_output && !call_has_any(call, "--timeout", "--min-time", "--min-samples", NULL))
         call_insert_pair(call, place, "--timeout", "0.5");
     g_autoptr(GPtrArray) wanted = first < 0 ? selectors_distinct(request->selectors) : NULL;
     for (size_t i = 0; wanted && i < wanted->len; i++)

@@ -73,7 +73,7 @@ static bool edit(Call *call, const HarnessRequest *request) {
     if (!is_call(call) && !has_output)
         return false;
     size_t place = is_call(call) ? (size_t)verb_word(call) : call_length(call) - 1;
-    if (!has_length)
+    if (!has_length && !request->only_output)
         call_insert_after(call, place, is_suite ? "--fast" : "--processes=1");
     if (!has_output)
         call_insert_pair(call, place, "--output", request->results_file);

@@ -66,10 +66,12 @@ static void narrow(Call *call, const GPtrArray *selectors) {
 }
 
 static bool edit(Call *call, const HarnessRequest *request) {
-    if (!call_has(call, "--benchmark-only"))
-        call_append(call, "--benchmark-only");
-    call_default(call, "--benchmark-max-time", "0.1");
-    call_default(call, "--benchmark-min-rounds", "2");
+    if (!request->only_output) {
+        if (!call_has(call, "--benchmark-only"))
+            call_append(call, "--benchmark-only");
+        call_default(call, "--benchmark-max-time", "0.1");
+        call_default(call, "--benchmark-min-rounds", "2");
+    }
     if (request->selectors)
         narrow(call, request->selectors);
     return call_default(call, "--benchmark-json", request->results_file);
