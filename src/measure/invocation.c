@@ -5,6 +5,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "measure/places.h"
 
 static char *replaced(const char *text, const char *placeholder, const char *value) {
     GString *result = g_string_new(text);
@@ -74,8 +75,17 @@ static char *run_them_all(const GPtrArray *commands) {
     return g_string_free(g_string_append(script, "exit $worst"), false);
 }
 
-bool invocation_for(const Runner *runner, const GPtrArray *selectors, const char *results_file,
+/* The selectors as the harness knows them. */
+static GPtrArray *own_selectors(const Runner *runner, const GPtrArray *wanted) {
+    GPtrArray *selectors = wanted ? g_ptr_array_new_with_free_func(g_free) : NULL;
+    for (size_t i = 0; wanted && i < wanted->len; i++)
+        g_ptr_array_add(selectors, places_restore(runner->build, wanted->pdata[i]));
+    return selectors;
+}
+
+bool invocation_for(const Runner *runner, const GPtrArray *wanted, const char *results_file,
                     HarnessCommand *invocation, GError **error) {
+    g_autoptr(GPtrArray) selectors = own_selectors(runner, wanted);
     g_autofree char *run = g_strstrip(g_strdup(runner->suite->run));
     size_t length = glob_length(run);
     if (length == 0) {

@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "harness/formats.h"
+#include "measure/places.h"
 
 static char *describe_runner(const Runner *runner) {
     return *runner->suite->name ? g_strdup_printf("suite '%s'", runner->suite->name) : g_strdup("command");
@@ -126,8 +127,9 @@ static Results *read_results(const Launch *launch, const Runner *runner, GError 
         return gpu_trace_read(runner->scratch, runner->is_fixed_work, error);
     if (runner->is_timed)
         return timing_results(runner_result_name(runner), &launch->completion.usage);
-    g_autofree char *text =
+    g_autofree char *printed =
         launch->results ? read_result_files(launch, runner, error) : read_output(launch, runner);
+    g_autofree char *text = printed ? places_hide(runner->build, printed) : NULL;
     g_autofree char *name = text_printable(runner_result_name(runner), 200);
     const Suite *suite = runner->suite;
     return text ? results_read(text, &(ReadOptions){runner->format, suite->pattern, suite->sections, name},

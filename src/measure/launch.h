@@ -24,7 +24,7 @@ Results *launch_collect(Launch *launch, const Runner *runner, GError **error);
 
 /* The shell text that runs the suite, with its harness's flags and its filter. The harness may be told to
  * write `results_file`. It fails where a glob finds nothing fit to run. */
-bool invocation_for(const Runner *runner, const GPtrArray *selectors, const char *results_file,
+bool invocation_for(const Runner *runner, const GPtrArray *wanted, const char *results_file,
                     HarnessCommand *invocation, GError **error);
 
 size_t count_false_flags(const Results *results);
