@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,6 +51,36 @@ bool folder_make(const char *path, GError **error) {
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "create", path);
 }
 
+static bool write_all(int file, const char *bytes, size_t length) {
+    for (ssize_t count = 0; length > 0; bytes += count, length -= count)
+        if ((count = write(file, bytes, length)) < 0)
+            return false;
+    return true;
+}
+
+/* A link cannot replace a file, so that takes a second name for a moment. It is always the same one, and the
+ * next write takes it over. */
+static bool give_name(int file, const char *path) {
+    g_autofree char *unnamed = g_strdup_printf("/proc/self/fd/%d", file);
+    g_autofree char *second = g_strconcat(path, ".benchgate-new", NULL);
+    unlink(second);
+    if (linkat(AT_FDCWD, unnamed, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0)
+        return true;
+    return fdatasync(file) == 0 && linkat(AT_FDCWD, unnamed, AT_FDCWD, second, AT_SYMLINK_FOLLOW) == 0 &&
+           rename(second, path) == 0;
+}
+
+/* Like g_file_set_contents, but the file has no name until it is whole, so a kill leaves no part of it. */
+static bool replace_whole(const char *path, const char *bytes, size_t length, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    int file = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    bool is_written = file >= 0 && write_all(file, bytes, length) && give_name(file, path);
+    if (file >= 0)
+        close(file);
+    /* Not every file system has unnamed files. Any other failure comes again here, with its message. */
+    return is_written || g_file_set_contents(path, bytes, length, error);
+}
+
 bool file_write(const char *path, const char *text, GError **error) {
     if (same(path, "-"))
         return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) || fail_errno(error, "write", path);
@@ -59,7 +90,7 @@ bool file_write(const char *path, const char *text, GError **error) {
     /* Renaming over a link or a device such as /dev/stdout would replace it. */
     struct stat status;
     if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
-        return g_file_set_contents(path, text, -1, error);
+        return replace_whole(path, text, strlen(text), error);
     g_autoptr(FILE) file = fopen(path, "we");
     return (file && fputs(text, file) >= 0 && fflush(file) == 0) || fail_errno(error, "write", path);
 }

@@ -1,20 +1,20 @@
 #include "build/build.h"
 
 #include <time.h>
+#include <unistd.h>
 
 #include "base/file.h"
-
+#include "build/leftovers.h"
 #include "build/overlay.h"
 #include "git/git.h"
 #include "model/run_error.h"
 #include "sys/process.h"
 
-enum { CLEANUP_SECONDS = 60 };
-
 /* A command that no longer depends on the plan that it came from. */
 typedef struct {
     char *text, *folder;
     GStrv env;
+    char *note; /* the file that tells a later run that this cleanup is due, or NULL */
 } ShellCommand;
 
 typedef enum { STEP_SETUP, STEP_BUILD } BuildStep;
@@ -31,6 +31,7 @@ static void shell_command_clear(ShellCommand *command) {
     g_free(command->text);
     g_free(command->folder);
     g_strfreev(command->env);
+    g_free(command->note);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ShellCommand, shell_command_clear)
 
@@ -48,7 +49,10 @@ void build_free(Build *build) {
         command.cleans_up = true;
         g_auto(Completion) completion = {0};
         process_run(&command, &completion, NULL);
+        if (cleanup.note)
+            unlink(cleanup.note);
     }
+    stubs_free(build->stubs);
     g_array_unref(build->cleanups);
     g_hash_table_unref(build->errors);
     g_strfreev(build->outside_programs);
@@ -90,6 +94,7 @@ static void add_cleanup(Build *build, const Suite *suite, const char *text) {
     if (!text)
         return;
     ShellCommand cleanup = shell_command(build, suite, text);
+    cleanup.note = leftovers_note_cleanup(build, cleanup.text, cleanup.folder, cleanup.env);
     g_array_append_val(build->cleanups, cleanup);
 }
 
@@ -254,15 +259,24 @@ bool build_remove(Workspace *workspace, const char *slot, GError **error) {
 
 static bool check_out(Build *build, const BuildSpec *spec, GError **error) {
     char *const *share = spec->policy ? spec->policy->share : NULL;
-    if (!worktree_add(build->checkout, spec->commit, build->path, error))
+    g_autoptr(GError) problem = NULL;
+    if (!worktree_add(build->checkout, spec->commit, build->path, &problem)) {
+        if (spec->plan && worktree_blames_commit(problem))
+            return fail_run(error, RUN_ERROR_FAILED, (RunDetails){spec->side, "git checkout"},
+                            "checkout failed: %s", problem->message);
+        g_propagate_error(error, g_steal_pointer(&problem));
         return false;
-    build->lacks_lfs = worktree_lacks_lfs(build->path);
+    }
     if (spec->changes && !overlay_changes(build->checkout, spec->changes, share, build->path, error))
         return false;
     if (spec->harness && !overlay_harness(spec->policy->harness, spec->harness->path, build->path,
                                           &build->has_other_harness, error))
         return false;
-    return !spec->plan || overlay_shares(build->checkout, share, build->path, error);
+    if (!spec->plan)
+        return true;
+    if (overlay_shares(build->checkout, share, build->path, error))
+        build->stubs = stubs_watch(build->path, error);
+    return build->stubs != NULL;
 }
 
 static bool run_commands(Build *build, const BuildSpec *spec, GError **error) {

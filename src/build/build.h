@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/common.h"
+#include "build/stubs.h"
 #include "model/plan.h"
 
 /* A repository's folder in the user's cache, which one run at a time may use. Its path is the same from run
@@ -39,7 +40,7 @@ typedef struct {
     GArray *cleanups;       /* commands that are due when it goes */
     GStrv outside_programs; /* as find_outside_programs gave them when it was finished */
     bool has_other_harness; /* some of its `harness` files were replaced, added or removed */
-    bool lacks_lfs;
+    Stubs *stubs;
 } Build;
 
 /* Zero is a sane default for every field, given a commit or a folder. */

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "build/leftovers.h"
 #include "git/git.h"
 #include "sys/cancel.h"
 
@@ -53,6 +54,7 @@ Workspace *workspace_open(const char *repo, Progress progress, GError **error) {
     cancel_catch();
     if (!workspace->root || !take_lock(workspace, progress, error))
         return NULL;
+    leftovers_clear(workspace, progress);
     return clear_work(workspace, error) ? g_steal_pointer(&workspace) : NULL;
 }
 

@@ -42,8 +42,6 @@ static bool build_side(Run *run, Side side, const Build *harness, GError **error
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;
     }
-    if (build && build->lacks_lfs)
-        issues_add(run->issues, &(Issue){ISSUE_LFS_POINTERS});
     for (size_t i = 0; side == SIDE_BASE && i < run->suites->len; i++) {
         SuiteRun *suite = run->suites->pdata[i];
         const GError *cause = build ? g_hash_table_lookup(build->errors, suite->suites[side]->name) : problem;
@@ -254,6 +252,8 @@ static bool reconcile_sides(Run *run, SuiteRun *suite, GError **error) {
 static bool warm_both(Run *run, GError **error) {
     if (!warm_base(run, error) || !warm_side(run, SIDE_HEAD, error))
         return false;
+    const Build *base = run->builds[SIDE_BASE], *head = run->builds[SIDE_HEAD];
+    stubs_check(base ? base->stubs : NULL, head ? head->stubs : NULL, run->issues);
     for (size_t i = 0; i < run->suites->len; i++) {
         SuiteRun *suite = run->suites->pdata[i];
         if (suite->runners[SIDE_BASE] && !reconcile_sides(run, suite, error))

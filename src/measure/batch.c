@@ -120,32 +120,6 @@ static bool lacks_a_selected_benchmark(const Batch *batch) {
     return false;
 }
 
-static double worst_log_ratio(const Batch *batch) {
-    double worst = 0;
-    for (size_t i = 0; i < batch->rows->len; i++) {
-        const Result *base =
-            usable_result(batch->rows->pdata[i], SIDE_BASE, results_of_side(batch, SIDE_BASE));
-        const Result *head =
-            usable_result(batch->rows->pdata[i], SIDE_HEAD, results_of_side(batch, SIDE_HEAD));
-        if (base && head && base->cpu_time > 0 && head->cpu_time > 0)
-            worst = fmax(worst, log(head->cpu_time / base->cpu_time));
-    }
-    return worst;
-}
-
-static void update_mode(const Batch *batch, ModeChoice *choice, bool is_suspect) {
-    RoundFacts facts = {{batch->result.sides[SIDE_BASE].usage, batch->result.sides[SIDE_HEAD].usage},
-                        batch->benchmarks};
-    if (batch->round.kind == ROUND_IN_LOCKSTEP)
-        mode_after_lockstep(choice, &facts);
-    if (batch->round.kind != ROUND_PROBED)
-        return;
-    /* A slowdown that lockstep sees for itself is no reason to leave it. */
-    if (choice->mode != MODE_LOCKSTEP || !is_suspect)
-        facts.worst_log_ratio = worst_log_ratio(batch);
-    mode_after_probe(choice, &facts);
-}
-
 /* A program may abort when it finds a port or a file taken, so that does not count. A shell reports a child's
  * death by signal as 128 more than the signal. */
 static bool has_crashed(const Usage *usage) {
@@ -240,7 +214,7 @@ bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect
     }
     group->base_failures = 0;
     add_samples_of(&batch);
-    update_mode(&batch, &group->choice, is_suspect);
+    group_update_mode(group, batch.rows, batch.benchmarks, batch.round.kind, &batch.result, is_suspect);
     return true;
 }
 
