@@ -34,6 +34,13 @@ bool globs_match_path(char *const *globs, const char *path) {
     return matched;
 }
 
+bool globs_match_any(char *const *globs, char *const *paths) {
+    for (; paths && *paths; paths++)
+        if (globs_match_path(globs, *paths))
+            return true;
+    return false;
+}
+
 bool glob_reaches_into(const char *glob, const char *folder) {
     return *glob != '!' && glob_matches_path(glob, folder, true);
 }

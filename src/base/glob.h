@@ -11,5 +11,8 @@ bool glob_matches_name(const char *glob, const char *name);
  * excludes. */
 bool globs_match_path(char *const *globs, const char *path);
 
+/* The same for a list of paths, which may be NULL. */
+bool globs_match_any(char *const *globs, char *const *paths);
+
 /* Whether some path in `folder` could match. */
 bool glob_reaches_into(const char *glob, const char *folder);

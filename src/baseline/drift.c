@@ -4,6 +4,8 @@
 #include "base/quantity.h"
 #include "baseline/record.h"
 #include "git/git.h"
+#include "judge/log_ratio.h"
+#include "trend/drift.h"
 
 static bool has_drifted(const Report *report) {
     for (size_t i = 0; i < report->comparisons->len; i++)
@@ -28,11 +30,14 @@ static const char *newest_recorded(const Timeline *timeline) {
     return timeline_commit(timeline, positions[(count ? count : timeline->positions->len) - 1])->id;
 }
 
-/* That commit, if the base differs from it; otherwise NULL. */
+/* That commit, if the base differs from it in what a suite depends on; otherwise NULL. */
 static const char *start_of_gap(const BaselineContext *context) {
     const char *newest = newest_recorded(context->timeline);
     g_auto(GStrv) changed = context_changed_since(context, newest);
-    return !changed || *changed ? newest : NULL;
+    for (size_t i = 0; (!changed || *changed) && i < context->run->suites->len; i++)
+        if (changes_reach_suite(context->run, ((SuiteRun *)context->run->suites->pdata[i])->policy, changed))
+            return newest;
+    return NULL;
 }
 
 static bool measure_gap(const BaselineContext *context, const char *start, Report *report) {
@@ -59,24 +64,106 @@ static bool measure_gap(const BaselineContext *context, const char *start, Repor
     return true;
 }
 
+/* Whether the records give any series a drift. This run's own may all be newer than the pin. */
+static bool records_reach_pin(const BaselineContext *context) {
+    const Timeline *timeline = context->timeline;
+    unsigned pin = timeline_commit_index(timeline, context->pin);
+    for (size_t i = 0; i < timeline->series->len; i++)
+        if (!isnan(drift_of_recorded(timeline, timeline->series->pdata[i], pin).log_ratio))
+            return true;
+    return false;
+}
+
+static bool was_at_pin(const RecordedSeries *recorded, unsigned pin) {
+    for (size_t i = 0; i < recorded->points->len; i++) {
+        const RecordedValue *point = recorded_point(recorded, i);
+        if (point->commit == pin ||
+            (point->references[REFERENCE_PIN] == pin && point->changes[REFERENCE_PIN].rounds))
+            return true;
+    }
+    return false;
+}
+
+/* A measured row that the pin has, but whose drift the records cannot give or cannot test; or NULL. */
+static const Comparison *row_with_lost_drift(const BaselineContext *context, const Report *report) {
+    Stored stored = context_stored(context);
+    unsigned pin = timeline_commit_index(context->timeline, context->pin);
+    g_autofree RecordedSeries **matches = baseline_match(&stored, report);
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *row = report_at(report, i);
+        if (!row->gated || !series_is_live(&row->series) || !matches[i] || !recorded_is_own(matches[i]) ||
+            !was_at_pin(matches[i], pin))
+            continue;
+        Drift drift = drift_of_recorded(context->timeline, matches[i], pin);
+        double worse = log_ratio_of_change(row->baseline.drift, row->better);
+        if (isnan(drift.log_ratio) ||
+            (isnan(drift.error) && worse > log1p(fmax(stored.timeline->plan->drift_limit, row->threshold))))
+            return row;
+    }
+    return NULL;
+}
+
+/* Why drift cannot be known, or NULL. */
+static char *lack_of_drift(const BaselineContext *context, const Report *report) {
+    const char *pin = context->run->sides.policy->pin;
+    if (!pin)
+        return g_strdup("there is no `pin`");
+    if (!context->pin)
+        return g_strdup_printf("the pin `%s` was not found", pin);
+    if (!records_reach_pin(context)) {
+        /* Nothing can have drifted before the first merge. */
+        g_auto(GStrv) changed = context_changed_since(context, context->pin);
+        return changed && !*changed ? NULL : g_strdup_printf("no record leads back to `%s`", pin);
+    }
+    const Comparison *row = row_with_lost_drift(context, report);
+    g_autofree char *path = row ? row_id_path(&row->series.id) : NULL;
+    return path ? g_strdup_printf("the records of `%s` do not link it to `%s`", path, pin) : NULL;
+}
+
+/* Drift that was to be gated and is unknown is no pass, unless this is the change that sets it right. */
+static void note_unknown_drift(const BaselineContext *context, const char *cause, Report *report) {
+    const Sides *sides = &context->run->sides;
+    bool is_mended = context->head_moves_pin || !sides->plans[SIDE_HEAD]->fail_drift ||
+                     (sides->policy_borrows && context->pin);
+    issues_printf(report->issues, is_mended ? ISSUE_SETTING_IDLE : ISSUE_SETTING_UNMATCHED,
+                  "`on-drift: fail` cannot be applied: %s.", cause);
+}
+
+/* What was merged after the newest record may be the cure, or the drift itself. */
+static void close_gap(const BaselineContext *context, Report *report) {
+    bool is_gated = context->run->sides.policy->fail_drift;
+    /* Against baselines, the newest record is of the base. */
+    const char *gap =
+        has_drift_figure(report) && report->against == AGAINST_BASE ? start_of_gap(context) : NULL;
+    if (!gap || (is_gated && measure_gap(context, gap, report)))
+        return;
+    issues_printf(report->issues, ISSUE_BASELINES,
+                  "Drift leaves out what was merged after `%.7s`, the newest record.", gap);
+    if (is_gated && !issues_find(report->issues, ISSUE_BASE_BROKEN, NULL))
+        note_unknown_drift(context, "the base could not be measured beside the newest record", report);
+}
+
 void drift_settle(const BaselineContext *context, Report *report) {
-    const Plan *policy = context->run->sides.policy;
-    bool has_figure = has_drift_figure(report);
-    /* Against baselines, the head's own change starts from the record. */
-    const char *gap = has_figure && report->against == AGAINST_BASE ? start_of_gap(context) : NULL;
-    if (gap && !(policy->fail_drift && has_drifted(report) && measure_gap(context, gap, report)))
-        issues_printf(report->issues, ISSUE_BASELINES,
-                      "Drift leaves out what was merged after `%.7s`, the newest record.", gap);
+    const Run *run = context->run;
+    const Plan *policy = run->sides.policy;
+    close_gap(context, report);
     g_autofree char *limit = percent_format(policy->drift_limit);
     if (has_drifted(report))
         issues_printf(report->issues, ISSUE_BASELINES,
                       "Drift is the change since `%s`, this one included, and its limit is %s. To allow "
                       "it, move `pin` in the config.",
                       policy->pin, limit);
-    else if (context->pin && !has_figure && report->comparisons->len > 0)
-        issues_printf(report->issues, ISSUE_BASELINES,
-                      "There is no drift figure yet: no record leads back to `%s`.", policy->pin);
-    /* Drift that was to be gated and could not be read is not a pass. */
-    if (context->is_lacking && policy->fail_drift && policy->pin)
+    if (context->is_lacking && policy->fail_drift && policy->pin) {
         issues_add(report->issues, &(Issue){ISSUE_DRIFT_UNREAD});
+        return;
+    }
+    bool is_wanted = policy->fail_drift || (context->pin && context_has_records(context));
+    /* A command of the user's own is none of the config's suites. */
+    if (!is_wanted || run->suites->len == 0 || (run->options.flags && run->options.flags->command))
+        return;
+    g_autofree char *cause = lack_of_drift(context, report);
+    if (cause && policy->fail_drift)
+        note_unknown_drift(context, cause, report);
+    else if (cause)
+        issues_printf(report->issues, ISSUE_BASELINES, "There is no drift figure yet: %s.", cause);
 }

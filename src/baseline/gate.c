@@ -34,14 +34,17 @@ static bool fill_baselines(const BaselineContext *context, Report *report, GErro
 
 static Report *measure(const BaselineContext *context, const GateOptions *gate, GError **error) {
     Run *run = context->run;
-    g_autoptr(Report) report = NULL;
-    if (run->sides.policy->against == AGAINST_BASELINE && !measure_against_records(context, &report, error))
+    Trial trial = {0};
+    if (run->sides.policy->against == AGAINST_BASELINE && !try_records(context, &trial, error))
         return NULL;
-    if (report)
-        return g_steal_pointer(&report);
-    report = run_all(run, &(Sampling){.min_rounds = gate->min_rounds}, error);
+    g_autoptr(Report) alone = trial.report;
+    if (trial.is_cleared)
+        return g_steal_pointer(&alone);
+    g_autoptr(Report) report = run_all(run, &(Sampling){.min_rounds = gate->min_rounds}, error);
     if (!report)
         return NULL;
+    if (trial_outlasts(&trial, report))
+        return g_steal_pointer(&alone);
     if (context_has_records(context) && run->suites->len > 0 && !fill_baselines(context, report, error))
         return NULL;
     if (gate->explains)
@@ -62,11 +65,12 @@ Report *gate_run(const RunOptions *options, const GateOptions *gate) {
     g_auto(BaselineContext) context = {0};
     g_autoptr(GError) error = NULL;
     Report *report = NULL;
-    if (run_open(&run, options, &error) &&
+    if (run_open(&run, options, &error) && run_check_settings(&run, &error) &&
         context_read(&context, &run, gate->store, gate->asks_origin, &error))
         report = measure(&context, gate, &error);
     run_release(&run);
     if (report) {
+        run_check_rules(&run, report);
         drift_settle(&context, report);
         report_decide(report);
     } else {

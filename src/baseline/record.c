@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "baseline/inputs.h"
 #include "gate/sides.h"
 #include "judge/sequential.h"
 #include "sys/cancel.h"
@@ -28,6 +29,36 @@ static void add_row(Record *record, const Series *series) {
         record_add_value(record, series_sample(series, SIDE_HEAD, i).value);
 }
 
+static void take_inputs(Run *run, Record *record) {
+    g_autoptr(GHashTable) digests = run->options.filter ? NULL : inputs_of_suites(run);
+    for (size_t i = 0; digests && i < run->suites->len; i++) {
+        const SuiteRun *suite = run->suites->pdata[i];
+        const char *digest = g_hash_table_lookup(digests, suite->name);
+        if (digest)
+            g_hash_table_insert(record->inputs, g_strdup(suite->name),
+                                suite->is_split ? inputs_of_shard(digest, record->shard, record->shards)
+                                                : g_strdup(digest));
+    }
+}
+
+/* A record cannot stand in for the base in a suite of which it may lack a row. */
+static void drop_inputs_of_incomplete_suites(Record *record, const Report *report) {
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Series *series = &report_at(report, i)->series;
+        if (series->status[SIDE_HEAD] == STATUS_FAILED || series->misses[SIDE_HEAD] > 0)
+            g_hash_table_remove(record->inputs, series->id.suite);
+    }
+    for (size_t i = 0; i < report->issues->len; i++) {
+        const Issue *issue = issue_at(report->issues, i);
+        if (issue_types[issue->kind].effect != EFFECT_DOUBT || issue->kind == ISSUE_NOTHING_GATED)
+            continue;
+        if (issue->where.suite)
+            g_hash_table_remove(record->inputs, issue->where.suite);
+        else
+            g_hash_table_remove_all(record->inputs);
+    }
+}
+
 /* Measures the warm head by itself, for the record's values. */
 static bool add_values(Recording *recording, Run *run, GError **error) {
     g_autoptr(Report) report =
@@ -42,6 +73,7 @@ static bool add_values(Recording *recording, Run *run, GError **error) {
         else if (series->status[SIDE_HEAD] == STATUS_FAILED)
             notes_add(recording->notes, "`%s` failed, and is not in the record.", path);
     }
+    drop_inputs_of_incomplete_suites(recording->record, report);
     if (run == recording->alone)
         g_ptr_array_extend_and_steal(recording->notes, issues_sentences(report->issues));
     machine_copy(&recording->record->machine, &report->machine);
@@ -237,6 +269,7 @@ Record *record_measure(const RunOptions *options, Store *store, bool is_linked, 
     by_itself.has_no_base = true;
     if (!run_open(&alone, &by_itself, error))
         return NULL;
+    take_inputs(&alone, record);
     bool is_chained = is_linked && !options->folders[SIDE_HEAD];
     bool is_measured =
         is_chained ? measure_chain(&recording, store, error) : measure_by_itself(&recording, error);

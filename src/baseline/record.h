@@ -4,7 +4,7 @@
 #include "baseline/records.h"
 
 enum {
-    RECORD_ROUNDS = 5, /* a job's value is the median of this many processes, in a record and against one */
+    RECORD_ROUNDS = 5, /* a job's value is the median of this many processes */
     PAIRED_ROUNDS =
         30, /* and more for noise alone: stopping when it looks settled would bias a paired change */
 };

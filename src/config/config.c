@@ -214,7 +214,7 @@ Plan *config_parse(const char *source_name, const char *text, GError **error) {
     return is_valid ? g_steal_pointer(&plan) : NULL;
 }
 
-static char *read_text(const ConfigPlace *place, GError **error) {
+char *config_read_text(const ConfigPlace *place, GError **error) {
     if (place->text)
         return g_strdup(place->text);
     if (!place->path) {
@@ -231,7 +231,7 @@ static char *read_text(const ConfigPlace *place, GError **error) {
 }
 
 Plan *config_read_place(const ConfigPlace *place, GError **error) {
-    g_autofree char *text = read_text(place, error);
+    g_autofree char *text = config_read_text(place, error);
     return text ? config_parse(place->name, text, error) : NULL;
 }
 

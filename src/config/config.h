@@ -16,6 +16,7 @@ typedef struct {
 } ConfigPlace;
 
 /* ERROR_NOT_FOUND if there is none. A commit that the clone lacks is fetched. */
+char *config_read_text(const ConfigPlace *place, GError **error);
 Plan *config_read_place(const ConfigPlace *place, GError **error);
 
 /* Whose config applies: that at `own`, so that a change cannot loosen its own gate. Only where there is no
@@ -30,6 +31,10 @@ Plan *config_read_optional(const char *folder, const char *given, GError **error
 
 /* Covers all that the base decides, and nothing that a side supplies for itself. */
 char *policy_hash(const Plan *plan);
+
+/* The other keys, which say how a side builds, runs and reads this suite, with one line for each that is set.
+ */
+char *suite_commands_text(const Plan *plan, const Suite *suite);
 
 /* The keys that differ, as "`threshold`, `micro.timeout`", or NULL for none: of the policy, or with
  * `per_side` of how the sides are built, run and read. Suites that only one plan has do not count. */

@@ -31,6 +31,21 @@ char *policy_hash(const Plan *plan) {
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, text->len);
 }
 
+static void append_commands(GString *text, const Setting *table, const void *owner) {
+    for (const Setting *setting = table; setting->key; setting++) {
+        g_autofree char *value = setting->per_side ? setting_value(setting, owner) : NULL;
+        if (value && *value)
+            g_string_append_printf(text, "%s: %s\n", setting->key, value);
+    }
+}
+
+char *suite_commands_text(const Plan *plan, const Suite *suite) {
+    GString *text = g_string_new(NULL);
+    append_commands(text, plan_settings, plan);
+    append_commands(text, suite_settings, suite);
+    return g_string_free(text, false);
+}
+
 static void append_key(GString *keys, const char *suite, const char *key) {
     g_string_append_printf(keys, "%s`%s%s%s`", keys->len ? ", " : "", suite, *suite ? "." : "", key);
 }

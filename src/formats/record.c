@@ -62,9 +62,17 @@ static void add_header(cJSON *root, const Record *record) {
         json_add_string(root, reference_words[reference], record->references[reference]);
 }
 
+static void add_inputs(cJSON *root, const Record *record) {
+    g_autoptr(GList) suites = g_list_sort(g_hash_table_get_keys(record->inputs), (GCompareFunc)strcmp);
+    cJSON *inputs = suites ? json_add_object(root, "inputs") : NULL;
+    for (const GList *suite = suites; suite; suite = suite->next)
+        json_add_string(inputs, suite->data, g_hash_table_lookup(record->inputs, suite->data));
+}
+
 char *record_to_json(const Record *record) {
     g_autoptr(cJSON) root = cJSON_CreateObject();
     add_header(root, record);
+    add_inputs(root, record);
     cJSON *suites = json_add_object(root, "suites");
     for (size_t i = 0; i < record->rows->len; i++) {
         const RecordRow *row = record_row(record, i);
@@ -108,6 +116,10 @@ static bool read_header(const cJSON *root, Record *record, GError **error) {
     record->partial = json_flag(root, "partial");
     record->after_gap = json_flag(root, "after_gap");
     machine_from_json(&record->machine, json_object(root, "machine"));
+    const cJSON *digest = NULL;
+    cJSON_ArrayForEach(digest, json_object(root, "inputs"))
+        if (cJSON_IsString(digest))
+            g_hash_table_insert(record->inputs, g_strdup(digest->string), g_strdup(digest->valuestring));
     if (!is_commit_id(record->commit))
         return fail(error, "'commit' is not a whole commit id");
     if (!is_job_id(record->job))

@@ -1,41 +1,55 @@
 /* The files in which the sides differ, and what that means for `paths` and `harness`. */
 #include "gate/run.h"
 
+#include <sys/stat.h>
+
 #include "base/glob.h"
 #include "git/mirror.h"
 
-/* False if git cannot say. */
-static bool list_files(Run *run) {
+const GArray *run_base_files(Run *run) {
+    const Sides *sides = &run->sides;
+    if (!run->base_files && sides->commits[SIDE_BASE])
+        run->base_files = git_tree_entries(sides->repo, NULL, sides->commits[SIDE_BASE], NULL);
+    return run->base_files;
+}
+
+GStrv run_changed_files(Run *run) {
     const Sides *sides = &run->sides;
     const char *base = sides->commits[SIDE_BASE], *head = sides->commits[SIDE_HEAD];
-    if (run->changed_files || !base || !head)
-        return run->changed_files != NULL;
+    if (run->changed_files || !head || !run_base_files(run))
+        return run->changed_files;
     g_auto(GStrv) committed = git_changed_files(sides->repo, base, head, NULL, NULL);
-    run->base_files = committed ? git_tree_entries(sides->repo, NULL, base, NULL) : NULL;
-    if (!run->base_files)
-        return false;
-    run->changed_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (char **path = committed; *path; path++)
-        g_hash_table_add(run->changed_files, g_strdup(*path));
+    if (!committed)
+        return NULL;
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_strv_builder_addv(paths, (const char **)committed);
     for (char **change = sides->changes; change && *change; change++)
-        g_hash_table_add(run->changed_files, g_strdup(change_path(*change)));
-    return true;
+        g_strv_builder_add(paths, change_path(*change));
+    return run->changed_files = g_strv_builder_end(paths);
 }
 
-bool run_changes_any(Run *run, char *const *paths) {
-    if (!list_files(run))
-        return true;
-    while (*paths && !g_hash_table_contains(run->changed_files, *paths))
-        paths++;
-    return *paths != NULL;
+bool globs_take_entry(char *const *globs, const TreeEntry *entry) {
+    for (char *const *glob = globs; entry->is_submodule && glob && *glob; glob++)
+        if (glob_reaches_into(*glob, entry->path))
+            return true;
+    return globs_match_path(globs, entry->path);
 }
 
-static gboolean path_matches(gpointer path, G_GNUC_UNUSED gpointer value, gpointer globs) {
-    return globs_match_path(globs, path);
+/* Whether the globs take any of the base's own files or submodules that are among `changed`. */
+static bool takes_edited_entry(const Run *run, char *const *globs, char *const *changed) {
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    for (; *changed; changed++)
+        g_hash_table_add(paths, *changed);
+    for (size_t i = 0; globs && i < run->base_files->len; i++) {
+        const TreeEntry *entry = &g_array_index(run->base_files, TreeEntry, i);
+        if (g_hash_table_contains(paths, entry->path) && globs_take_entry(globs, entry))
+            return true;
+    }
+    return false;
 }
 
-static bool any_change_matches(const Run *run, GStrv globs) {
-    return g_hash_table_find(run->changed_files, path_matches, globs) != NULL;
+static bool takes_any(const Run *run, char *const *globs, char *const *changed) {
+    return globs_match_any(globs, changed) || takes_edited_entry(run, globs, changed);
 }
 
 HarnessChange run_harness_change(Run *run) {
@@ -43,55 +57,36 @@ HarnessChange run_harness_change(Run *run) {
     GStrv globs = sides->policy->harness;
     if (!globs || sides->folders[SIDE_BASE] || sides->folders[SIDE_HEAD])
         return HARNESS_SAME;
-    if (!list_files(run))
+    GStrv changed = run_changed_files(run);
+    if (!changed || takes_edited_entry(run, globs, changed))
         return HARNESS_EDITED;
-    for (size_t i = 0; i < run->base_files->len; i++) {
-        const char *path = g_array_index(run->base_files, TreeEntry, i).path;
-        if (g_hash_table_contains(run->changed_files, path) && globs_match_path(globs, path))
-            return HARNESS_EDITED;
-    }
-    return any_change_matches(run, globs) ? HARNESS_ADDED_TO : HARNESS_SAME;
+    return globs_match_any(globs, changed) ? HARNESS_ADDED_TO : HARNESS_SAME;
 }
 
-/* A submodule changes as one path, which may hide any file below it. */
-static bool reaches_a_changed_submodule(const Run *run, const char *glob) {
+bool run_glob_is_dead(const Run *run, char *const *globs, size_t index) {
+    bool excludes = *globs[index] == '!';
+    char *alone[] = {globs[index] + excludes, NULL};
     for (size_t i = 0; i < run->base_files->len; i++) {
         const TreeEntry *entry = &g_array_index(run->base_files, TreeEntry, i);
-        if (entry->is_submodule && g_hash_table_contains(run->changed_files, entry->path) &&
-            glob_reaches_into(glob, entry->path))
-            return true;
-    }
-    return false;
-}
-
-static bool matches_any_file(const Run *run, char *glob) {
-    for (size_t i = 0; i < run->base_files->len; i++) {
-        const TreeEntry *entry = &g_array_index(run->base_files, TreeEntry, i);
-        if (globs_match_path((char *[]){glob, NULL}, entry->path))
-            return true;
-        if (entry->is_submodule && glob_reaches_into(glob, entry->path))
-            return true;
-    }
-    return false;
-}
-
-/* False only if the suite has `paths` and it is certain that no file in them, in `harness` or the config
- * differs between the sides. */
-bool suite_is_affected(Run *run, const Suite *policy) {
-    const Sides *sides = &run->sides;
-    if (!policy->paths || !list_files(run))
-        return true;
-    if (sides->config_path && g_hash_table_contains(run->changed_files, sides->config_path))
-        return true;
-    if (any_change_matches(run, policy->paths) || any_change_matches(run, sides->policy->harness))
-        return true;
-    for (char **glob = policy->paths; *glob; glob++)
-        if (reaches_a_changed_submodule(run, *glob))
-            return true;
-    /* A typo would switch the suite off for good. */
-    for (char **glob = policy->paths; *glob; glob++)
-        if (**glob == '!' ? glob == policy->paths : matches_any_file(run, *glob))
+        /* A link stays as it is when its target changes. */
+        if (!S_ISLNK(entry->mode) && globs_take_entry(alone, entry) &&
+            (excludes || globs_take_entry(globs, entry)))
             return false;
-    issues_add(run->issues, &(Issue){ISSUE_PATHS_UNMATCHED, {policy->name}});
+    }
     return true;
+}
+
+bool changes_reach_suite(Run *run, const Suite *policy, char *const *changed) {
+    const Sides *sides = &run->sides;
+    if (!changed || !policy->paths || !run_base_files(run))
+        return true;
+    if (sides->config_path && g_strv_contains((const char *const *)changed, sides->config_path))
+        return true;
+    if (takes_any(run, policy->paths, changed) || takes_any(run, sides->policy->harness, changed))
+        return true;
+    /* The files that a dead glob was meant for may be anywhere. */
+    for (size_t i = 0; policy->paths[i]; i++)
+        if (*policy->paths[i] != '!' && run_glob_is_dead(run, policy->paths, i))
+            return true;
+    return false;
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "config/config.h"
+#include "git/git.h"
 
 enum { BUDGET_WITHOUT_CONFIG = 30 };
 
@@ -11,11 +12,22 @@ static const char *config_name(const RunOptions *options) {
     return options->config ? options->config : CONFIG_NAME;
 }
 
+/* A sparse checkout may leave out a config that the working tree has. */
+static bool is_config_on_disk(const Sides *sides) {
+    if (!sides->changes || !sides->config_path)
+        return false;
+    for (char **change = sides->changes; *change; change++)
+        if (same(change_path(*change), sides->config_path))
+            return true;
+    g_autofree char *path = g_build_filename(sides->repo, sides->config_path, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 static ConfigPlace place_of_side(const Sides *sides, const RunOptions *options, Side side) {
     ConfigPlace place = {config_name(options), sides->config_path, sides->config_text, .repo = sides->repo};
     if (options->config_commits[side])
         place.commit = options->config_commits[side];
-    else if (side == SIDE_HEAD && sides->changes)
+    else if (side == SIDE_HEAD && is_config_on_disk(sides))
         place.folder = sides->repo;
     else if (sides->folders[side])
         place.folder = sides->folders[side];
@@ -132,9 +144,14 @@ bool sides_read_plans(Sides *sides, const RunOptions *options, GArray *issues, G
     sides->policy = read_plan(sides, options, &policy, &sides->policy_borrows, issues, error);
     if (!sides->policy)
         return false;
+    sides->policy_hash = policy_hash(sides->policy);
     sides->plans[SIDE_BASE] = read_plan(sides, options, &base, &sides->base_borrows, issues, error);
     if (!sides->plans[SIDE_BASE])
         return false;
+    if (sides->base_borrows && side_has_config(sides, options, SIDE_BASE)) {
+        char *text = config_read_text(&base, NULL);
+        sides->invalid_text = text ? text : g_strdup("");
+    }
     if (sides->policy->suites->len == 0 && sides->plans[SIDE_HEAD]->suites->len == 0)
         return fail(error, "%s lists no suites; add one, or give a command after '--'", config_name(options));
     note_differences(sides, issues);

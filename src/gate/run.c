@@ -1,6 +1,5 @@
 #include "gate/run.h"
 
-#include "config/config.h"
 #include "judge/judge.h"
 #include "judge/outcome.h"
 #include "sys/host.h"
@@ -70,7 +69,7 @@ void run_clear(Run *run) {
     g_ptr_array_unref(run->all_suites);
     g_array_unref(run->issues);
     g_clear_pointer(&run->base_files, g_array_unref);
-    g_clear_pointer(&run->changed_files, g_hash_table_unref);
+    g_clear_pointer(&run->changed_files, g_strfreev);
     machine_clear(&run->machine);
     sides_clear(&run->sides);
 }
@@ -95,7 +94,8 @@ static Report *start_report(const Run *run) {
     if (!sides->policy)
         return report;
     report->reproduce = sides_command(sides, options);
-    report->policy_hash = policy_hash(sides->policy);
+    report->policy_hash = g_strdup(sides->policy_hash);
+    report->variants = g_strdupv(sides->policy->variants);
     report->threshold = sides->policy->threshold;
     report->false_alarm_rate = sides->policy->false_alarm_rate;
     return report;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gate/sides.h"
+#include "git/mirror.h"
 #include "measure/measure.h"
 
 typedef enum {
@@ -38,7 +39,7 @@ typedef struct {
     GPtrArray *all_suites; /* SuiteRun */
     GPtrArray *suites;     /* those of them that are measured */
     GArray *base_files;    /* TreeEntry; this and the next are read when first needed */
-    GHashTable *changed_files;
+    GStrv changed_files;
 
     Workspace *workspace;
     Build *builds[SIDE_COUNT]; /* the base's is NULL if it is not wanted or did not build */
@@ -48,6 +49,10 @@ typedef struct {
 
 /* Resolves the commits, reads the policy and picks the suites. Clear the run even if this fails. */
 bool run_open(Run *run, const RunOptions *options, GError **error);
+
+/* For the gate: these name the settings that apply to nothing, in an open run and in its judged report. */
+bool run_check_settings(Run *run, GError **error);
+void run_check_rules(const Run *run, Report *report);
 
 /* In these, a fault of the head's is a RUN_ERROR, and one of the base's becomes an issue of its suites. */
 bool run_build(Run *run, bool head_only, GError **error);
@@ -70,8 +75,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 /* What run_build asks of the builder for a side, less the suites. */
 BuildSpec run_build_spec(const Run *run, Side side);
 
-/* Whether the sides differ in any of these files. True if git cannot say. */
-bool run_changes_any(Run *run, char *const *paths);
+/* The base's TreeEntry list, and the paths in which the sides differ. NULL if git cannot say. */
+const GArray *run_base_files(Run *run);
+GStrv run_changed_files(Run *run);
+
+/* A submodule is one entry, which stands for any file below it. */
+bool globs_take_entry(char *const *globs, const TreeEntry *entry);
+
+/* Whether that glob of the list selects none of the base's files, which must have been listed. */
+bool run_glob_is_dead(const Run *run, char *const *globs, size_t index);
+
+/* False only if the suite has `paths`, and it is certain that none of `changed` is in them, in `harness` or
+ * the config. NULL stands for unknown changes. */
+bool changes_reach_suite(Run *run, const Suite *policy, char *const *changed);
 
 /* Whether the head changes `harness` files. It is taken to edit them if git cannot say. */
 HarnessChange run_harness_change(Run *run);
@@ -82,7 +98,6 @@ bool run_shard_owns(const Run *run, const RowId *id);
 
 /* The parts of those steps. */
 bool run_pick_suites(Run *run, GError **error);
-bool suite_is_affected(Run *run, const Suite *policy);
 bool run_add_rows(Run *run, bool is_paired, Report *report, GError **error);
 Report *pair_suite(const Run *run, const SuiteRun *suite, const Results *base, const Results *head,
                    GError **error);

@@ -17,6 +17,8 @@ void sides_clear(Sides *sides) {
     g_free(sides->config_text);
     g_strfreev(sides->changes);
     plan_free(sides->policy);
+    g_free(sides->policy_hash);
+    g_free(sides->invalid_text);
     *sides = (Sides){0};
 }
 

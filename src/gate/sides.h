@@ -45,8 +45,10 @@ typedef struct {
     char *config_text;       /* of such a config, or NULL */
     Plan *plans[SIDE_COUNT]; /* how each side is built, run and read */
     Plan *policy;
+    char *policy_hash;
     bool base_borrows;   /* the base has no valid config of its own */
-    bool policy_borrows; /* the policy is the head's for that reason */
+    char *invalid_text;  /* if so, the text of one that is not valid; NULL if it has none at all */
+    bool policy_borrows; /* the policy is the head's, for want of a valid one */
 } Sides;
 
 /* `issues` gets what the head's config changes. After a failure, `sides` holds what was found until then. */

@@ -26,6 +26,19 @@ bool run_shard_owns(const Run *run, const RowId *id) {
     return g_ascii_strtoull(hash + 24, NULL, 16) % run->options.shards + 1 == run->options.shard;
 }
 
+static bool mentions(const char *text, const Suite *suite) {
+    return strstr(text, suite->name) || strstr(text, suite->run);
+}
+
+/* For a base with no valid config. One that cannot be parsed lacks a suite only if it plainly has others. */
+static bool is_unknown_to_base(const Sides *sides, const Suite *suite) {
+    const GPtrArray *suites = sides->plans[SIDE_HEAD]->suites;
+    bool has_others = false;
+    for (size_t i = 0; sides->invalid_text && i < suites->len; i++)
+        has_others |= mentions(sides->invalid_text, suites->pdata[i]);
+    return sides->invalid_text ? has_others && !mentions(sides->invalid_text, suite) : *suite->name != '\0';
+}
+
 static SuiteRun suite_of_head(const Sides *sides, const Suite *head) {
     const Plan *base = sides->plans[SIDE_BASE], *renames = sides->plans[SIDE_HEAD];
     g_autofree char *former =
@@ -33,11 +46,10 @@ static SuiteRun suite_of_head(const Sides *sides, const Suite *head) {
     const char *base_name = former && !plan_find_suite(renames, former) ? former : head->name;
     const Suite *own = plan_find_suite(base, base_name);
     const Suite *policy = plan_find_suite(sides->policy, base_name);
-    bool borrows = sides->base_borrows || sides->policy_borrows;
     return (SuiteRun){head->name,
                       {own ? own : head, head},
                       policy ? policy : head,
-                      .is_new = !own || (borrows && *head->name)};
+                      .is_new = !own || (sides->base_borrows && is_unknown_to_base(sides, head))};
 }
 
 /* Every suite of the head's, then those of the policy's that it has dropped. */
@@ -115,7 +127,8 @@ static bool choose_state(Run *run, SuiteRun *suite, GError **error) {
     GpuState gpu;
     if (!suite->suites[SIDE_HEAD]) {
         suite->state = SUITE_DROPPED;
-    } else if (!run->options.ignores_paths && !suite_is_affected(run, suite->policy)) {
+    } else if (!run->options.ignores_paths && suite->policy->paths &&
+               !changes_reach_suite(run, suite->policy, run_changed_files(run))) {
         issues_add(run->issues, &(Issue){ISSUE_SUITE_SKIPPED, {suite->name}});
     } else if (!suite->policy->needs_gpu || nvml_read(&gpu, &problem)) {
         suite->state = SUITE_MEASURED;

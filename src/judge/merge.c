@@ -1,4 +1,5 @@
 /* Joins the reports of a run's shards and variants. */
+#include "judge/idle_rules.h"
 #include "judge/outcome.h"
 
 static char *part_name(const char *variant, unsigned shard, unsigned shards) {
@@ -63,7 +64,8 @@ static void absorb_issues(Report *whole, const Report *part, const char *variant
         Issue issue = *issue_at(part->issues, i);
         if (issue.where.suite && !issue.where.variant)
             issue.where.variant = variant;
-        issues_add(whole->issues, &issue);
+        if (!issue_is_of_one_part(&issue))
+            issues_add(whole->issues, &issue);
     }
     for (size_t i = 0; i < part->suites->len; i++) {
         const ExpectedSuite *suite = &g_array_index(part->suites, ExpectedSuite, i);
@@ -91,6 +93,8 @@ static void absorb(Report *whole, Report *part, bool names_variants) {
         failure_copy(&whole->failure, &part->failure);
     if (!whole->machine.cpu || (part->machine.gpu && !whole->machine.gpu))
         machine_copy(&whole->machine, &part->machine);
+    if (!whole->variants)
+        whole->variants = g_steal_pointer(&part->variants);
     fill(&whole->reproduce, &part->reproduce);
     fill(&whole->policy_hash, &part->policy_hash);
     fill(&whole->accepted_by, &part->accepted_by);
@@ -106,6 +110,18 @@ static void absorb(Report *whole, Report *part, bool names_variants) {
     whole->ended_at = fmax(whole->ended_at, part->ended_at);
     whole->threshold = fmax(whole->threshold, part->threshold);
     whole->false_alarm_rate = fmax(whole->false_alarm_rate, part->false_alarm_rate);
+}
+
+/* One of the policy's variants that no part is of, or NULL. */
+static const char *missing_variant(const Report *whole, const GPtrArray *parts) {
+    for (char **variant = whole->variants; variant && *variant; variant++) {
+        bool is_there = false;
+        for (size_t i = 0; i < parts->len; i++)
+            is_there |= same(((const Report *)parts->pdata[i])->variant, *variant);
+        if (!is_there)
+            return *variant;
+    }
+    return NULL;
 }
 
 Report *reports_merge(GPtrArray *parts, char *const *variants, GError **error) {
@@ -127,6 +143,11 @@ Report *reports_merge(GPtrArray *parts, char *const *variants, GError **error) {
     fill(&whole->reproduce, &worst->reproduce);
     for (size_t i = 0; i < parts->len; i++)
         absorb(whole, parts->pdata[i], has_several);
+    const char *missing = missing_variant(whole, parts);
+    /* One variant's report answers for itself alone, but several are meant as the whole. */
+    if (missing && has_several)
+        issues_printf(whole->issues, ISSUE_SETTING_UNMATCHED, "Variant `%s` has no report.", missing);
+    rules_merge_issues(whole, parts, whole->variants ? !missing : !variant && !has_several);
     report_decide(whole);
     return whole;
 }

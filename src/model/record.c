@@ -6,6 +6,7 @@ Record *record_new(void) {
     Record *record = g_new0(Record, 1);
     record->rows = g_array_new(false, false, sizeof(RecordRow));
     record->values = g_array_new(false, false, sizeof(double));
+    record->inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     record->strings = g_string_chunk_new(4096);
     return record;
 }
@@ -21,6 +22,7 @@ void record_free(Record *record) {
     machine_clear(&record->machine);
     for (ReferenceCommit reference = 0; reference < REFERENCE_COUNT; reference++)
         g_free(record->references[reference]);
+    g_hash_table_unref(record->inputs);
     g_array_unref(record->rows);
     g_array_unref(record->values);
     g_string_chunk_free(record->strings);

@@ -38,8 +38,11 @@ typedef struct {
     char *source;             /* the tool that it was imported from, or NULL */
     Machine machine;
     char *references[REFERENCE_COUNT]; /* whole commit ids, or NULL */
-    GArray *rows;                      /* RecordRow */
-    GArray *values;                    /* double: each is one fresh process, with the machine to itself */
+    /* From each suite of which it holds every row, to a digest of what the values depend on. Both are owned.
+     */
+    GHashTable *inputs;
+    GArray *rows;   /* RecordRow */
+    GArray *values; /* double: each is one fresh process, with the machine to itself */
     GStringChunk *strings;
 } Record;
 

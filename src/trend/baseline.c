@@ -1,6 +1,5 @@
 #include "trend/baseline.h"
 
-#include "base/text.h"
 #include "judge/judge.h"
 #include "judge/log_ratio.h"
 #include "stats/distribution.h"
@@ -60,6 +59,12 @@ static Sample fold_head(const Series *series) {
                     series_sample(series, SIDE_HEAD, 0).rounding};
 }
 
+/* Its history goes on, since links compare like with like, but the values are of other work. */
+static bool has_other_parameters(const RecordedSeries *recorded, const Series *series) {
+    guint64 then = recorded->series.id.parameters, now = series->id.parameters;
+    return then && now && then != now;
+}
+
 /* Replaces the samples of every row with one for each job. */
 static void set_against_records(const Stored *stored, Report *report) {
     g_autofree char *class = machine_class(&report->machine);
@@ -76,7 +81,8 @@ static void set_against_records(const Stored *stored, Report *report) {
         g_array_set_size(series->samples[SIDE_HEAD], 0);
         if (series->status[SIDE_HEAD] == STATUS_OK && !isnan(head.value))
             series_add(series, SIDE_HEAD, head);
-        if (!recorded || !add_recent_jobs(stored->timeline, recorded, machine, rate, series))
+        if (!recorded || has_other_parameters(recorded, series) ||
+            !add_recent_jobs(stored->timeline, recorded, machine, rate, series))
             continue;
         /* The records say what a row is, so that the head cannot turn it into another kind or rename it. */
         series->status[SIDE_BASE] = STATUS_OK;
@@ -216,58 +222,104 @@ static bool could_be_the_machine(const Report *report, const Comparison *row, co
            p > judge_row_rate(report, plan) / 10;
 }
 
-/* Why the records cannot decide this row, or NULL. */
-static char *doubt_about(const Stored *stored, const Report *report, size_t index, bool is_recorded) {
-    const Comparison *row = report_at(report, index);
-    const Series *series = &row->series;
-    size_t jobs = series_count(series, SIDE_BASE);
-    g_autofree char *path = row_id_path(&series->id);
-    /* Its number may have shifted those of the others, whose records may not tell them apart. */
-    if (row->gated && !is_recorded && series->id.stem)
-        return g_strdup_printf("`%s` has no record, and shares its name with other benchmarks", path);
-    if (!row->gated || !is_recorded)
-        return NULL;
-    if (jobs < BASELINE_FEWEST)
-        return g_strdup_printf(
-            "`%s` has %zu record%s from this machine class since it last changed, and a test "
-            "needs %d",
-            path, jobs, plural(jobs), BASELINE_FEWEST);
-    if (series_count(series, SIDE_HEAD) == 0 || series->role == ROLE_CHECK)
-        return NULL;
+static Sample newest_record(const Series *series) {
+    return series_sample(series, SIDE_BASE, series_count(series, SIDE_BASE) - 1);
+}
+
+bool baseline_fails_clearly(const Stored *stored, const Report *report) {
     const Plan *plan = stored->timeline->plan;
-    RowRules rules = judge_row_rules(report, index, plan);
-    double since_last = log_ratio_between(series_sample(series, SIDE_BASE, jobs - 1),
-                                          series_sample(series, SIDE_HEAD, 0), &rules)
-                            .value;
-    if (row->verdict == VERDICT_REGRESSED && since_last <= log1p(rules.threshold))
-        return g_strdup_printf("the newest record of `%s` is as slow as the head", path);
-    if (row->verdict == VERDICT_REGRESSED && could_be_the_machine(report, row, plan))
-        return g_strdup_printf("`%s` is slower than its records, but that could be the machine", path);
-    if (row->verdict == VERDICT_INCONCLUSIVE &&
-        since_last - fmax(0, log_ratio_of_change(row->change, row->better)) > 4 * log1p(rules.threshold))
-        return g_strdup_printf("`%s` is worse than its newest record, which differs from the older ones",
-                               path);
-    double worst = fmax(since_last, log_ratio_of_change(row->change, row->better));
-    if (row->verdict != VERDICT_REGRESSED && worst > log1p(fmax(plan->gross_change, rules.threshold)))
-        return g_strdup_printf("`%s` looks much worse, but its records vary too much to be sure", path);
+    bool has_failure = false;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *row = report_at(report, i);
+        has_failure |= row->blocking;
+        if (!row->blocking || row->verdict != VERDICT_REGRESSED)
+            continue;
+        RowRules rules = judge_row_rules(report, i, plan);
+        LogRatio since_last =
+            log_ratio_between(newest_record(&row->series), series_sample(&row->series, SIDE_HEAD, 0), &rules);
+        if (series_count(&row->series, SIDE_BASE) < BASELINE_FEWEST ||
+            since_last.value <= log1p(rules.threshold) || could_be_the_machine(report, row, plan))
+            return false;
+    }
+    return has_failure;
+}
+
+/* What a process of the head costs on average. Unlike the median, it shows a slowdown in only a few. */
+static Sample mean_of_head(const Comparison *row) {
+    const Series *series = &row->series;
+    size_t count = series_count(series, SIDE_HEAD);
+    double sum = 0, power = worse_sign(row->better);
+    for (size_t i = 0; i < count; i++)
+        sum += pow(series_sample(series, SIDE_HEAD, i).value, power);
+    return count ? (Sample){pow(sum / count, power), series_sample(series, SIDE_HEAD, 0).rounding}
+                 : (Sample){NAN};
+}
+
+static bool follows_the_machine(const Comparison *row) {
+    return series_is_speed(&row->series) && row->series.role != ROLE_COUNT && !isnan(row->change);
+}
+
+/* How much faster than its records the middle benchmark ran, as a log ratio; or 0. That may be the machine.
+ */
+static double gain_of_job(const Report *report) {
+    g_autofree double *gains = g_new(double, report->comparisons->len + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *row = report_at(report, i);
+        if (row->gated && follows_the_machine(row))
+            gains[count++] = -log_ratio_of_change(row->change, row->better);
+    }
+    return fmax(0, median_of(gains, count));
+}
+
+/* Why the records cannot clear this row, or NULL. `mean` is that of the head's processes. */
+static const char *doubt_about(const Comparison *row, const RowRules *rules, Sample mean, double gain) {
+    const Series *series = &row->series;
+    if (row->blocking)
+        return "looks worse than its records";
+    /* A rate may fall while the time that it seems to follow stays. */
+    bool may_be_gated =
+        row->gated || (series->role == ROLE_DERIVED && !rules->ignored && rules->better != BETTER_UNKNOWN);
+    if (!may_be_gated || series->status[SIDE_HEAD] != STATUS_OK)
+        return NULL;
+    if (series_count(series, SIDE_BASE) < BASELINE_FEWEST)
+        return "has too few records since it or its parameters last changed";
+    if (series->role == ROLE_CHECK)
+        return NULL;
+    if (row->doubtful)
+        return "varies too much from job to job for its records to settle it";
+    /* The older records are of other code, and a speed-up since then must not cover for the head. */
+    double limit = log_ratio_limit(rules, row->base);
+    double since_last =
+        fmax(log_ratio_between(newest_record(series), mean, rules).value,
+             log_ratio_between(newest_record(series), series_sample(series, SIDE_HEAD, 0), rules).value);
+    if (since_last > limit)
+        return "looks worse than its newest record";
+    if (follows_the_machine(row) && (gain > limit || since_last + gain > limit))
+        return "ran in a job that was faster than the recorded ones, which could hide a slowdown";
     return NULL;
 }
 
 char *baseline_judge(const Stored *stored, Report *report) {
+    size_t count = report->comparisons->len;
+    g_autofree Sample *means = g_new(Sample, count);
+    for (size_t i = 0; i < count; i++)
+        means[i] = mean_of_head(report_at(report, i));
     set_against_records(stored, report);
-    g_autofree RecordedSeries **matches = baseline_match(stored, report);
-
-    for (size_t i = 0; i < report->comparisons->len; i++) {
+    double gain = gain_of_job(report);
+    char *reason = NULL;
+    for (size_t i = 0; i < count; i++) {
         Comparison *row = report_at(report, i);
-        char *doubt = doubt_about(stored, report, i, matches[i] != NULL);
-        if (doubt)
-            return doubt;
         row->baseline.records = series_count(&row->series, SIDE_BASE);
         row->baseline.value = row->base;
+        RowRules rules = judge_row_rules(report, i, stored->timeline->plan);
+        const char *doubt = reason ? NULL : doubt_about(row, &rules, means[i], gain);
+        if (doubt) {
+            g_autofree char *path = row_id_path(&row->series.id);
+            reason = g_strdup_printf("`%s` %s", path, doubt);
+        }
     }
-    baseline_fill_trends(stored, report, NULL);
-
-    return NULL;
+    return reason;
 }
 
 static void add_baseline(GArray *baselines, const Timeline *timeline, const RecordedSeries *recorded,

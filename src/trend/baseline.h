@@ -7,6 +7,7 @@
 enum {
     BASELINE_FEWEST = 5, /* records needed for a test */
     BASELINE_MOST = 30,
+    BASELINE_ROUNDS = 14, /* of the head, enough to meet a slowdown that strikes one process in five */
     BASELINE_WINDOW = 90, /* commits to read: enough for the most on each of three kinds of hosted runner */
 };
 
@@ -23,9 +24,13 @@ void baseline_fill(const Stored *stored, Report *report, const Report *alone);
 /* Sets the drift and the sparkline again. `gap`, if given, is the base beside a recorded commit. */
 void baseline_fill_trends(const Stored *stored, Report *report, const Report *gap);
 
-/* Makes a head-only report one against the baselines: each job is one sample, the head's too. Judges it, and
- * returns NULL if the verdict can stand, or else why the base must be measured, to follow "because". */
+/* Makes a head-only report one against the baselines: each job is one sample, the head's too. The newest
+ * record must be of the base's code. Judges it, and returns NULL if every row is cleared, or else why the
+ * base must be measured, to follow "because". */
 char *baseline_judge(const Stored *stored, Report *report);
+
+/* Whether a report that was judged so has failures, and all are too plain to be the machine's. */
+bool baseline_fails_clearly(const Stored *stored, const Report *report);
 
 /* A list of Baseline: every series on every machine class. */
 GArray *baselines_of_timeline(const Timeline *timeline);

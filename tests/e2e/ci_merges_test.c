@@ -67,7 +67,9 @@ Test(ci_merges, publish_judges_a_run_against_baselines_as_measure_did) {
         g_free(merge_into(forge, "main", "echo >>log"));
         assert_job(0, forge, "");
     }
+    forge_push(forge, SET_TIME("A", 101));
+    cr_assert_eq(forge_stages(forge), 0, "%s", forge->sandbox->out);
+    assert_contains(forge_gate_comment(forge), "against baselines");
     forge_push(forge, SET_TIME("A", 150));
     cr_assert_eq(forge_stages(forge), 1, "%s", forge->sandbox->out);
-    assert_contains(forge_gate_comment(forge), "against baselines");
 }

@@ -148,7 +148,7 @@ Test(ci_stages, a_single_job_with_no_variant_does_not_stand_for_the_variants) {
     g_autoptr(Forge) forge = forge_new("variants: [gcc, clang]\n" FORGE_SUITE);
     forge_push(forge, "touch README");
     assert_job(2, forge, "");
-    assert_contains(forge_gate_comment(forge), "of variant");
+    assert_contains(forge_gate_comment(forge), "none of the config");
     assert_job(0, forge, "--variant gcc");
 }
 

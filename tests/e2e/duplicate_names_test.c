@@ -187,7 +187,7 @@ Test(duplicate_names, a_size_added_to_a_sweep_keeps_the_records_of_the_others) {
     assert_exits(0, sandbox, "for i in 1 2 3 4 5; do benchgate baseline record --store ../store; done");
     sandbox_write(sandbox, "sizes", "10 100 1000");
     g_autoptr(cJSON) added = run_gate(sandbox, 0, "--store ../store");
-    cr_expect_str_eq(json_string(added, "against"), "baseline");
+    cr_expect_eq(json_count(json_object(find_row(added, "sort #3", NULL), "baseline"), "records"), 5);
     assert_verdict(find_row(added, "sort", NULL), "added");
     cr_expect_float_eq(json_number(find_row(added, "sort #3", NULL), "base"), 1, 1e-9);
     sandbox_write(sandbox, "cost", "3");

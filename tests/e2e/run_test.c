@@ -38,7 +38,7 @@ Test(run, the_base_sets_the_policy) {
 }
 
 Test(run, first_adoption_and_mended_typos_use_the_heads_config) {
-    const char *const base_configs[] = {NULL, "treshold: 5%\n"};
+    const char *const base_configs[] = {NULL, "treshold: 5%\n" SCRIPTED_SUITE};
     for (size_t i = 0; i < G_N_ELEMENTS(base_configs); i++) {
         g_autoptr(Sandbox) sandbox = scripted_project(base_configs[i]);
         sandbox_write(sandbox, ".benchgate.yml", SCRIPTED_SUITE "  - {name: fresh, run: ./fresh.sh}\n");

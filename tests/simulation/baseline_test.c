@@ -1,9 +1,9 @@
-/* `against: baseline` fails at most 1% of changes that slow nothing by more than half the threshold, although
- * whole jobs run fast or slow. BENCHGATE_SIMULATION_SCALE=N runs N times as many and prints the rates. */
+/* `against: baseline` clears next to no real slowdown, although whole jobs run fast or slow. Where the base
+ * cannot be run, the records fail at most 1% of changes that slow nothing by more than half the threshold.
+ * BENCHGATE_SIMULATION_SCALE=N runs N times as many and prints the rates. */
 #include <criterion/criterion.h>
 
 #include "baseline/record.h"
-#include "judge/outcome.h"
 #include "support/simulated_job.h"
 #include "trend/baseline.h"
 #include "trend/steps.h"
@@ -59,12 +59,13 @@ static Decision decide(Pool *pool, size_t series, unsigned records, double first
         g_autofree char *name = g_strdup_printf("b%zu", i);
         Series *head = &report_add(report, "micro", &(Result){name, "time", "s", BETTER_LOWER})->series;
         head->status[SIDE_HEAD] = STATUS_OK;
-        for (unsigned round = 0; round < RECORD_ROUNDS; round++)
+        for (unsigned round = 0; round < BASELINE_ROUNDS; round++)
             series_add(head, SIDE_HEAD, (Sample){(1 + (i ? others_change : first_change)) * draw(i, pool)});
     }
     g_autofree char *doubt = baseline_judge(&(Stored){timeline, plan}, report);
-    report_decide(report);
-    return doubt ? ENDS_MEASURING_BASE : report->outcome == OUTCOME_FAIL ? ENDS_FAILING : ENDS_QUIETLY;
+    if (!doubt)
+        return ENDS_QUIETLY;
+    return baseline_fails_clearly(&(Stored){timeline, plan}, report) ? ENDS_FAILING : ENDS_MEASURING_BASE;
 }
 
 static void check_promise(size_t series, unsigned runs) {
@@ -74,21 +75,27 @@ static void check_promise(size_t series, unsigned runs) {
     runs *= scale ? strtol(scale, NULL, 10) : 1;
     g_autoptr(GRand) random = g_rand_new_with_seed(series);
     for (size_t cell = 0; cell < JOBS_KINDS * G_N_ELEMENTS(record_counts); cell++) {
-        unsigned endings[ENDINGS] = {0}, records = record_counts[cell % G_N_ELEMENTS(record_counts)];
+        unsigned endings[ENDINGS] = {0}, missed = 0,
+                 records = record_counts[cell % G_N_ELEMENTS(record_counts)];
         Pool pool = {random, cell / G_N_ELEMENTS(record_counts)};
         for (unsigned run = 0; run < runs; run++) {
             double change = run % 2 ? 0.024695 : 0;
             pool.deviation = deviations[run % G_N_ELEMENTS(deviations)];
             pool.luck = pool.deviation * draw_normal(random);
             endings[decide(&pool, series, records, change, change)]++;
+            missed += decide(&pool, series, records, 0.15, 0) == ENDS_QUIETLY;
         }
         cr_expect_leq(endings[ENDS_FAILING], 0.01 * runs + 3 * sqrt(0.01 * runs),
                       "%zu series, %s, %u records: %u of %u failed", series, job_names[pool.kind], records,
                       endings[ENDS_FAILING], runs);
+        cr_expect_leq(missed, 0.02 * runs + 3 * sqrt(0.02 * runs),
+                      "%zu series, %s, %u records: %u of %u cleared", series, job_names[pool.kind], records,
+                      missed, runs);
         if (scale)
-            printf("%3zu series, %-12s %2u records: %5.2f%% of %u failed, %4.1f%% measured the base\n",
-                   series, job_names[pool.kind], records, 100.0 * endings[ENDS_FAILING] / runs, runs,
-                   100.0 * endings[ENDS_MEASURING_BASE] / runs);
+            printf("%3zu series, %-12s %2u records: of %u, %5.2f%% would fail, %4.1f%% were cleared, and "
+                   "%5.2f%% at +15%%\n",
+                   series, job_names[pool.kind], records, runs, 100.0 * endings[ENDS_FAILING] / runs,
+                   100.0 * endings[ENDS_QUIETLY] / runs, 100.0 * missed / runs);
     }
 }
 
@@ -98,6 +105,15 @@ Test(baseline_simulation, one_series_keeps_the_promise) {
 
 Test(baseline_simulation, twenty_series_keep_the_promise) {
     check_promise(20, 60);
+}
+
+Test(baseline_simulation, steady_runners_spare_the_base) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Pool pool = {random, JOBS_NORMAL, 0.005};
+    unsigned cleared = 0;
+    for (int run = 0; run < 100; run++)
+        cleared += decide(&pool, 1, 30, 0, 0) == ENDS_QUIETLY;
+    cr_assert_geq(cleared, 70, "%u cleared", cleared);
 }
 
 Test(baseline_simulation, a_real_slowdown_fails) {

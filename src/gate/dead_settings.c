@@ -1,0 +1,110 @@
+/* Settings that apply to nothing. Where one could leave something ungated it is doubt, unless the head mends
+ * it: the policy comes from the base, so nothing else would let the mend land. */
+#include "gate/run.h"
+
+#include "base/glob.h"
+#include "base/paths.h"
+#include "judge/idle_rules.h"
+
+static bool lists(char *const *list, const char *entry) {
+    return list && g_strv_contains((const char *const *)list, entry);
+}
+
+/* A file that the head adds brings a glob to life. */
+static bool is_dead(Run *run, char *const *globs, size_t index) {
+    char *alone[] = {globs[index] + (*globs[index] == '!'), NULL};
+    if (!run_glob_is_dead(run, globs, index))
+        return false;
+    for (char **path = run->changed_files; *path; path++)
+        if (globs_match_path(alone, *path) && (*globs[index] == '!' || globs_match_path(globs, *path)))
+            return false;
+    return true;
+}
+
+static void check_paths(Run *run, const Suite *policy) {
+    size_t live = 0;
+    for (size_t i = 0; policy->paths[i]; i++) {
+        const char *glob = policy->paths[i];
+        if (is_dead(run, policy->paths, i))
+            issues_printf(run->issues, ISSUE_SETTING_IDLE,
+                          "`%s` in the `paths` of suite `%s` selects no file%s.", glob, policy->name,
+                          *glob == '!' ? "" : ", so the suite runs on every change");
+        else
+            live += *glob != '!' || i == 0;
+    }
+    if (live == 0 && *policy->paths[0] != '!')
+        issues_add(run->issues, &(Issue){ISSUE_PATHS_UNMATCHED, {policy->name}});
+}
+
+static void check_harness(Run *run) {
+    GStrv globs = run->sides.policy->harness, own = run->sides.plans[SIDE_HEAD]->harness;
+    bool is_rewritten = !own || !g_strv_equal((const char *const *)globs, (const char *const *)own);
+    for (size_t i = 0; globs[i]; i++) {
+        if (!is_dead(run, globs, i))
+            continue;
+        bool is_mended = is_rewritten;
+        for (size_t j = 0; is_mended && own && own[j]; j++)
+            is_mended = !same(own[j], globs[i]) || !is_dead(run, own, j);
+        bool matters = *globs[i] != '!' && run->suites->len > 0 && !is_mended;
+        issues_printf(run->issues, matters ? ISSUE_SETTING_UNMATCHED : ISSUE_SETTING_IDLE,
+                      "`%s` in `harness` selects no file%s.", globs[i],
+                      matters ? ", so the sides may not have run the same benchmarks; mend or remove it"
+                              : "");
+    }
+}
+
+/* In CI this job would set the status for all of them. */
+static bool check_variants(Run *run, GError **error) {
+    const Sides *sides = &run->sides;
+    if (!sides->policy->variants || run->options.variant || run->suites->len == 0)
+        return true;
+    g_autofree char *listed = g_strjoinv(", ", sides->policy->variants);
+    bool is_mended = !sides->plans[SIDE_HEAD]->variants;
+    if (run->options.trusts_only_commits && !is_mended)
+        return fail(error, "this job measures none of the config's variants (%s); give each job its variant",
+                    listed);
+    issues_printf(run->issues, is_mended ? ISSUE_SETTING_IDLE : ISSUE_SETTING_UNMATCHED,
+                  "None of the `variants` (%s) was measured; `--variant` picks one.", listed);
+    return true;
+}
+
+/* A missing entry is an error when a side is checked out, so the head's list applies if it drops one. */
+static void follow_mended_share(Run *run) {
+    const Sides *sides = &run->sides;
+    GStrv own = sides->plans[SIDE_HEAD]->share;
+    for (char **entry = sides->policy->share; sides->repo && entry && *entry; entry++) {
+        g_auto(GStrv) found = paths_matching(sides->repo, *entry);
+        if (*found || lists(own, *entry))
+            continue;
+        issues_printf(run->issues, ISSUE_SETTING_IDLE,
+                      "`%s` in `share` is not there, so the head's `share` applies.", *entry);
+        g_strfreev(sides->policy->share);
+        sides->policy->share = g_strdupv(own);
+        return;
+    }
+}
+
+static bool has_command(const Run *run) {
+    return run->options.flags && run->options.flags->command;
+}
+
+bool run_check_settings(Run *run, GError **error) {
+    const Plan *policy = run->sides.policy;
+    follow_mended_share(run);
+    for (size_t i = 0; i < run->suites->len; i++) {
+        const SuiteRun *suite = run->suites->pdata[i];
+        if (suite->policy->paths && run_changed_files(run))
+            check_paths(run, suite->policy);
+    }
+    if (policy->harness && run_changed_files(run))
+        check_harness(run);
+    return has_command(run) || check_variants(run, error);
+}
+
+void run_check_rules(const Run *run, Report *report) {
+    const PlanFlags *flags = run->options.flags;
+    /* These flags give other rows than the rules were written for. */
+    if (has_command(run) || (flags && (flags->format || flags->pattern)))
+        return;
+    rules_check(report, run->sides.policy, run->sides.plans[SIDE_HEAD]);
+}
