@@ -15,7 +15,10 @@ GStrv context_changed_since(const BaselineContext *context, const char *commit) 
     const char *repo = context->run->sides.repo, *base = context_base(context);
     if (!repo || !base || same(commit, base))
         return g_new0(char *, 1);
-    git_ensure_commit(repo, commit, NULL);
+    /* Only a verdict is worth a fetch. */
+    const Plan *policy = context->run->sides.policy;
+    if (policy->fail_drift || policy->against == AGAINST_BASELINE)
+        git_ensure_commit(repo, commit, NULL);
     return git_changed_files(repo, commit, base, "**/????????T??????Z-*.json", NULL);
 }
 

@@ -1,6 +1,7 @@
 /* What a report says of drift, and what it leaves out. */
 #include "baseline/context.h"
 
+#include "base/glob.h"
 #include "base/quantity.h"
 #include "baseline/record.h"
 #include "git/git.h"
@@ -103,6 +104,35 @@ static const Comparison *row_with_lost_drift(const BaselineContext *context, con
     return NULL;
 }
 
+static bool has_records_of(const Timeline *timeline, const char *suite) {
+    for (size_t i = 0; i < timeline->series->len; i++)
+        if (same(((const RecordedSeries *)timeline->series->pdata[i])->series.id.suite, suite))
+            return true;
+    return false;
+}
+
+/* A suite that the base has, and that the records pass over although they are up to date; or NULL. */
+static const char *unrecorded_suite(const BaselineContext *context) {
+    for (size_t i = 0; i < context->run->suites->len; i++) {
+        const SuiteRun *suite = context->run->suites->pdata[i];
+        if (!suite->is_new && !suite->base_error &&
+            !has_records_of(context->timeline, suite->suites[SIDE_BASE]->name))
+            return start_of_gap(context) ? NULL : suite->name;
+    }
+    return NULL;
+}
+
+/* A branch, or a name such as HEAD, moves with every merge. */
+static bool pin_follows_base(const BaselineContext *context) {
+    const char *pin = context->run->sides.policy->pin, *repo = context->run->sides.repo;
+    if (!same(context->pin, context_base(context)) || g_str_has_prefix(context->pin, pin))
+        return false;
+    g_autofree char *name =
+        g_str_has_prefix(pin, "refs/tags/") ? g_strdup(pin) : g_strconcat("refs/tags/", pin, NULL);
+    g_autofree char *tag = git_resolve(repo, name, NULL), *local = git_resolve(repo, pin, NULL);
+    return local && !tag;
+}
+
 /* Why drift cannot be known, or NULL. */
 static char *lack_of_drift(const BaselineContext *context, const Report *report) {
     const char *pin = context->run->sides.policy->pin;
@@ -110,21 +140,37 @@ static char *lack_of_drift(const BaselineContext *context, const Report *report)
         return g_strdup("there is no `pin`");
     if (!context->pin)
         return g_strdup_printf("the pin `%s` was not found", pin);
+    if (pin_follows_base(context))
+        return g_strdup_printf("the pin `%s` is no tag, and moves with the base", pin);
     if (!records_reach_pin(context)) {
         /* Nothing can have drifted before the first merge. */
         g_auto(GStrv) changed = context_changed_since(context, context->pin);
         return changed && !*changed ? NULL : g_strdup_printf("no record leads back to `%s`", pin);
     }
+    const char *suite = unrecorded_suite(context);
+    if (suite)
+        return g_strdup_printf("suite `%s` has no records", suite);
     const Comparison *row = row_with_lost_drift(context, report);
     g_autofree char *path = row ? row_id_path(&row->series.id) : NULL;
     return path ? g_strdup_printf("the records of `%s` do not link it to `%s`", path, pin) : NULL;
+}
+
+/* Records may be lacking because of the base, the config or the workflow, or the head may bring them. */
+static bool may_bring_records(Run *run, const Report *report) {
+    char *const places[] = {".github", run->sides.config_path, NULL}, *const store[] = {BASELINES_FOLDER,
+                                                                                        NULL};
+    /* The working tree's own records have been read already. */
+    bool adds_records = !run->sides.changes && globs_match_any(store, run_changed_files(run));
+    return adds_records || run->sides.policy_borrows ||
+           issues_find(report->issues, ISSUE_BASE_BROKEN, NULL) ||
+           globs_match_any(places, run_changed_files(run));
 }
 
 /* Drift that was to be gated and is unknown is no pass, unless this is the change that sets it right. */
 static void note_unknown_drift(const BaselineContext *context, const char *cause, Report *report) {
     const Sides *sides = &context->run->sides;
     bool is_mended = context->head_moves_pin || !sides->plans[SIDE_HEAD]->fail_drift ||
-                     (sides->policy_borrows && context->pin);
+                     (context->pin && may_bring_records(context->run, report));
     issues_printf(report->issues, is_mended ? ISSUE_SETTING_IDLE : ISSUE_SETTING_UNMATCHED,
                   "`on-drift: fail` cannot be applied: %s.", cause);
 }
@@ -139,7 +185,7 @@ static void close_gap(const BaselineContext *context, Report *report) {
         return;
     issues_printf(report->issues, ISSUE_BASELINES,
                   "Drift leaves out what was merged after `%.7s`, the newest record.", gap);
-    if (is_gated && !issues_find(report->issues, ISSUE_BASE_BROKEN, NULL))
+    if (is_gated)
         note_unknown_drift(context, "the base could not be measured beside the newest record", report);
 }
 

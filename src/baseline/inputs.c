@@ -58,7 +58,7 @@ static void add_tree(Digest *digest, const char *path, GHashTable *seen) {
 
 static void add_shared_data(Digest *digest, const Sides *sides) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (char **entry = sides->policy->share; entry && *entry; entry++) {
+    for (char **entry = sides->policy->share; sides->repo && entry && *entry; entry++) {
         g_auto(GStrv) paths = paths_matching(sides->repo, *entry);
         for (char **path = paths; *path; path++) {
             add_text(digest, path_within(sides->repo, *path));
@@ -70,6 +70,8 @@ static void add_shared_data(Digest *digest, const Sides *sides) {
 static bool add_harness(Digest *digest, Run *run) {
     GStrv globs = run->sides.policy->harness;
     const char *commit = run->sides.revisions[SIDE_BASE].commit;
+    /* A record of a folder outside git is of the commit that sets its policy. */
+    commit = commit ? commit : run->options.policy_commit;
     g_autoptr(GArray) files = globs && commit ? git_tree_entries(run->sides.repo, NULL, commit, NULL) : NULL;
     for (size_t i = 0; files && i < files->len; i++) {
         const TreeEntry *entry = &g_array_index(files, TreeEntry, i);

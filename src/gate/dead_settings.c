@@ -22,18 +22,17 @@ static bool is_dead(Run *run, char *const *globs, size_t index) {
 }
 
 static void check_paths(Run *run, const Suite *policy) {
-    size_t live = 0;
+    if (run_globs_are_dead(run, policy->paths) && !globs_match_any(policy->paths, run->changed_files)) {
+        issues_add(run->issues, &(Issue){ISSUE_PATHS_UNMATCHED, {policy->name}});
+        return;
+    }
     for (size_t i = 0; policy->paths[i]; i++) {
         const char *glob = policy->paths[i];
         if (is_dead(run, policy->paths, i))
             issues_printf(run->issues, ISSUE_SETTING_IDLE,
                           "`%s` in the `paths` of suite `%s` selects no file%s.", glob, policy->name,
                           *glob == '!' ? "" : ", so the suite runs on every change");
-        else
-            live += *glob != '!' || i == 0;
     }
-    if (live == 0 && *policy->paths[0] != '!')
-        issues_add(run->issues, &(Issue){ISSUE_PATHS_UNMATCHED, {policy->name}});
 }
 
 static void check_harness(Run *run) {
@@ -45,11 +44,12 @@ static void check_harness(Run *run) {
         bool is_mended = is_rewritten;
         for (size_t j = 0; is_mended && own && own[j]; j++)
             is_mended = !same(own[j], globs[i]) || !is_dead(run, own, j);
-        bool matters = *globs[i] != '!' && run->suites->len > 0 && !is_mended;
+        /* A dead exclusion may give the base some of the head's code. */
+        bool could_hide = *globs[i] != '!' || run_harness_change(run) != HARNESS_SAME;
+        bool matters = could_hide && run->suites->len > 0 && !is_mended;
         issues_printf(run->issues, matters ? ISSUE_SETTING_UNMATCHED : ISSUE_SETTING_IDLE,
                       "`%s` in `harness` selects no file%s.", globs[i],
-                      matters ? ", so the sides may not have run the same benchmarks; mend or remove it"
-                              : "");
+                      matters ? ", so a side may have run the wrong files; mend or remove it" : "");
     }
 }
 

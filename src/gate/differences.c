@@ -76,6 +76,13 @@ bool run_glob_is_dead(const Run *run, char *const *globs, size_t index) {
     return true;
 }
 
+bool run_globs_are_dead(const Run *run, char *const *globs) {
+    for (size_t i = 0; i < run->base_files->len; i++)
+        if (globs_take_entry(globs, &g_array_index(run->base_files, TreeEntry, i)))
+            return false;
+    return true;
+}
+
 bool changes_reach_suite(Run *run, const Suite *policy, char *const *changed) {
     const Sides *sides = &run->sides;
     if (!changed || !policy->paths || !run_base_files(run))
@@ -88,5 +95,5 @@ bool changes_reach_suite(Run *run, const Suite *policy, char *const *changed) {
     for (size_t i = 0; policy->paths[i]; i++)
         if (*policy->paths[i] != '!' && run_glob_is_dead(run, policy->paths, i))
             return true;
-    return false;
+    return run_globs_are_dead(run, policy->paths);
 }

@@ -82,7 +82,8 @@ GStrv run_changed_files(Run *run);
 /* A submodule is one entry, which stands for any file below it. */
 bool globs_take_entry(char *const *globs, const TreeEntry *entry);
 
-/* Whether that glob of the list selects none of the base's files, which must have been listed. */
+/* Whether the list, or one glob of it, selects none of the base's files, which must have been listed. */
+bool run_globs_are_dead(const Run *run, char *const *globs);
 bool run_glob_is_dead(const Run *run, char *const *globs, size_t index);
 
 /* False only if the suite has `paths`, and it is certain that none of `changed` is in them, in `harness` or

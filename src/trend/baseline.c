@@ -277,6 +277,9 @@ static const char *doubt_about(const Comparison *row, const RowRules *rules, Sam
     const Series *series = &row->series;
     if (row->blocking)
         return "looks worse than its records";
+    if (series->guess && !rules->ignored &&
+        fabs(log_ratio_of_change(row->change, row->better)) > log1p(rules->threshold))
+        return "has moved, and may have been misread";
     /* A rate may fall while the time that it seems to follow stays. */
     bool may_be_gated =
         row->gated || (series->role == ROLE_DERIVED && !rules->ignored && rules->better != BETTER_UNKNOWN);

@@ -31,6 +31,20 @@ Test(dead_settings, one_dead_glob_in_paths_makes_the_suite_run) {
     }
 }
 
+Test(dead_settings, paths_that_exclude_everything_do_not_switch_the_suite_off) {
+    g_autoptr(Sandbox) sandbox = scripted_project(SCRIPTED_SUITE "    paths: ['!**']\n");
+    sandbox_write(sandbox, "times", "A 200\nB 200\n");
+    g_autoptr(cJSON) report = run_gate(sandbox, 1, "");
+    cr_assert(find_issue(report, "paths-unmatched"));
+}
+
+Test(dead_settings, a_dead_exclusion_matters_when_harness_files_are_copied) {
+    g_autoptr(Sandbox) sandbox = scripted_project(STRICT "harness: ['*', '!timse']\n" SCRIPTED_SUITE);
+    assert_issue(sandbox, 0, "", "setting-idle", "`!timse`");
+    sandbox_write(sandbox, "times", "A 200\nB 200\n");
+    assert_issue(sandbox, 1, "", "setting-unmatched", "`!timse`");
+}
+
 Test(dead_settings, a_dead_harness_glob_blocks_until_it_is_mended) {
     g_autoptr(Sandbox) sandbox = scripted_project(STRICT "harness: [bench.sh, old/**]\n" SCRIPTED_SUITE);
     assert_issue(sandbox, 1, "", "setting-unmatched", "`old/**` in `harness`");
@@ -122,8 +136,18 @@ Test(dead_settings, drift_that_is_gated_needs_a_pin_and_records) {
     assert_issue(sandbox, 0, "", "setting-idle", "`v1` was not found");
     assert_exits(0, sandbox, "git commit -qam moved");
     assert_issue(sandbox, 1, "", "setting-unmatched", "no record leads back");
-    assert_exits(0, sandbox, "git tag -f v2");
+    assert_exits(0, sandbox, "mkdir .github; touch .github/record.yml");
+    assert_issue(sandbox, 0, "", "setting-idle", "no record leads back");
+    assert_exits(0, sandbox, "rm -r .github; git tag -f v2");
     assert_clean_pass(sandbox, "");
+    assert_exits(0, sandbox, "sed -i s/v2/main/ .benchgate.yml; git commit -qam branch");
+    assert_issue(sandbox, 1, "", "setting-unmatched", "moves with the base");
+}
+
+Test(dead_settings, a_suite_that_is_never_recorded_has_no_drift_to_gate) {
+    g_autoptr(Sandbox) sandbox = scripted_project(STRICT "pin: v1\non-drift: fail\n" TWO_SUITES "}\n");
+    assert_exits(0, sandbox, "git tag v1; benchgate baseline record --suite other");
+    assert_issue(sandbox, 1, "--store baselines --head HEAD", "setting-unmatched", "`micro` has no records");
 }
 
 Test(dead_settings, ignored_records_and_unrecorded_merges_count_towards_drift) {
