@@ -3,6 +3,7 @@
 
 #include "base/glob.h"
 #include "base/text.h"
+#include "judge/sequential.h"
 
 static char *const workflow_globs[] = {".github", NULL};
 
@@ -105,7 +106,7 @@ bool try_records(const BaselineContext *context, Trial *trial, GError **error) {
     size_t known = run->issues->len;
     g_autofree char *reason = lack_of_records(context);
     if (!reason) {
-        trial->report = run_all(run, &(Sampling){.head_only = true, .min_rounds = BASELINE_ROUNDS}, error);
+        trial->report = run_all(run, &(Sampling){.head_only = true, .min_rounds = ROUNDS_TO_CLEAR}, error);
         if (!trial->report)
             return false;
         Stored like_base = {context->like_base, run->sides.plans[SIDE_HEAD]}, all = context_stored(context);

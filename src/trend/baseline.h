@@ -7,7 +7,6 @@
 enum {
     BASELINE_FEWEST = 5, /* records needed for a test */
     BASELINE_MOST = 30,
-    BASELINE_ROUNDS = 14, /* of the head, enough to meet a slowdown that strikes one process in five */
     BASELINE_WINDOW = 90, /* commits to read: enough for the most on each of three kinds of hosted runner */
 };
 

@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "baseline/record.h"
+#include "judge/sequential.h"
 #include "support/simulated_job.h"
 #include "trend/baseline.h"
 #include "trend/steps.h"
@@ -59,7 +60,7 @@ static Decision decide(Pool *pool, size_t series, unsigned records, double first
         g_autofree char *name = g_strdup_printf("b%zu", i);
         Series *head = &report_add(report, "micro", &(Result){name, "time", "s", BETTER_LOWER})->series;
         head->status[SIDE_HEAD] = STATUS_OK;
-        for (unsigned round = 0; round < BASELINE_ROUNDS; round++)
+        for (unsigned round = 0; round < ROUNDS_TO_CLEAR; round++)
             series_add(head, SIDE_HEAD, (Sample){(1 + (i ? others_change : first_change)) * draw(i, pool)});
     }
     g_autofree char *doubt = baseline_judge(&(Stored){timeline, plan}, report);
@@ -110,10 +111,15 @@ Test(baseline_simulation, twenty_series_keep_the_promise) {
 Test(baseline_simulation, steady_runners_spare_the_base) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     Pool pool = {random, JOBS_NORMAL, 0.005};
-    unsigned cleared = 0;
-    for (int run = 0; run < 100; run++)
-        cleared += decide(&pool, 1, 30, 0, 0) == ENDS_QUIETLY;
-    cr_assert_geq(cleared, 70, "%u cleared", cleared);
+    unsigned of_one = 0, of_twenty = 0;
+    for (int run = 0; run < 100; run++) {
+        of_one += decide(&pool, 1, 30, 0, 0) == ENDS_QUIETLY;
+        of_twenty += decide(&pool, 20, 30, 0, 0) == ENDS_QUIETLY;
+    }
+    if (g_getenv("BENCHGATE_SIMULATION_SCALE"))
+        printf("steady runners: %u of 100 were cleared with one series, and %u with twenty\n", of_one,
+               of_twenty);
+    cr_assert_geq(of_one, 70, "%u cleared", of_one);
 }
 
 Test(baseline_simulation, a_real_slowdown_fails) {
