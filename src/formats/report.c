@@ -110,6 +110,7 @@ static bool read_comparison(const cJSON *object, Report *report, GError **error)
     if (MAX(strlen(model.name), strlen(model.metric)) > LIMIT_NAME_BYTES)
         return fail(error, "its name is longer than the limit of %d bytes", LIMIT_NAME_BYTES);
     model.stem = json_string(object, "stem");
+    model.parameter_list = json_string(object, "parameter_list");
     model.parameters = parameters_from_json(json_get(object, "parameters"));
     Comparison *row = report_add(report, suite, &model);
     row->base = json_number(object, "base");

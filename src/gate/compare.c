@@ -2,11 +2,13 @@
 
 #include "base/file.h"
 #include "config/config.h"
+#include "gate/checkouts.h"
 #include "git/git.h"
 #include "harness/formats.h"
 #include "judge/judge.h"
 #include "judge/outcome.h"
 #include "judge/pairing.h"
+#include "judge/unread.h"
 #include "measure/samples.h"
 
 static Plan *read_plan(const char *config, GError **error) {
@@ -45,7 +47,7 @@ static bool has_all_benchmarks(const Results *results, const Results *of) {
 
 /* A folder may hold the files of several programs, and a file is not at fault for lacking another program's
  * rows. It is taken to be of the same program as a file that has all of its benchmarks. */
-static void add_side(Report *report, const char *suite, Side side, const GPtrArray *processes) {
+static void add_side(Report *report, Side side, const GPtrArray *processes) {
     g_autoptr(GHashTable) first_file_with = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = processes->len; i-- > 0;) {
         Results *results = processes->pdata[i];
@@ -55,7 +57,6 @@ static void add_side(Report *report, const char *suite, Side side, const GPtrArr
     for (size_t i = 0; i < processes->len; i++) {
         Results *results[SIDE_COUNT] = {0};
         results[side] = processes->pdata[i];
-        note_unread_lines(report->issues, suite, side, results[side]);
         const Results *compared = NULL;
         bool is_same_program = false;
         for (size_t j = 0; j < report->comparisons->len; j++) {
@@ -72,23 +73,56 @@ static void add_side(Report *report, const char *suite, Side side, const GPtrArr
     }
 }
 
+static bool holds_files(const char *path, const char *name) {
+    g_autofree char *folder = g_build_filename(path, name, NULL);
+    g_auto(GStrv) names = g_file_test(folder, G_FILE_TEST_IS_DIR) ? folder_list(folder, NULL) : NULL;
+    return names && *names;
+}
+
+/* A folder that both sides have may hold results to compare. */
+static void weigh_inner_folders(Report *report, const char *const paths[SIDE_COUNT], const char *suite) {
+    g_auto(GStrv) names = holds_files(paths[SIDE_HEAD], ".") ? folder_list(paths[SIDE_HEAD], NULL) : NULL;
+    for (char **name = names; name && *name; name++)
+        if (**name != '.' && holds_files(paths[SIDE_BASE], *name) && holds_files(paths[SIDE_HEAD], *name))
+            issues_add(report->issues,
+                       &(Issue){ISSUE_RESULTS_UNREAD,
+                                {suite},
+                                "both sides have files in an inner folder; compare those too, or move them",
+                                SIDE_HEAD});
+}
+
 static bool fill_report(Report *report, const char *const paths[SIDE_COUNT], const char *suite,
                         const ReadOptions *options, const Plan *plan, GError **error) {
     g_autoptr(GPtrArray) base = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
     g_autoptr(GPtrArray) head = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
     if (!read_processes(paths[SIDE_BASE], options, base, report, error) ||
-        !read_processes(paths[SIDE_HEAD], options, head, report, error))
+        !read_processes(paths[SIDE_HEAD], options, head, report, error) ||
+        !checkouts_unify(base, head, error))
         return false;
     g_autoptr(Results) all_base = NULL, all_head = NULL;
     if ((base->len > 1 && !(all_base = results_union(base, error))) ||
         (head->len > 1 && !(all_head = results_union(head, error))))
         return false;
-    Pairing pairing = {
-        suite, NULL, {all_base ? all_base : base->pdata[0], all_head ? all_head : head->pdata[0]}, plan};
+    Pairing pairing = {suite,
+                       NULL,
+                       {all_base ? all_base : base->pdata[0], all_head ? all_head : head->pdata[0]},
+                       plan,
+                       plan};
     if (!pair_results(&pairing, report, error))
         return false;
-    add_side(report, suite, SIDE_BASE, base);
-    add_side(report, suite, SIDE_HEAD, head);
+    add_side(report, SIDE_BASE, base);
+    add_side(report, SIDE_HEAD, head);
+    for (size_t i = 0; i < base->len; i++)
+        unread_weigh_base(report, plan, suite, base->pdata[i]);
+    for (size_t i = 0; i < head->len; i++)
+        unread_weigh_first(report->issues, plan, suite, head->pdata[i]);
+    weigh_inner_folders(report, paths, suite);
+    /* Both sides ran, so a failure that the base lacks is known to be new, as it is in a paired row. */
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        Series *series = &report_at(report, i)->series;
+        series->paired =
+            series->status[SIDE_BASE] == STATUS_ABSENT && series->status[SIDE_HEAD] == STATUS_FAILED;
+    }
     return true;
 }
 

@@ -1,8 +1,12 @@
 /* From warm runners to a report's rows. */
 #include "gate/run.h"
 
+#include "judge/duplicates.h"
 #include "judge/pairing.h"
+#include "judge/rules.h"
+#include "judge/unread.h"
 #include "measure/samples.h"
+#include "model/parameters.h"
 
 Report *pair_suite(const Run *run, const SuiteRun *suite, const Results *base, const Results *head,
                    GError **error) {
@@ -10,7 +14,8 @@ Report *pair_suite(const Run *run, const SuiteRun *suite, const Results *base, c
     Pairing pairing = {suite->name,
                        same(base_name, suite->name) ? NULL : base_name,
                        {base, head},
-                       run->sides.plans[SIDE_HEAD]};
+                       run->sides.plans[SIDE_HEAD],
+                       run->sides.policy};
     g_autoptr(Report) rows = report_new();
     if (!pair_results(&pairing, rows, error))
         return NULL;
@@ -41,7 +46,8 @@ static bool add_lost_rows(const Run *run, const SuiteRun *suite, Report *rows, G
             issues_add(issues, &(Issue){ISSUE_HARNESS_LOST_ROW, series->id, .count = 1});
         if (series->status[SIDE_BASE] != STATUS_OK || series->status[SIDE_HEAD] == STATUS_OK)
             continue;
-        if (!results_of(head, name) || results_headline(head, name)->status != STATUS_OK)
+        if (!results_of(head, name) ||
+            (results_of(head, name)->len == 1 && results_headline(head, name)->status != STATUS_OK))
             g_hash_table_add(lost, (char *)name);
         g_ptr_array_add(rows->comparisons, g_steal_pointer(&own->comparisons->pdata[i]));
     }
@@ -55,6 +61,27 @@ static void remember_selector(GHashTable *selectors, const Series *series, const
     const Result *result = series_result(series, SIDE_HEAD, results);
     if (selectors && result)
         g_hash_table_insert(selectors, row_id_stem_path(&series->id), g_strdup(result_selector(result)));
+}
+
+/* Once the change is merged, a rule that goes by a number applies to whichever benchmark has that number
+ * then. */
+static void check_numbered_rules(const Run *run, const Series *series, GArray *issues) {
+    const GPtrArray *rules = run->sides.plans[SIDE_HEAD]->rules;
+    if (!series->former_name || !series_is_live(series) || !same(series->former_suite, series->id.suite) ||
+        !(series->id.stem || g_str_has_prefix(series->former_name, series->id.name)))
+        return;
+    const Series merged = {series->id, .role = series->role};
+    for (size_t i = 0; i < rules->len; i++) {
+        const Rule *rule = rules->pdata[i];
+        if (rule->was || !rule_applies(rule, series) || rule_applies(rule, &merged))
+            continue;
+        g_autofree char *parameters = parameters_words(series->id.parameter_list);
+        issues_printf(
+            issues, ISSUE_SETTING_IDLE,
+            "The rule for `%s` would lose its benchmark, which the head calls `%s`. Match it as `%s%s%s`.",
+            rule->match, series->id.name, *parameters ? row_id_stem(&series->id) : series->id.name,
+            *parameters ? " " : "", parameters);
+    }
 }
 
 /* Adds the rows of two runners to the report, and their RunnerPair to the run. `wanted` counts the rows that
@@ -80,6 +107,7 @@ static bool add_pair(Run *run, const SuiteRun *suite, Runner *const *runners, Re
         }
         if (base)
             samples_add_warm_up(series, SIDE_BASE, base->incomplete);
+        check_numbered_rules(run, series, report->issues);
         remember_selector(run->options.selectors, series, head->first);
         g_ptr_array_add(report->comparisons, g_steal_pointer(&rows->comparisons->pdata[i]));
         pair.row_count++;
@@ -100,15 +128,19 @@ static void add_suite_row(Report *report, const SuiteRun *suite, Status base, St
 }
 
 static bool add_suite(Run *run, const SuiteRun *suite, Report *report, size_t *wanted, GError **error) {
-    if (suite->runners[SIDE_BASE])
-        note_unread_lines(report->issues, suite->name, SIDE_BASE, suite->runners[SIDE_BASE]->first);
-    note_unread_lines(report->issues, suite->name, SIDE_HEAD, suite->runners[SIDE_HEAD]->first);
+    Runner *base = suite->runners[SIDE_BASE];
+    /* The base's rules know its benchmarks by the numbers that its own harness files gave them. */
+    if (base && suite->own_listing && !duplicates_number_like(suite->own_listing, &base->first, error))
+        return false;
+    unread_weigh_first(report->issues, run->sides.policy, suite->name, suite->runners[SIDE_HEAD]->first);
     if (suite->base_error && suite->is_new)
         issues_add(report->issues, &(Issue){ISSUE_SUITE_ADDED, {suite->name}, suite->base_error->message});
     else if (suite->base_error)
         report_add_broken_base(report, suite->name, suite->base_error);
     if (!add_pair(run, suite, suite->runners, report, wanted, error))
         return false;
+    if (base)
+        unread_weigh_base(report, run->sides.policy, suite->name, base->first);
     return !suite->tracers[SIDE_HEAD] || add_pair(run, suite, suite->tracers, report, wanted, error);
 }
 

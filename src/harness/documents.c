@@ -38,13 +38,35 @@ static bool is_fragment(const char *text, const char *at) {
     return at - text >= 2 && (at[-1] == '[' || memcmp(at - 2, "},", 2) == 0 || memcmp(at - 2, "\":", 2) == 0);
 }
 
-static bool has_telltale(const char *start, const char *end) {
-    for (const Format *const *format = formats; *format; format++) {
+const char *find_telltale(const char *start, const char *end) {
+    const char *quote = memchr(start, '"', end - start);
+    for (const Format *const *format = formats; quote && *format; format++) {
         const char *telltale = (*format)->telltale;
-        if (telltale && memmem(start, end - start, telltale, strlen(telltale)))
-            return true;
+        const char *found = telltale ? memmem(quote, end - quote, telltale, strlen(telltale)) : NULL;
+        if (found)
+            return found;
     }
-    return false;
+    return NULL;
+}
+
+/* Whether text that does not parse has a member that would have been a measurement, and is no log line. */
+static bool hides_a_measurement(const char *start, const char *end) {
+    enum { LONGEST_KEY = 60, MOST_KEYS = 1000 };
+    bool has_measurement = false;
+    const char *at = start;
+    for (unsigned keys = 0; keys < MOST_KEYS && (at = memmem(at, end - at, "\":", 2)); keys++, at += 2) {
+        const char *quote = memrchr(start, '"', at - start);
+        g_autofree char *key =
+            quote && at - quote < LONGEST_KEY ? g_strndup(quote + 1, at - quote - 1) : NULL;
+        if (!key || same(key, "time"))
+            continue;
+        if (word_is_among(key, " level severity msg message event Action "))
+            return false;
+        Result meaning = metric_from_key(key, 1);
+        has_measurement |=
+            (meaning.better != BETTER_UNKNOWN && !same(meaning.unit, "B")) || same(key, "value");
+    }
+    return has_measurement;
 }
 
 static cJSON *parse_at(Documents *documents, const char *start, GError **error) {
@@ -69,7 +91,9 @@ cJSON *documents_next(Documents *documents) {
         const char *line_end = strchrnul(start, '\n');
         bool goes_on = ++documents->failures < MOST_FAILURES;
         documents->cursor = goes_on ? next_opening(line_end, true) : strchr(line_end, '\0');
-        documents->damaged_a_harness = has_telltale(start, documents->cursor);
+        documents->damaged_a_harness = find_telltale(start, documents->cursor);
+        if (!documents->lost && hides_a_measurement(start, documents->cursor))
+            documents->lost = start;
         if (!documents->damage || documents->damaged_a_harness) {
             g_clear_error(&documents->damage);
             documents->damage = g_steal_pointer(&problem);

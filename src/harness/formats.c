@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "harness/documents.h"
-#include "harness/reader.h"
+#include "harness/mixtures.h"
 
 /* The format of a text that several harnesses wrote. Giving it back as an option detects them again. */
 static const char mixed[] = "mixed";
@@ -17,6 +17,7 @@ typedef struct {
     Documents documents;
     GString *outside; /* the text before `copied`, with only the line breaks of claimed documents; or NULL */
     const char *copied;
+    guint64 all_found; /* a bit for each format, by its place in the table */
     bool has_other_json, is_mixed;
 } Reading;
 
@@ -31,6 +32,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 static void note_found(Reading *reading, const Format *format) {
     reading->found = reading->found ? reading->found : format;
     reading->is_mixed |= reading->found != format;
+    for (size_t i = 0; formats[i]; i++)
+        reading->all_found |= (guint64)(formats[i] == format) << i;
 }
 
 static const Format *claimant(const Reading *reading, const cJSON *document) {
@@ -90,25 +93,25 @@ static void read_documents(Reading *reading) {
     }
 }
 
-static bool is_superfluous(const Format *format, const Format *found) {
-    return found && (format->is_last_resort || same(format->restates, found->name));
-}
-
-static void read_text(Reading *reading) {
-    const char *text =
-        reading->outside ? g_string_append(reading->outside, reading->copied)->str : reading->text;
+static void read_text(Reading *reading, const char *text) {
+    /* JSON that a script wrote, rather than a harness, is often converted from the text before it. */
+    bool is_converted = reading->found && !reading->found->harness;
     const Format *last_read = NULL;
     for (const Format *const *next = formats; *next; next++) {
-        const Format *format = *next;
+        const Format *format = *next, *found = reading->found;
         bool was_read = last_read && last_read->read_text == format->read_text;
-        if (!format->read_text || was_read || is_superfluous(format, reading->found))
+        if (!format->read_text || was_read || (found && same(format->restates, found->name)))
             continue;
         if (reading->wanted ? format != reading->wanted : !format->is_text(text))
             continue;
-        note_found(reading, format);
-        rows_next_part(reading->rows);
-        format->read_text(text, reading->rows);
         last_read = format;
+        if (!found || !(is_converted || format->has_figures)) {
+            rows_next_part(reading->rows);
+            format->read_text(text, reading->rows);
+        } else if (!mixture_read_text(format, text, is_converted && !format->has_figures, reading->rows)) {
+            continue;
+        }
+        note_found(reading, format);
     }
 }
 
@@ -125,19 +128,47 @@ static const struct {
     {"BenchmarkTools.jl", "BenchmarkTools.Trial", "samples with"},
 };
 
+static const char *other_harness(const char *text) {
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        if (strstr(text, others[i].first) && strstr(text, others[i].second))
+            return others[i].name;
+    return NULL;
+}
+
 /* False, with advice, for output that holds no readable results although a harness printed it. Such a process
  * must not be timed, because it runs for a set time whatever the code does. */
 static bool check_not_console(const char *text, GError **error) {
     for (const Format *const *format = formats; *format; format++)
         if ((*format)->is_console && (*format)->is_console(text))
             return fail(error, "%s", (*format)->advice);
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        if (strstr(text, others[i].first) && strstr(text, others[i].second))
-            return fail(error,
-                        "this is the output of %s, which has no reader; read its figures with a pattern, or "
-                        "print them as JSON",
-                        others[i].name);
-    return true;
+    const char *other = other_harness(text);
+    return !other ||
+           fail(error,
+                "this is the output of %s, which has no reader; read its figures with a pattern, or "
+                "print them as JSON",
+                other);
+}
+
+/* What else the text holds beside the results that were found. */
+static void read_the_rest(Reading *reading, const char *outside) {
+    if (reading->has_other_json && mixture_read_json(outside, reading->rows))
+        note_found(reading, &format_json);
+    if (reading->documents.lost)
+        rows_unread(reading->rows, reading->documents.lost);
+    if (!reading->has_other_json && find_telltale(outside, strchr(outside, '\0')))
+        rows_report(reading->rows, ISSUE_RESULTS_UNREAD, NULL, "other text runs into a harness's JSON");
+    /* A script's table or JSON may have been made from any console output. */
+    for (size_t i = 0; formats[i]; i++)
+        if (reading->all_found & 1ULL << i && !formats[i]->harness)
+            return;
+    for (size_t i = 0; formats[i]; i++)
+        if (!(reading->all_found & 1ULL << i) && !formats[i]->read_text && formats[i]->is_console &&
+            formats[i]->is_console(outside))
+            rows_report(reading->rows, ISSUE_RESULTS_UNREAD, NULL, "%s", formats[i]->advice);
+    const char *other = other_harness(outside);
+    if (other)
+        rows_report(reading->rows, ISSUE_RESULTS_UNREAD, NULL,
+                    "it holds the output of %s, which has no reader", other);
 }
 
 static void explain_emptiness(const Reading *reading, GError **error) {
@@ -215,9 +246,12 @@ Results *results_read(const char *text, const ReadOptions *options, GError **err
     }
     if (!reading.wanted || reading.wanted->read_document)
         read_documents(&reading);
-    /* JSON that a script wrote, rather than a harness, is often converted from the text before it. */
-    if ((!reading.found || reading.found->harness) && !reading.documents.damaged_a_harness)
-        read_text(&reading);
+    const char *outside = reading.outside ? g_string_append(reading.outside, reading.copied)->str : text;
+    bool insists_on_json = reading.wanted && reading.found && !reading.found->harness;
+    if (!insists_on_json && !reading.documents.damaged_a_harness)
+        read_text(&reading, outside);
+    if (reading.found && !reading.wanted)
+        read_the_rest(&reading, outside);
     if (!reading.found && !reading.wanted && reading.has_other_json && !reading.documents.damaged_a_harness)
         return read_as_any_json(&reading, error);
     return finish(&reading, error);

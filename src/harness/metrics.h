@@ -25,12 +25,8 @@ Result metric_count(const char *metric, double value, const char *unit);
 Result metric_peak_memory(double bytes);
 Result metric_check(const char *metric, bool holds);
 
-/* With the unit and direction that a key such as "load_time_ms" or "peakRssKb" implies. The
- * metric is `key`. */
-Result metric_from_key(const char *key, double value);
+/* Whether any of the words is one such as "errors" or "faults", of which more in a second is no better. */
+bool counts_trouble(char *const *words);
 
-/* Whether a key such as "batch_size" or "threads" says what was run, not what came of it. */
-bool key_is_parameter(const char *key);
-
-/* Those of a benchmark's parameters add up, in any order, to its Result's `parameters`. 0 for no value. */
-guint64 parameter_digest(const char *key, const char *value);
+/* The `guess` of a row that may be better when higher or when lower. */
+extern const char guess_of_direction[];

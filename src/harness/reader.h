@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "harness/harness.h"
+#include "harness/keys.h"
 #include "harness/lines.h"
 #include "harness/metrics.h"
 #include "harness/rows.h"
@@ -17,7 +18,8 @@ typedef struct {
 
     bool (*is_text)(const char *text);
     void (*read_text)(const char *text, Rows *rows);
-    bool is_last_resort;  /* beside another format's results, it is taken for a log */
+    /* If set, the format is one that logs resemble. This says whether text that it refuses holds results. */
+    bool (*has_figures)(const char *text);
     const char *restates; /* beside this format's results, it gives the same ones again */
 
     /* Whether text in which nothing could be read is the harness's console output, and what to do then. */
@@ -36,4 +38,4 @@ extern const Format format_json;
 
 const Format *format_find(const char *name);
 
-extern const Harness harness_catch2_xml;
+extern const Harness harness_catch2_xml, harness_go;

@@ -25,8 +25,9 @@ void rows_resume(Rows *rows, const char *name, const char *selector);
 /* Returns to the benchmark for which rows_current_name gave `name`. */
 void rows_return(Rows *rows, const char *name);
 
-/* Gives a benchmark that has no row yet these fields of Result. A NULL `stem` keeps that of rows_begin. */
-void rows_identify(Rows *rows, const char *stem, guint64 parameters);
+/* Gives a benchmark that has no row yet its stem and its list of parameters. A NULL `stem` keeps that of
+ * rows_begin. Possible parameters are kept only where nothing else tells benchmarks apart. */
+void rows_identify(Rows *rows, const char *stem, const char *parameters);
 
 /* Of the current benchmark, number included. */
 const char *rows_current_name(const Rows *rows);
@@ -41,6 +42,10 @@ bool rows_has(const Rows *rows, const char *metric);
  * that is not finite is left out. */
 void rows_add(Rows *rows, Result row);
 
+/* The same where only a guess makes repeats of the values, since they could be the steps of one job. Their
+ * mean, which a long step cannot hide in, becomes a row of its own. */
+void rows_add_repeat_or_step(Rows *rows, Result row);
+
 /* The same for the headline, which fails the benchmark if it is not a finite, non-negative number. */
 void rows_add_headline(Rows *rows, Result row);
 
@@ -48,8 +53,20 @@ void rows_add_headline(Rows *rows, Result row);
  * unless it has a headline already. */
 void rows_stop(Rows *rows, Result like, Status status, const char *message);
 
+/* Gives one metric of the current benchmark this status, and leaves the others alone. */
+void rows_stop_metric(Rows *rows, Result like, Status status, const char *message);
+
+/* Adds a failure that is no benchmark's, such as a package's, under a name of its own. */
+void rows_add_failure(Rows *rows, const char *name, const char *message);
+
 /* Counts a line that looks like a result but could not be read. `line` ends at a line break or a NUL. */
 void rows_unread(Rows *rows, const char *line);
+
+/* The same for a line of a known benchmark. It is forgotten if another line gives that benchmark's result. */
+void rows_unread_of(Rows *rows, const char *name, const char *line);
+
+/* Reports anything else that was left out. The detail must be the same in every process. */
+void rows_report(Rows *rows, IssueKind kind, const char *name, const char *format, ...) G_GNUC_PRINTF(4, 5);
 
 /* Refuses the input. `line` counts from 1, and is 0 for no place. */
 void rows_refuse(Rows *rows, unsigned line, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -59,6 +76,9 @@ const char *rows_name_of(Rows *rows, const cJSON *entry, const char *key);
 
 bool rows_refused(const Rows *rows);
 size_t rows_count(const Rows *rows);
+
+/* What has been added so far, with no repeats folded. */
+const Results *rows_so_far(const Rows *rows);
 
 /* The results, or NULL with the error. Only rows_free may follow. */
 Results *rows_finish(Rows *rows, const char *format, GError **error);

@@ -1,5 +1,6 @@
 #include "judge/pairing.h"
 
+#include "judge/differences.h"
 #include "judge/duplicates.h"
 #include "judge/rules.h"
 
@@ -67,6 +68,7 @@ static bool add_row(const Pairing *pairing, const char *const names[SIDE_COUNT],
     model.name = named->name;
     model.stem = named->stem;
     model.parameters = named->parameters;
+    model.parameter_list = named->parameter_list;
     if (dropped) {
         model.name = dropped;
         model.stem = result_stem(named);
@@ -76,10 +78,18 @@ static bool add_row(const Pairing *pairing, const char *const names[SIDE_COUNT],
     series_set_status(series, SIDE_BASE, base);
     series_set_status(series, SIDE_HEAD,
                       head_ok && model.role == ROLE_CHECK && head->role != ROLE_CHECK ? NULL : head);
+    series->guess = g_strdup(model.guess);
+    /* Some scripts give a count of failures only when there are any. */
+    if (!base && head_ok && head->counts_failures && head->value > 0 && pairing->sides[SIDE_BASE])
+        series_set_status(
+            series, SIDE_HEAD,
+            &(Result){.status = STATUS_FAILED, .message = "it counts failures that the base does not"});
     if (names[SIDE_BASE] && (!same(names[SIDE_BASE], model.name) || pairing->former_suite)) {
         series->former_suite = g_strdup(pairing->former_suite ? pairing->former_suite : pairing->suite);
         series->former_name = g_strdup(names[SIDE_BASE]);
     }
+    if (base_ok && head_ok)
+        differences_find(series, base, head, pairing->policy);
     return true;
 }
 
@@ -128,7 +138,8 @@ static void find_former_stems(const Pairing *pairing, Matching *matching) {
 
 static void match_benchmarks(const Pairing *pairing, Matching *matching) {
     const Results *base = pairing->sides[SIDE_BASE], *head = pairing->sides[SIDE_HEAD];
-    if (duplicates_exist(matching)) {
+    bool has_duplicates = duplicates_exist(matching);
+    if (has_duplicates) {
         find_former_stems(pairing, matching);
         duplicates_match(matching);
     }
@@ -138,7 +149,10 @@ static void match_benchmarks(const Pairing *pairing, Matching *matching) {
             continue;
         const char *name =
             base_name_of(pairing, (GHashTable *[]){base->benchmarks, head->benchmarks}, row->name);
-        if (name && !g_hash_table_contains(matching->partners[SIDE_BASE], name))
+        /* Two of one stem that were left apart differ, although they have the same number. */
+        if (name && !g_hash_table_contains(matching->partners[SIDE_BASE], name) &&
+            !(has_duplicates && same(name, row->name) &&
+              same(result_stem(results_headline(base, name)), result_stem(row))))
             matching_add(matching, name, row->name);
     }
 }
@@ -147,7 +161,6 @@ bool pair_results(const Pairing *pairing, Report *report, GError **error) {
     g_auto(Matching) matching = matching_new(pairing->sides[SIDE_BASE], pairing->sides[SIDE_HEAD]);
     if (pairing->sides[SIDE_BASE] && pairing->sides[SIDE_HEAD])
         match_benchmarks(pairing, &matching);
-    g_autoptr(GHashTable) doubted = duplicates_in_doubt(&matching);
     static const Side order[] = {SIDE_HEAD, SIDE_BASE};
     for (size_t turn = 0; turn < SIDE_COUNT; turn++) {
         Side side = order[turn];
@@ -165,7 +178,8 @@ bool pair_results(const Pairing *pairing, Report *report, GError **error) {
             if (!add_benchmark(pairing, names, report, error))
                 return false;
             for (; added < report->comparisons->len; added++)
-                report_at(report, added)->series.may_be_mispaired = g_hash_table_contains(doubted, row);
+                report_at(report, added)->series.may_be_mispaired =
+                    g_hash_table_contains(matching.doubted, row);
         }
     }
     return true;

@@ -8,6 +8,7 @@ typedef struct {
     const char *former_suite;         /* the base's name for the suite, if that differs */
     const Results *sides[SIDE_COUNT]; /* one may be NULL */
     const Plan *renames;              /* whose `was` rules apply: the head's */
+    const Plan *policy;               /* or NULL */
 } Pairing;
 
 /* Appends a row with both statuses and no samples for each metric that either side has. Fails if the sides

@@ -1,6 +1,7 @@
 #include "judge/rules.h"
 
 #include "base/glob.h"
+#include "model/parameters.h"
 
 static const double memory_floor = 1 << 20;
 
@@ -9,15 +10,50 @@ bool benchmark_matches(const char *glob, const char *suite, const char *name) {
     return glob_matches_name(glob, whole) || glob_matches_name(glob, name) || same(glob, suite);
 }
 
-static bool rule_applies(const Rule *rule, const Series *series) {
-    if (rule->metric && !glob_matches_name(rule->metric, series->id.metric))
-        return false;
+/* With any one of its parameters, or with all. */
+static bool matches_with_parameters(const char *glob, const RowId *id) {
+    g_auto(GStrv) lines = parameters_split(id->parameter_list);
+    for (size_t i = 0; i == 0 || lines[i - 1]; i++) {
+        g_autofree char *words = parameters_words(lines[i] ? lines[i] : id->parameter_list);
+        g_autofree char *label = g_strconcat(row_id_stem(id), " ", words, NULL);
+        if (benchmark_matches(glob, id->suite, label))
+            return true;
+    }
+    return false;
+}
+
+static bool selects_benchmark(const Rule *rule, const Series *series) {
     if (!rule->match)
         return true;
     if (series->former_name && benchmark_matches(rule->match, series->former_suite, series->former_name))
         return true;
+    if (series->id.parameter_list && strchr(rule->match, '=') &&
+        matches_with_parameters(rule->match, &series->id))
+        return true;
     return (!series->former_name || rule->was) &&
            benchmark_matches(rule->match, series->id.suite, series->id.name);
+}
+
+bool rule_applies(const Rule *rule, const Series *series) {
+    const char *metric = series->id.metric;
+    /* A mean goes with the median that it stands beside. */
+    g_autofree char *of_median =
+        rule->metric && series->role == ROLE_DETAIL && g_str_has_suffix(metric, MEAN_SUFFIX)
+            ? g_strndup(metric, strlen(metric) - strlen(MEAN_SUFFIX))
+            : NULL;
+    return (!rule->metric || glob_matches_name(rule->metric, metric) ||
+            (of_median && glob_matches_name(rule->metric, of_median))) &&
+           selects_benchmark(rule, series);
+}
+
+bool rules_name_metric(const Plan *plan, const Series *series, const char *metric) {
+    for (size_t i = 0; i < plan->rules->len; i++) {
+        const Rule *rule = plan->rules->pdata[i];
+        if (rule->metric && g_ascii_strcasecmp(rule->metric, metric) == 0 &&
+            (rule->better != BETTER_UNKNOWN || rule->ignore == SWITCH_ON) && selects_benchmark(rule, series))
+            return true;
+    }
+    return false;
 }
 
 static bool switched(Switch setting, bool otherwise) {

@@ -15,6 +15,14 @@ typedef struct {
 /* A renamed row keeps the rules of its former name, so that a rename cannot loosen them. */
 RowRules rules_for_row(const Plan *plan, const Series *series);
 
+/* Whether the rule's `match` and `metric` select the row. A `match` with an equals sign is also tried on the
+ * name with its parameters, as in "sort size=1000", which no added size can shift. */
+bool rule_applies(const Rule *rule, const Series *series);
+
+/* Whether a rule gates or ignores a metric of this very name in the row's benchmark, so that it is a result.
+ */
+bool rules_name_metric(const Plan *plan, const Series *series, const char *metric);
+
 /* Whether `glob` matches "suite/name", the name alone, or the suite alone. */
 bool benchmark_matches(const char *glob, const char *suite, const char *name);
 

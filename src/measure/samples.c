@@ -1,5 +1,6 @@
 #include "measure/samples.h"
 
+#include "judge/differences.h"
 #include "judge/duplicates.h"
 #include "judge/pairing.h"
 
@@ -33,6 +34,8 @@ static const Result *observe(Series *series, Side side, const Results *results) 
     const Result *result = usable_result(series, side, results);
     if (!result)
         count_miss(series, side, series_result(series, side, results));
+    else if (side == SIDE_HEAD)
+        differences_revise(series, result);
     return result;
 }
 
@@ -89,6 +92,16 @@ static bool add_to_union(Results *all, const Result *row, GError **error) {
                                                 row->metric, row->name, known->unit, row->unit);
 }
 
+/* Whether `row` is one metric that failed beside others, and did so in every process. */
+static bool is_failed_metric(const Result *row, const Results *own, const GPtrArray *processes) {
+    for (size_t i = 0; row->status != STATUS_OK && i < processes->len; i++) {
+        const Result *other = results_find(processes->pdata[i], row->name, row->metric);
+        if (other && other->status == STATUS_OK)
+            return false;
+    }
+    return row->status != STATUS_OK && results_of(own, row->name)->len > 1;
+}
+
 Results *results_union(GPtrArray *processes, GError **error) {
     const char *format = ((const Results *)processes->pdata[0])->format;
     g_autoptr(Results) names = results_new(format);
@@ -108,18 +121,17 @@ Results *results_union(GPtrArray *processes, GError **error) {
     g_autoptr(Results) all = results_new(format);
     for (size_t i = 0; i < processes->len; i++) {
         const Results *results = processes->pdata[i];
+        if (i == 0)
+            issues_add_all(all->issues, results->issues);
         for (size_t j = 0; j < results->rows->len; j++) {
             const Result *row = results_at(results, j);
+            if (is_failed_metric(row, results, processes) && !results_find(all, row->name, row->metric) &&
+                !results_add(all, row, error))
+                return NULL;
             bool works_elsewhere = row->status != STATUS_OK && g_hash_table_contains(working, row->name);
             if (!works_elsewhere && !add_to_union(all, row, error))
                 return NULL;
         }
     }
     return g_steal_pointer(&all);
-}
-
-void note_unread_lines(GArray *issues, const char *suite, Side side, const Results *results) {
-    if (results->unread_lines > 0)
-        issues_add(issues,
-                   &(Issue){ISSUE_UNREAD_LINES, {suite}, results->first_unread, side, results->unread_lines});
 }

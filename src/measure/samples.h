@@ -21,6 +21,3 @@ const Result *usable_result(const Series *series, Side side, const Results *resu
 /* Every row that any of the processes (Results) gave. A benchmark counts as failed or skipped only if it
  * worked in none. Each process is replaced by one that uses these names. */
 Results *results_union(GPtrArray *processes, GError **error);
-
-/* Adds an issue if the reader passed over lines that look like results. */
-void note_unread_lines(GArray *issues, const char *suite, Side side, const Results *results);

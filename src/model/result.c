@@ -18,9 +18,12 @@ static gboolean rows_equal(gconstpointer a, gconstpointer b) {
 Results *results_new(const char *format) {
     Results *results = g_new(Results, 1);
     *results =
-        (Results){format, g_ptr_array_new_with_free_func(g_free), g_hash_table_new(hash_row, rows_equal),
+        (Results){format,
+                  g_ptr_array_new_with_free_func(g_free),
+                  g_hash_table_new(hash_row, rows_equal),
                   g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-                  g_string_chunk_new(4096)};
+                  g_string_chunk_new(4096),
+                  issues_new()};
     return results;
 }
 
@@ -30,6 +33,7 @@ void results_free(Results *results) {
     g_hash_table_unref(results->index);
     g_hash_table_unref(results->benchmarks);
     g_ptr_array_unref(results->rows);
+    g_array_unref(results->issues);
     g_string_chunk_free(results->strings);
     g_free(results);
 }
@@ -54,6 +58,7 @@ bool results_add(Results *results, const Result *row, GError **error) {
     copy->selector = keep(results, row->selector);
     copy->message = keep(results, row->message);
     copy->stem = keep(results, row->stem);
+    copy->parameter_list = keep(results, row->parameter_list);
     g_ptr_array_add(results->rows, copy);
     g_hash_table_add(results->index, copy);
     GPtrArray *metrics = g_hash_table_lookup(results->benchmarks, copy->name);

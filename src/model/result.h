@@ -1,8 +1,7 @@
 /* What one process measured. */
 #pragma once
 
-#include "model/row_id.h"
-#include "model/words.h"
+#include "model/issue.h"
 
 /* One metric of one benchmark. Zero is a sane default for every field after `metric`. */
 typedef struct {
@@ -17,9 +16,15 @@ typedef struct {
     double cpu_time;      /* if positive, what `value` would be by the CPU clock; this permits lockstep */
     const char *selector; /* what the harness's filter calls the benchmark, when that is not `name` */
     const char *message;  /* why it failed or was skipped */
-    const char *stem;     /* this and the next as in RowId */
+    const char *stem;     /* this and the next two as in RowId */
     guint64 parameters;
+    const char *parameter_list;
+    const char *guess; /* static: what the reader could not tell, so that the row is watched and not gated */
+    bool counts_failures; /* of requests or the like, so that any value but 0 is bad news */
 } Result;
+
+/* Ends the metric of the row that gives the mean of values that may be steps rather than repeats. */
+#define MEAN_SUFFIX " (mean)"
 
 static inline const char *result_selector(const Result *result) {
     return result->selector ? result->selector : result->name;
@@ -27,8 +32,8 @@ static inline const char *result_selector(const Result *result) {
 
 /* It borrows the strings. */
 static inline RowId result_id(const char *suite, const Result *result) {
-    return (RowId){suite, result->name, result->metric,    result->unit ? result->unit : "",
-                   NULL,  result->stem, result->parameters};
+    return (RowId){suite, result->name, result->metric,     result->unit ? result->unit : "",
+                   NULL,  result->stem, result->parameters, result->parameter_list};
 }
 
 static inline const char *result_stem(const Result *result) {
@@ -41,8 +46,7 @@ typedef struct {
     GPtrArray *rows;    /* Result */
     GHashTable *index, *benchmarks;
     GStringChunk *strings;
-    unsigned unread_lines;    /* that look like results, but could not be read */
-    const char *first_unread; /* the first such line, or NULL */
+    GArray *issues; /* Issue: what the reader left out. `where` has at most a benchmark's name. */
 } Results;
 
 Results *results_new(const char *format);

@@ -1,12 +1,14 @@
 #include "model/row_id.h"
 
 RowId row_id_copy(const RowId *id) {
-    return (RowId){g_strdup(id->suite),   g_strdup(id->name), g_strdup(id->metric), g_strdup(id->unit),
-                   g_strdup(id->variant), g_strdup(id->stem), id->parameters};
+    return (RowId){g_strdup(id->suite), g_strdup(id->name),          g_strdup(id->metric),
+                   g_strdup(id->unit),  g_strdup(id->variant),       g_strdup(id->stem),
+                   id->parameters,      g_intern_string(id->parameter_list)};
 }
 
 void row_id_clear(RowId *id) {
-    const char *strings[] = {id->suite, id->name, id->metric, id->unit, id->variant, id->stem};
+    const char *strings[] = {id->suite,   id->name, id->metric,        id->unit,
+                             id->variant, id->stem};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free((char *)strings[i]);
     *id = (RowId){0};
@@ -78,6 +80,8 @@ void row_id_add_fields(cJSON *object, const RowId *id) {
 void row_id_add_duplicate_fields(cJSON *object, const RowId *id) {
     if (id->stem && !same(id->stem, id->name))
         json_add_string(object, "stem", id->stem);
+    if (id->parameter_list)
+        json_add_string(object, "parameter_list", id->parameter_list);
     if (!id->parameters)
         return;
     g_autofree char *digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", id->parameters);
@@ -138,10 +142,6 @@ static RowId key_of(const RowId *id, const char *name, guint64 parameters) {
     return (RowId){id->suite, name, id->metric, id->unit, id->variant, .parameters = parameters};
 }
 
-static RowId key_of_the_rest(const RowIndex *index, const RowId *id) {
-    return key_of(id, index->rule == MATCH_REST_BY_ORDER ? row_id_stem(id) : id->name, 0);
-}
-
 static void add_candidate(RowIndex *index, RowId key, IndexedRow *row) {
     Candidates *candidates = g_hash_table_lookup(index->candidates, &key);
     if (!candidates) {
@@ -158,7 +158,7 @@ void row_index_add(RowIndex *index, const RowId *id, void *value) {
     g_ptr_array_add(index->rows, row);
     if (id->parameters)
         add_candidate(index, key_of(&row->id, row_id_stem(&row->id), id->parameters), row);
-    add_candidate(index, key_of_the_rest(index, &row->id), row);
+    add_candidate(index, key_of(&row->id, row->id.name, 0), row);
 }
 
 static void *take_match(RowIndex *index, RowId key, bool skips_parameters) {
@@ -187,7 +187,7 @@ void **row_index_match(RowIndex *index, const RowId *ids, size_t count) {
         RowId stem = key_of(id, row_id_stem(id), 0);
         if (id->parameters)
             matches[i] = take_match(index, key_of(id, stem.name, id->parameters), false);
-        if (matches[i] && index->rule == MATCH_REST_BY_NAME)
+        if (matches[i])
             g_hash_table_add(stable_stems, g_memdup2(&stem, sizeof stem));
     }
     for (size_t i = 0; i < count; i++) {
@@ -198,7 +198,7 @@ void **row_index_match(RowIndex *index, const RowId *ids, size_t count) {
          * matched by it. */
         RowId stem = key_of(id, row_id_stem(id), 0);
         bool is_known_to_differ = id->parameters && g_hash_table_contains(stable_stems, &stem);
-        matches[i] = take_match(index, key_of_the_rest(index, id), is_known_to_differ);
+        matches[i] = take_match(index, key_of(id, id->name, 0), is_known_to_differ);
     }
     return matches;
 }

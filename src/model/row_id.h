@@ -12,6 +12,9 @@ typedef struct {
      * changes when one is added, so these two say which is which. */
     const char *stem;   /* `name` without the number or place; NULL if it has none */
     guint64 parameters; /* a digest of the size, thread count and so on that the name leaves out; or 0 */
+    /* The same spelt out, as in parameters.h. It is no part of the key. Every metric of every record would repeat it,
+     * so a copy interns it. */
+    const char *parameter_list;
 } RowId;
 
 RowId row_id_copy(const RowId *id);
@@ -43,13 +46,11 @@ void row_id_add_fields(cJSON *object, const RowId *id);
 void row_id_add_duplicate_fields(cJSON *object, const RowId *id);
 guint64 parameters_from_json(const cJSON *value);
 
-/* Finds the same rows in another set of them. Rows with one stem and the same parameters match first. */
+/* Finds the same rows in another set of them. Rows with one stem and the same parameters match first, and the
+ * rest by name, unless their parameters are known to differ. */
 typedef struct RowIndex RowIndex;
 
-typedef enum {
-    MATCH_REST_BY_NAME,  /* unless their parameters are known to differ */
-    MATCH_REST_BY_ORDER, /* among those of one stem; both sets must be whole listings */
-} MatchRule;
+typedef enum { MATCH_REST_BY_NAME } MatchRule;
 
 RowIndex *row_index_new(MatchRule rule);
 void row_index_free(RowIndex *index);

@@ -42,7 +42,6 @@ Test(duplicate_names, harmless_changes_of_parameters_pass) {
         "name,size,time\na,1,0.1\na,10,1\na,50,5\na,100,10\n",
         "name,size,time\na,100,10\na,10,1\n",
         "name,size,threads,time\na,10,4,1\na,100,4,10\n",
-        "name,size,time\na,11,1\na,101,10\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(heads); i++) {
         g_autoptr(Sandbox) sandbox = changed_results("", "name,size,time\na,10,1\na,100,10\n", heads[i]);

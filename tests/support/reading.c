@@ -71,3 +71,15 @@ void expect_refusal(const char *text, ReadOptions options, ErrorCode code, const
     cr_expect(error_is(error, code), "wrong code for: %s", error->message);
     assert_contains(error->message, part);
 }
+
+unsigned unread_lines(const Results *results) {
+    unsigned count = 0;
+    for (size_t i = 0; i < results->issues->len; i++)
+        count += issue_at(results->issues, i)->count;
+    return count;
+}
+
+const char *first_unread(const Results *results) {
+    const Issue *issue = issues_find(results->issues, ISSUE_UNREAD_LINES, NULL);
+    return issue ? issue->detail : NULL;
+}

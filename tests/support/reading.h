@@ -18,5 +18,9 @@ const Result *expect_time(const Results *results, const char *name, double secon
 /* Requires that the benchmark has just one row, with this status and `part` in its message. */
 void expect_stopped(const Results *results, const char *name, Status status, const char *part);
 
+/* How many lines were counted as unread, and the first of them or NULL. */
+unsigned unread_lines(const Results *results);
+const char *first_unread(const Results *results);
+
 /* Requires an error with this code and `part` in its message. */
 void expect_refusal(const char *text, ReadOptions options, ErrorCode code, const char *part);

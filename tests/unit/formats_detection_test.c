@@ -34,7 +34,7 @@ static void check_detection(const char *text, const char *format, const char *na
     g_autoptr(Results) detected = read_text(text);
     g_autoptr(Results) named = read_with(text, (ReadOptions){format});
     cr_expect_str_eq(detected->format, format);
-    cr_expect_eq(detected->unread_lines, 0, "%s: %s", name, detected->first_unread);
+    cr_expect_eq(detected->issues->len, 0, "%s: %s", name, first_unread(detected));
     expect_same_rows(detected, named, name);
 }
 
@@ -50,7 +50,7 @@ static void check_mess(const char *text, G_GNUC_UNUSED const char *format, const
     g_autofree char *cleaned = text_clean(messy->str, messy->len);
     g_autoptr(Results) expected = read_text(text);
     g_autoptr(Results) actual = read_text(cleaned);
-    cr_expect_eq(actual->unread_lines, 0, "%s: %s", name, actual->first_unread);
+    cr_expect_eq(actual->issues->len, 0, "%s: %s", name, first_unread(actual));
     expect_same_rows(expected, actual, name);
 }
 

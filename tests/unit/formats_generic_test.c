@@ -1,5 +1,5 @@
 /* Nested JSON and CSV. */
-#include "harness/metrics.h"
+#include "harness/keys.h"
 #include "support/reading.h"
 
 Test(format_json, names_rows_by_their_path) {

@@ -97,7 +97,8 @@ Test(format_catch2, reads_the_mean_from_the_console_and_not_the_estimate) {
 Test(format_catch2, a_benchmark_that_prints_or_fails_an_assertion_keeps_its_name) {
     g_autofree char *text = fixture_text("catch2-console/printing.txt");
     g_autoptr(Results) results = read_text(text);
-    cr_expect_eq(results->rows->len, 9);
+    cr_expect_eq(results->rows->len, 10);
+    expect_stopped(results, "asserts", STATUS_FAILED, "outside its benchmarks");
     expect_time(results, "loud / first", 11.4143e-9);
     expect_time(results, "loud / second", 12.0302e-9);
     expect_time(results, "loud / third", 10.1734e-9);

@@ -3,8 +3,8 @@
 
 static void expect_unread_with(const char *text, ReadOptions options, unsigned count, const char *first) {
     g_autoptr(Results) results = read_with(text, options);
-    cr_expect_eq(results->unread_lines, count, "%u unread in:\n%s", results->unread_lines, text);
-    cr_expect(same(results->first_unread, first), "the first is '%s' in:\n%s", results->first_unread, text);
+    cr_expect_eq(unread_lines(results), count, "%u unread in:\n%s", unread_lines(results), text);
+    cr_expect(same(first_unread(results), first), "the first is '%s' in:\n%s", first_unread(results), text);
 }
 
 static void expect_unread(const char *text, unsigned count, const char *first) {
@@ -84,7 +84,7 @@ Test(format_unread, catch2_reads_the_mean_after_whatever_the_benchmark_printed) 
         g_autofree char *text = g_strconcat(CATCH2_HEADER CATCH2_COUNTS, prints[i], CATCH2_FIGURES, NULL);
         g_autoptr(Results) results = read_text(text);
         expect_time(results, "a", 15e-6);
-        cr_expect_eq(results->unread_lines, 0, "%s", text);
+        cr_expect_eq(unread_lines(results), 0, "%s", text);
     }
 }
 
@@ -99,7 +99,7 @@ Test(format_unread, catch2_never_takes_the_deviation_for_a_garbled_mean) {
         g_autoptr(Results) results = read_text(text);
         expect_stopped(results, "a", STATUS_FAILED, "could not be read");
         expect_time(results, "ok", 15e-6);
-        cr_expect_gt(results->unread_lines, 0, "%s", text);
+        cr_expect_gt(unread_lines(results), 0, "%s", text);
     }
 }
 

@@ -54,7 +54,9 @@ static void read_document(const cJSON *document, Rows *rows) {
         cJSON_ArrayForEach(measure, benchmark) {
             Result row = other_measure(measure);
             row.metric = same(row.metric, "time") && rows_has(rows, "time") ? "time measure" : row.metric;
-            if (!is_latency(measure))
+            if (!is_latency(measure) && isnan(row.value) && row.better != BETTER_UNKNOWN)
+                rows_stop_metric(rows, row, STATUS_FAILED, "it has no result");
+            else if (!is_latency(measure))
                 rows_add(rows, row);
         }
         if (benchmark->child && rows_count(rows) == before)

@@ -10,6 +10,7 @@ typedef struct {
     char *running;         /* the benchmark that has started and has no result yet */
     const char *test_line; /* where libtest announced `running`, or NULL if Criterion did */
     bool has_time;         /* whether the line before gave a time */
+    bool names_failure;    /* whether the executable that is printing has named a benchmark that failed */
 } State;
 
 /* The middle of "[1.0 ms 1.1 ms 1.2 ms]", from after its bracket. */
@@ -89,6 +90,17 @@ static void fail_running(State *state, const char *message) {
     rows_begin(state->rows, state->running, NULL);
     rows_stop(state->rows, metric_time(0), STATUS_FAILED, message);
     replace_string(&state->running, NULL);
+    state->names_failure = true;
+}
+
+/* What cargo says of an executable that failed or a crate that does not build. It quotes which. */
+static void read_cargo_error(State *state, const char *line) {
+    bool has_run = after_prefix(line, "error: bench failed");
+    const char *quote = has_run || after_prefix(line, "error: could not compile") ? strchr(line, '`') : NULL;
+    g_autofree char *name = quote ? g_strndup(quote + 1, strcspn(quote + 1, "`")) : NULL;
+    if (name && !(has_run && state->names_failure))
+        rows_add_failure(state->rows, name, line);
+    state->names_failure &= !has_run;
 }
 
 /* "test NAME ... OUTCOME". The outcome comes on a later line if the benchmark prints. */
@@ -134,6 +146,7 @@ static void read_line(State *state, char *line, const Lines *lines) {
         start(state, g_strndup(name, warming - name), NULL);
     else if (!name)
         read_libtest_line(state, line, lines);
+    read_cargo_error(state, line);
     state->has_time = time;
 }
 

@@ -29,6 +29,8 @@ typedef struct {
     size_t last_piece; /* the length of the name's latest line */
     const char *line;  /* the current one, in the text itself */
     bool has_analysis;
+    bool names_failure; /* a row says that something in `last_case` failed */
+    GString *last_case;
     bool follows_unread; /* the line before was a mean that was not read, so this one is its deviation */
     bool is_interrupted; /* `name` is whole, and the benchmark has printed something in place of the counts */
 } State;
@@ -242,9 +244,24 @@ static void pass_dashes(State *state) {
     g_string_truncate(state->test_case, 0);
 }
 
+/* An assertion that fails outside the benchmarks fails its test case. */
+static void read_assertion(State *state, const char *line) {
+    if (!g_string_equal(state->last_case, state->test_case) && state->place != PLACE_HEADING) {
+        g_string_assign(state->last_case, state->test_case->str);
+        state->names_failure = false;
+    }
+    bool is_assertion = g_str_has_suffix(line, ": FAILED:");
+    state->names_failure |= strstr(line, "Benchmark failed (") ||
+                            (is_assertion && (state->is_interrupted || state->place == PLACE_MEAN));
+    if (is_assertion && !state->names_failure && state->test_case->len)
+        rows_add_failure(state->rows, state->test_case->str, "the test case failed outside its benchmarks");
+    state->names_failure |= is_assertion;
+}
+
 static void read_line(State *state, char *line) {
     size_t width = strlen(line);
-    if (is_rule(g_strchomp(line), "-")) {
+    read_assertion(state, g_strchomp(line));
+    if (is_rule(line, "-")) {
         pass_dashes(state);
     } else if (is_rule(line, "=~")) {
         if (state->place == PLACE_MEAN)
@@ -269,7 +286,8 @@ static void read_text(const char *text, Rows *rows) {
     g_autoptr(GString) heading = g_string_new(NULL);
     g_autoptr(GString) test_case = g_string_new(NULL);
     g_autoptr(GString) name = g_string_new(NULL);
-    State state = {rows, PLACE_OUTSIDE, heading, test_case, name};
+    g_autoptr(GString) last_case = g_string_new(NULL);
+    State state = {rows, PLACE_OUTSIDE, heading, test_case, name, .last_case = last_case};
     g_auto(Lines) lines = {text};
     for (char *line; !rows_refused(rows) && (line = lines_next(&lines));) {
         state.line = lines.start;

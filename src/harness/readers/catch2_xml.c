@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *path; /* the names of the test case and its open sections */
     unsigned depth;
     bool in_benchmark, is_complete;
+    bool names_failure; /* a benchmark of the open test case has failed */
 } State;
 
 /* Starting at the root skips any log lines, and any document type with entities to expand. */
@@ -61,6 +62,12 @@ static void on_start(void *data, const char *element, const char **attributes) {
         rows_add_headline(state->rows, metric_in_unit(end && !*end ? value : NAN, 0, "ns"));
     } else if (state->in_benchmark && same(element, "failed")) {
         rows_stop(state->rows, metric_time(0), STATUS_FAILED, attribute(attributes, "message"));
+        state->names_failure = true;
+    } else if (same(element, "OverallResult")) {
+        if (same(attribute(attributes, "success"), "false") && !state->names_failure && state->path->len)
+            rows_add_failure(state->rows, state->path->pdata[0],
+                             "the test case failed outside its benchmarks");
+        state->names_failure = false;
     }
 }
 
@@ -69,6 +76,7 @@ static void on_end(void *data, const char *element) {
     if (is_scope(element) && state->path->len)
         g_ptr_array_remove_index(state->path, state->path->len - 1);
     if (state->in_benchmark && same(element, "BenchmarkResults")) {
+        state->names_failure |= !rows_has(state->rows, "time");
         if (!rows_has(state->rows, "time"))
             rows_stop(state->rows, metric_time(0), STATUS_FAILED, "it has no result");
         state->in_benchmark = false;

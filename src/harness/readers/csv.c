@@ -3,8 +3,7 @@
 
 #include <csv.h>
 
-/* Most text is not a table, and looking at all of a large one would be slow. */
-enum { MOST_LINES_BEFORE_HEADER = 2000, LONGEST_HEADER = 16384, MOST_COLUMNS = 1000 };
+enum { MOST_COLUMNS = 100000 };
 
 typedef struct {
     struct csv_parser parser;
@@ -122,9 +121,26 @@ static bool fits(const Dialect *dialect, char *const *header) {
     return true;
 }
 
+/* The next place at which a cell starts with a word that heads some dialect's names, or NULL. Most text is
+ * not a table, and splitting every line of a large one would be slow. */
+static const char *find_name_cell(const char *text) {
+    static const char *const words[] = {"name", "benchmark", "test", "case", "command", "method"};
+    for (const char *at = text; *at; at += *at != '\0') {
+        at += strspn(at, " \"");
+        at += after_prefix(at, "\u00a0") ? strlen("\u00a0") : 0;
+        for (size_t i = 0; g_ascii_isalpha(*at) && i < G_N_ELEMENTS(words); i++)
+            if (g_ascii_tolower(*at) == *words[i] &&
+                g_ascii_strncasecmp(at, words[i], strlen(words[i])) == 0 &&
+                !g_ascii_isalnum(at[strlen(words[i])]))
+                return at;
+        at += strcspn(at, ",;\t\n");
+    }
+    return NULL;
+}
+
 /* A table with just its dialect and delimiter. It has no dialect if the line is not a header. */
 static Table find_heading(const char *line) {
-    for (const char *delimiter = ",;\t"; *delimiter && strlen(line) < LONGEST_HEADER; delimiter++) {
+    for (const char *delimiter = find_name_cell(line) ? ",;\t" : ""; *delimiter; delimiter++) {
         g_auto(GStrv) cells = strchr(line, *delimiter) ? split(line, *delimiter, NULL) : NULL;
         for (const Dialect *dialect = csv_dialects; cells && dialect->columns[0]; dialect++)
             if (fits(dialect, cells))
@@ -172,10 +188,10 @@ static void add_row(Table *table, GStrv cells, unsigned line, bool is_unfinished
 }
 
 /* Whether a line that gave no row starts as rows do: with one word or a quoted cell, and then the delimiter.
- * In prose, a space follows the comma. */
+ * In prose, a space follows the comma, and a logger's time of day has a colon. */
 static bool starts_like_a_row(const char *line, char delimiter) {
     bool is_quoted = *line == '"';
-    const char stops[] = {delimiter, ' ', '"', '\n', '\0'};
+    const char stops[] = {delimiter, ' ', '"', '\n', g_ascii_isdigit(*line) ? ':' : '\0', '\0'};
     const char *end = is_quoted ? line + 1 + strcspn(line + 1, "\"\n") : line + strcspn(line, stops);
     end += is_quoted && *end == '"';
     return end > line && end[0] == delimiter && end[1] != ' ';
@@ -214,6 +230,21 @@ static void row_clear(void *row) {
     g_strfreev(((CsvRow *)row)->cells);
 }
 
+/* Passes over a JSON document that starts on the current line, whose commas would make it look like rows.
+ * Each failure may cost a pass over the rest of the text. */
+static bool skip_json(Lines *lines, unsigned *failures) {
+    enum { MOST_FAILURES = 8 };
+    const char *end = lines->start;
+    if ((*end != '{' && *end != '[') || *failures >= MOST_FAILURES)
+        return false;
+    g_autoptr(cJSON) document = json_parse_next(lines->start, &end, NULL);
+    bool is_whole = document && strchr("\n", end[strspn(end, " ")]);
+    *failures += !is_whole;
+    while (is_whole && lines->rest < end)
+        lines_next(lines);
+    return is_whole;
+}
+
 /* Reads from the header `line` on, and returns the next table's header or NULL. */
 static char *read_table(char *line, Table table, Lines *lines, Rows *rows) {
     g_auto(GStrv) header = split(line, table.delimiter, NULL);
@@ -225,7 +256,11 @@ static char *read_table(char *line, Table table, Lines *lines, Rows *rows) {
     table.body = body;
     table.rows = rows;
     size_t width = g_strv_length(header);
-    while (!rows_refused(rows) && (line = lines_next(lines))) {
+    if (width > MOST_COLUMNS)
+        rows_refuse(rows, lines->number, "the table has more columns than the limit of %d", MOST_COLUMNS);
+    for (unsigned failures = 0; !rows_refused(rows) && (line = lines_next(lines));) {
+        if (skip_json(lines, &failures))
+            continue;
         unsigned number = lines->number, rows_before = body->len;
         const char *start = lines->start;
         if (strstr(line, header[table.name_column]) && find_heading(line).dialect)
@@ -253,9 +288,13 @@ static char *read_table(char *line, Table table, Lines *lines, Rows *rows) {
 }
 
 static char *first_header(Lines *lines) {
-    for (char *line; lines->number < MOST_LINES_BEFORE_HEADER && (line = lines_next(lines));)
+    for (const char *cell; (cell = find_name_cell(lines->rest));) {
+        for (const char *end; (end = memchr(lines->rest, '\n', cell - lines->rest)); lines->number++)
+            lines->rest = end + 1;
+        char *line = lines_next(lines);
         if (find_heading(line).dialect)
             return line;
+    }
     return NULL;
 }
 
@@ -272,4 +311,17 @@ static void read_text(const char *text, Rows *rows) {
         line = read_table(line, heading, &lines, rows);
 }
 
-const Format format_csv = {.name = "csv", .is_text = is_text, .read_text = read_text, .is_last_resort = true};
+/* Whether the first row below a header has a number for its value. */
+static bool has_figures(const char *text) {
+    g_auto(Lines) lines = {text};
+    const char *line = first_header(&lines);
+    Table table = line ? find_heading(line) : (Table){0};
+    g_auto(GStrv) header = table.dialect ? split(line, table.delimiter, NULL) : NULL;
+    line = header ? lines_next(&lines) : NULL;
+    g_auto(GStrv) cells = line ? split(line, table.delimiter, NULL) : NULL;
+    int column = cells ? csv_column(header, table.dialect->columns[1]) : -1;
+    return column >= 0 && column < (int)g_strv_length(cells) && is_bare_number(cells[column]);
+}
+
+const Format format_csv = {
+    .name = "csv", .is_text = is_text, .read_text = read_text, .has_figures = has_figures};

@@ -48,3 +48,6 @@ const char *csv_cell(const CsvRow *row, const char *names);
 /* The number that starts `cell`, or NAN. `rest`, if given, gets what follows it; otherwise nothing may. A
  * number that could be read in two ways refuses the table. */
 Figure csv_figure(const CsvRow *row, const char *cell, const char **rest);
+
+/* The dialect of a table that no harness wrote. */
+void csv_read_plain(Table *table);

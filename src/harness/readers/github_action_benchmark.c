@@ -1,27 +1,47 @@
 /* github-action-benchmark's custom JSON, and the history that it keeps as data.js. */
 #include "harness/readers/github_action_benchmark.h"
 
-#include "harness/reader.h"
+#include "harness/readers/json_members.h"
 
 static bool is_document(const cJSON *document) {
     const cJSON *first = cJSON_IsArray(document) ? document->child : NULL;
     return json_string(first, "name") && json_get(first, "value") && json_string(first, "unit");
 }
 
+/* A script may give an entry more than the format has. */
+static void add_other_members(const cJSON *bench, Rows *rows) {
+    for (const cJSON *member = cJSON_IsObject(bench) ? bench->child : NULL; member; member = member->next) {
+        const Meaning *meaning = meaning_of(rows, member->string);
+        bool is_measurement = (meaning->one.better != BETTER_UNKNOWN && meaning->kind == KEY_RESULT) ||
+                              meaning->one.guess || meaning->counts_failures;
+        Result row = is_measurement ? member_scalar(rows, member->string, member, (Context){0}) : (Result){0};
+        if (is_measurement && row.role != ROLE_CHECK && !rows_has(rows, member->string))
+            rows_add(rows, row);
+    }
+}
+
 static void read_bench(const cJSON *bench, const char *name, Better stated, Rows *rows) {
     /* Its Go reader leaves the line's other figures after the unit. */
     const char *written = json_string(bench, "unit");
-    g_autofree char *unit = written ? g_strndup(written, strcspn(written, "\t")) : NULL;
+    g_autofree char *unit = written ? g_strndup(written, strcspn(written, "\t")) : NULL, *message = NULL;
     double value = json_number(bench, "value");
     Result row = same(unit, "allocs/op") ? metric_count(unit, value, "") : metric_in_unit(value, 0, unit);
     row.better = stated == BETTER_UNKNOWN ? row.better : stated;
     rows_resume(rows, name, NULL);
     if (rows_has(rows, row.metric))
         rows_begin(rows, name, NULL);
-    if (isfinite(row.value))
+    g_autoptr(GString) parameters = g_string_new(NULL);
+    members_add_parameters(rows, bench, true, parameters);
+    rows_identify(rows, NULL, parameters->str);
+    Status status = members_status(rows, bench, &message);
+    if (status != STATUS_OK) {
+        rows_stop_metric(rows, row, status, message);
+    } else if (!isfinite(row.value)) {
+        rows_stop_metric(rows, row, STATUS_FAILED, "its value is not a number");
+    } else {
         rows_add(rows, row);
-    else
-        rows_stop(rows, row, STATUS_FAILED, "its value is not a number");
+        add_other_members(bench, rows);
+    }
 }
 
 static void read_document(const cJSON *document, Rows *rows) {

@@ -1,9 +1,6 @@
-/* The text of `go test -bench` (go.dev/design/14313-benchmark-format), and the command lines of `go test` and
- * of the test binaries that it builds. */
-#include "base/text.h"
+/* The text of `go test -bench` (go.dev/design/14313-benchmark-format). */
 #include "harness/documents.h"
 #include "harness/reader.h"
-#include "harness/shell.h"
 
 typedef struct {
     Rows *rows;
@@ -15,6 +12,12 @@ typedef struct {
     char *stopped;   /* the last one that failed or was skipped */
     char *procs;     /* "-8" or "", once it has been needed */
     bool is_placed;  /* whether `package` is known to be that of the test binary that is printing */
+
+    /* Of the test binary that is printing. */
+    char *crash;        /* the line with which it seemed to die, when no benchmark was waiting */
+    bool has_trace;     /* a stack trace followed, so that was no mere log line */
+    bool names_failure; /* it has named a benchmark or a test that failed */
+    bool has_ended;     /* it came to its last word, or died in a benchmark */
 } State;
 
 static bool is_name(const char *word) {
@@ -55,6 +58,12 @@ static bool has_events(const char *text) {
            strstr(text, "\"Output\":");
 }
 
+/* What `go` itself says of a package that does not build is no event, and nor is another command's output. */
+static void append_plain_text(GString *output, const char *start, const char *end) {
+    if (start + strspn(start, " \t\n") < end)
+        g_string_append_len(output, start, end - start);
+}
+
 static void append_output(GString *output, const cJSON *event) {
     g_string_append(output, json_string(event, "Output") ? json_string(event, "Output") : "");
 }
@@ -62,15 +71,22 @@ static void append_output(GString *output, const cJSON *event) {
 /* `go test -json` wraps the same text in events, which jq may have indented or joined in an array. */
 static char *unwrap_events(const char *text, Rows *rows) {
     GString *output = g_string_new(NULL);
+    g_autoptr(GString) plain = g_string_new(NULL);
     g_auto(Documents) documents = {text, text};
+    const char *copied = text;
     for (cJSON *document; (document = documents_next(&documents)); cJSON_Delete(document)) {
         const cJSON *event = NULL;
+        append_plain_text(plain, copied, documents.start);
+        copied = documents.cursor;
         append_output(output, document);
         cJSON_ArrayForEach(event, document)
             append_output(output, event);
     }
     if (documents.damage)
         rows_refuse(rows, 0, "%s", documents.damage->message);
+    append_plain_text(plain, copied, strchr(copied, '\0'));
+    if (plain->len)
+        g_string_append_printf(output, "\n%s", plain->str);
     return g_string_free(output, false);
 }
 
@@ -80,9 +96,13 @@ static bool is_text(const char *text) {
            (any_line_starts(text, "Benchmark") && any_line(text, "goarch: ", is_package));
 }
 
+static char *full_name(const State *state, const char *name) {
+    return state->package ? g_strconcat(state->package, " ", name, NULL) : g_strdup(name);
+}
+
 static void select_benchmark(State *state, const char *name) {
-    g_autofree char *full = state->package ? g_strconcat(state->package, " ", name, NULL) : NULL;
-    rows_resume(state->rows, full ? full : name, name);
+    g_autofree char *full = full_name(state, name);
+    rows_resume(state->rows, full, name);
 }
 
 static void add_figure(Rows *rows, Figure figure, const char *unit) {
@@ -98,7 +118,10 @@ static void add_figure(Rows *rows, Figure figure, const char *unit) {
     } else {
         row.metric = unit;
         row.unit = row.better == BETTER_UNKNOWN ? "" : row.unit;
-        rows_add(rows, row);
+        if (isnan(row.value) && row.better != BETTER_UNKNOWN)
+            rows_stop_metric(rows, row, STATUS_FAILED, "its value is not a finite number");
+        else
+            rows_add(rows, row);
     }
 }
 
@@ -112,8 +135,10 @@ static bool is_start_of_a_unit(const char *word) {
 
 /* The figures of the name that was waiting never came in a form that could be read. */
 static void stop_waiting(State *state) {
-    if (state->waiting)
-        rows_unread(state->rows, state->waiting_line);
+    g_autofree char *name = state->waiting ? full_name(state, state->waiting) : NULL;
+    /* The word alone heads a table's column. */
+    if (name && !same(state->waiting, "Benchmark"))
+        rows_unread_of(state->rows, name, state->waiting_line);
     replace_string(&state->waiting, NULL);
 }
 
@@ -201,6 +226,15 @@ static bool read_verdict(State *state, char *line, const char *following) {
     char *verdict = strstr(line, "--- "), *failed = after_prefix(verdict, "--- FAIL: ");
     char *rest = failed ? failed : after_prefix(verdict, "--- SKIP: ");
     const char *name = rest ? word_next(&rest) : NULL;
+    state->names_failure |= failed && name;
+    if (failed && name && !is_name(name)) {
+        /* Tests run before the "pkg:" line, and two packages may have one of the same name. */
+        if (!state->is_placed)
+            find_package_ahead(state, following);
+        state->is_placed = true;
+        g_autofree char *test = full_name(state, name);
+        rows_add_failure(state->rows, test, "the test failed");
+    }
     if (!is_name(name))
         return rest;
     if (!after_prefix(state->waiting, name))
@@ -212,8 +246,58 @@ static bool read_verdict(State *state, char *line, const char *following) {
 }
 
 static bool is_crash(const char *line) {
-    return after_prefix(line, "panic: ") || after_prefix(line, "exit status ") ||
-           after_prefix(line, "signal: ") || after_prefix(line, "FAIL\t");
+    return after_prefix(line, "panic: ") || after_prefix(line, "fatal error: ") ||
+           after_prefix(line, "signal: ");
+}
+
+static bool is_end_of_process(const char *line) {
+    return is_crash(line) || after_prefix(line, "exit status ") || after_prefix(line, "FAIL\t");
+}
+
+/* Accounts for the end of a test binary that no benchmark's failure explains. `summary` follows "FAIL\t", and
+ * is NULL where the text just ends. The kind of end is in the name, so that a new one shows beside an old
+ * one. */
+static void end_package(State *state, const char *summary) {
+    const char *bracket = summary ? strchr(summary, '[') : NULL;
+    bool has_died = state->crash && !state->has_ended && (summary || state->has_trace);
+    if (bracket || has_died || (summary && !(state->names_failure && state->has_ended))) {
+        g_autofree char *package =
+            summary ? g_strndup(summary, strcspn(summary, " \t")) : g_strdup(state->package);
+        const char *kind = has_died ? "[crashed]" : "[failed]";
+        g_autofree char *name =
+            g_strconcat(package ? package : "go test", " ", bracket ? bracket : kind, NULL);
+        rows_add_failure(state->rows, name,
+                         has_died ? state->crash : "the package failed outside its benchmarks");
+    }
+    replace_string(&state->crash, NULL);
+    state->names_failure = state->has_ended = state->has_trace = false;
+}
+
+/* The benchmark that was waiting is the one that the process died in. */
+static void fail_if_ended(State *state, const char *line) {
+    if (!state->waiting || !is_end_of_process(line))
+        return;
+    select_benchmark(state, state->waiting);
+    rows_stop(state->rows, metric_time(0), STATUS_FAILED, line);
+    replace_string(&state->waiting, NULL);
+    state->names_failure = state->has_ended = true;
+}
+
+static void follow_failures(State *state, const char *line) {
+    if (after_prefix(line, "FAIL\t")) {
+        end_package(state, line + strlen("FAIL\t"));
+    } else if (after_prefix(line, "ok  \t") || same(line, "PASS")) {
+        replace_string(&state->crash, NULL);
+        end_package(state, NULL);
+    } else if (after_prefix(line, "goos: ") && state->has_ended) {
+        end_package(state, NULL);
+    } else if (same(line, "FAIL")) {
+        state->has_ended = state->names_failure;
+    } else if (is_crash(line) && !state->crash) {
+        state->crash = g_strdup(line);
+    } else if (state->crash && after_prefix(line, "goroutine ")) {
+        state->has_trace = true;
+    }
 }
 
 /* The last digit of the iteration count, wherever the benchmark's own printing has left it; or NULL. */
@@ -245,6 +329,8 @@ static void read_line(State *state, char *line, const Lines *lines) {
     line += strspn(line, " \t");
     if (read_verdict(state, line, lines->rest))
         return;
+    fail_if_ended(state, line);
+    follow_failures(state, line);
     follow_package(state, line);
     bool has_name = is_name(line);
     if (has_name) {
@@ -267,10 +353,8 @@ static void read_line(State *state, char *line, const Lines *lines) {
         read_figures(state, state->waiting, figures, lines);
     } else if (!state->waiting && has_stray_figures(line, has_name)) {
         rows_unread(state->rows, lines->start);
-    } else if (state->waiting && is_crash(line)) {
-        select_benchmark(state, state->waiting);
-        rows_stop(state->rows, metric_time(0), STATUS_FAILED, line);
-        replace_string(&state->waiting, NULL);
+    } else {
+        fail_if_ended(state, line);
     }
 }
 
@@ -284,6 +368,7 @@ static void read_text(const char *text, Rows *rows) {
     if (state.waiting)
         rows_refuse(rows, lines.number, "the output ends before the result of %s; is it cut short?",
                     state.waiting);
+    end_package(&state, NULL);
     g_free(state.package);
     g_free(state.waiting);
     g_free(state.announced);
@@ -295,108 +380,11 @@ static bool is_console(const char *text) {
     return any_line(text, "  \t", is_summary) || any_line(text, "FAIL\t", is_summary);
 }
 
-/* `go test` takes -bench, --bench and -test.bench alike. */
-static const char *const prefixes[] = {"-", "--", "-test.", "--test."};
-
-static bool has_flag(Call *call, const char *name) {
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
-        g_autofree char *flag = g_strconcat(prefixes[i], name, NULL);
-        if (call_has(call, flag))
-            return true;
-    }
-    return false;
-}
-
-static int test_word(Call *call) {
-    int go = call_program(call, "go");
-    return go >= 0 && same(call_word(call, go + 1), "test") ? go + 1 : -1;
-}
-
-static bool is_call(Call *call) {
-    return test_word(call) >= 0 ? has_flag(call, "bench") && !has_flag(call, "c")
-                                : call_has(call, "-test.bench");
-}
-
-/* Go matches each level of a name against its own regex, and knows nothing of the "-8" that it prints. That
- * cannot be told from the end of "size-8", so it is optional. */
-static char *bench_pattern(const GPtrArray *selectors) {
-    GString *pattern = g_string_new(NULL);
-    for (size_t i = 0; i < selectors->len; i++) {
-        const char *name = selectors->pdata[i], *dash = strrchr(name, '-');
-        const char *end = dash && !dash[1 + strspn(dash + 1, "0123456789")] ? dash : strchr(name, '\0');
-        g_string_append(pattern, i ? "|^" : "^");
-        for (const char *at = name; at < end; at++)
-            if (*at == '/')
-                g_string_append(pattern, "$/^");
-            else if (*at == ']')
-                g_string_append(pattern, "\\]");
-            else
-                regex_append_literal(pattern, at, 1);
-        g_string_append_printf(pattern, *end ? "(%s)?$" : "%s$", end);
-    }
-    return g_string_free(pattern, false);
-}
-
-/* Flags after -args are not go's, so ours go before it. */
-static void add_flag(Call *call, const char *name, const char *value) {
-    int arguments = call_find(call, "-args");
-    g_autofree char *flag = g_strconcat(test_word(call) >= 0 ? "-" : "-test.", name, "=", value, NULL);
-    if (arguments > 0)
-        call_insert_after(call, arguments - 1, flag);
-    else
-        call_append(call, "%s", flag);
-}
-
-/* Run by `go test -exec` as FOLDER BINARY ARGUMENT...: keeps the binary, where it runs and its arguments.
- * Go's quoting has no escapes, so this has no single quotes. */
-static const char keep_script[] = "kept=$1/go-$(pwd | cksum | tr -dc 0-9); binary=$2; shift 2; mkdir -p "
-                                  "\"$kept\" && cp -f \"$binary\" \"$kept/test\" && "
-                                  "ln -sfn \"$PWD\" \"$kept/cwd\" && printf \"%s\\n\" \"$@\" "
-                                  ">\"$kept/arguments\" && exec \"$binary\" \"$@\"";
-
-/* Run as FOLDER ARGUMENT...: runs each kept binary again, with these arguments after its own. */
-static const char rerun_script[] =
-    "folder=$1; shift; status=0; for kept in \"$folder\"/go-*; do (IFS='\n'; set -f; cd -P \"$kept/cwd\" && "
-    "exec \"$kept/test\" $(cat \"$kept/arguments\") \"$@\") || status=$?; done; exit $status";
-
-/* Linking the tests takes longer than a short run of them. Profiles and coverage are written to a folder that
- * `go test` removes, and -json is its own doing. */
-static bool can_keep_binaries(Call *call, const HarnessRequest *request) {
-    return test_word(call) >= 0 && call_is_alone(call) && !strpbrk(request->scratch, "'\n") &&
-           !has_flag(call, "exec") && !has_flag(call, "json") && !call_has(call, "-cover*") &&
-           !has_flag(call, "cpuprofile") && !has_flag(call, "memprofile");
-}
-
-static bool edit(Call *call, const HarnessRequest *request) {
-    if (request->only_output)
-        return false;
-    /* The last -bench wins. */
-    g_autofree char *pattern = request->selectors ? bench_pattern(request->selectors) : NULL;
-    if (request->repeat && can_keep_binaries(call, request)) {
-        g_autofree char *bench = pattern ? g_strconcat("-test.bench=", pattern, NULL) : NULL;
-        g_autofree char *rerun = text_shell_command(
-            (const char *[]){"sh", "-c", rerun_script, "sh", request->scratch, bench, NULL});
-        call_replace_from(call, test_word(call) - 1, rerun);
-        return false;
-    }
-    if (!has_flag(call, "run"))
-        add_flag(call, "run", "^$");
-    if (!has_flag(call, "benchtime"))
-        add_flag(call, "benchtime", "50ms");
-    if (pattern)
-        add_flag(call, "bench", pattern);
-    if (!pattern && can_keep_binaries(call, request)) {
-        g_autofree char *keep = g_strdup_printf("sh -c '%s' sh '%s'", keep_script, request->scratch);
-        call_insert_pair(call, test_word(call), "-exec", keep);
-    }
-    return false;
-}
-
 const Format format_go = {
     .name = "go",
     .is_text = is_text,
     .read_text = read_text,
     .is_console = is_console,
     .advice = "'go test' ran no benchmarks; add -bench . to the command, or check its -bench pattern",
-    .harness = &(const Harness){"Go", true, true, is_call, edit},
+    .harness = &harness_go,
 };

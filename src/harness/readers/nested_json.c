@@ -1,31 +1,30 @@
 /* Any JSON of numbers and flags. An object is a benchmark, named by its path, and its keys
  * are the metrics. */
-#include "base/units.h"
-#include "harness/reader.h"
-
-typedef struct {
-    Result one; /* for the value 1 */
-    bool is_parameter;
-} Meaning;
+#include "harness/readers/json_members.h"
 
 typedef struct {
     Rows *rows;
     GString *path, *stem; /* the second is the first without the numbers and places of records */
+    GString *parameters;  /* of the object in hand and those that it lies in */
 } Walk;
 
-/* What an object takes from those around it. */
+/* An object while its members are read. */
 typedef struct {
-    const char *key;    /* the nearest, which gives "mean" or "p99" its meaning */
-    const char *unit;   /* from a "unit" beside or above */
-    guint64 parameters; /* of the records that it is or lies in */
-} Context;
+    Context context;
+    bool is_record;                    /* an element of a list, or a document with a name */
+    bool is_in_record, is_in_settings; /* it, or an object around it */
+    bool is_begun, has_number, has_cost, has_time;
+} Object;
 
 static const char *const name_keys[] = {"name",  "benchmark", "bench", "test", "case",
                                         "label", "title",     "id",    NULL};
 
+/* A level may be one of compression. Loggers that number theirs count in tens. */
 static bool is_log_line(const cJSON *document) {
-    return (json_get(document, "level") || json_get(document, "severity") ||
-            json_get(document, "levelname")) &&
+    const cJSON *level = json_get(document, "level");
+    bool has_level =
+        cJSON_IsNumber(level) ? level->valuedouble >= 10 || !json_get(document, "event") : level != NULL;
+    return (has_level || json_get(document, "severity") || json_get(document, "levelname")) &&
            (json_get(document, "msg") || json_get(document, "message") || json_get(document, "event"));
 }
 
@@ -33,91 +32,156 @@ static bool is_document(const cJSON *document) {
     return !is_log_line(document);
 }
 
-/* 1 for true, 0 for false, -1 for what is not a flag. */
-static int flag_value(const cJSON *value) {
-    const char *text = cJSON_GetStringValue(value);
-    if (text && (g_ascii_strcasecmp(text, "true") == 0 || g_ascii_strcasecmp(text, "false") == 0))
-        return g_ascii_tolower(*text) == 't';
-    return cJSON_IsBool(value) ? cJSON_IsTrue(value) : -1;
-}
-
-static bool is_statistic(const char *key) {
-    static const char *const words[] = {"value", "values", "mean",  "median",  "avg",    "average", "min",
-                                        "max",   "best",   "total", "samples", "result", NULL};
-    return g_strv_contains(words, key) || (*key == 'p' && g_ascii_isdigit(key[1]));
-}
-
-/* Remembered, since records repeat their keys and reading one is slow. */
-static const Meaning *meaning_of(Walk *walk, const char *key) {
-    GHashTable *meanings = rows_memo(walk->rows);
-    Meaning *meaning = g_hash_table_lookup(meanings, key);
-    if (!meaning) {
-        char *kept = g_strdup(key);
-        meaning = g_new(Meaning, 1);
-        *meaning = (Meaning){metric_from_key(kept, 1), key_is_parameter(key)};
-        g_hash_table_insert(meanings, kept, meaning);
-    }
-    return meaning;
-}
-
-static Result measure(Walk *walk, const char *key, double value, Context context) {
-    Result row = metric_times(meaning_of(walk, key)->one, value);
-    bool is_statistic_of_parent = is_statistic(key);
-    /* Seconds that were only assumed give way to a stated unit; "time_s" is 1 either way. */
-    bool is_plain_time = same(row.unit, "s") && row.value == value && row.better == BETTER_LOWER &&
-                         !g_str_has_suffix(key, "_s") && !strcasestr(key, "sec");
-    if (context.unit &&
-        (is_statistic_of_parent || (is_plain_time && unit_parse(context.unit).dimension == DIMENSION_TIME)))
-        row = metric_in_unit(value, 0, context.unit);
-    else if (context.key && (is_statistic_of_parent || (is_plain_time && unit_parse(context.key).scale != 1)))
-        row = metric_times(meaning_of(walk, context.key)->one, value);
-    row.metric = key;
-    return row;
-}
-
-/* A row whose value is NAN if `value` is neither a flag nor a number. A string may carry a
- * unit: "12.5 ms". */
-static Result read_scalar(Walk *walk, const char *key, const cJSON *value, Context context) {
-    if (flag_value(value) >= 0)
-        return metric_check(key, flag_value(value));
-    Figure figure;
-    const char *unit = cJSON_IsString(value) ? figure_parse(value->valuestring, false, &figure) : NULL;
-    if (unit && *unit && unit_parse(unit).dimension != DIMENSION_OTHER) {
-        Result row = metric_in_unit(figure.value, figure.rounding, unit);
-        row.role = same(row.unit, "B") ? meaning_of(walk, key)->one.role : ROLE_MEASURE;
-        row.metric = key;
-        return row;
-    }
-    double number = json_as_number(value);
-    return isnan(number) ? (Result){.value = NAN} : measure(walk, key, number, context);
-}
-
-static void identify(const Walk *walk, Context context) {
+static void identify(const Walk *walk) {
     rows_identify(walk->rows, g_string_equal(walk->stem, walk->path) ? NULL : walk->stem->str,
-                  context.parameters);
+                  walk->parameters->str);
+}
+
+static void begin(Walk *walk, Object *object) {
+    if (object->is_begun)
+        return;
+    rows_resume(walk->rows, walk->path->str, NULL);
+    identify(walk);
+    object->is_begun = true;
+}
+
+static bool is_cost(const Result *row) {
+    return row->role != ROLE_CHECK && (row->better != BETTER_UNKNOWN || row->guess);
 }
 
 /* An array of scalars is repeats. */
-static void add_member(Walk *walk, const cJSON *member, Context context, bool *is_begun) {
+static void add_member(Walk *walk, const cJSON *member, Object *object) {
+    Field field = meaning_of(walk->rows, member->string)->field;
     bool is_first = true, is_array = cJSON_IsArray(member);
     for (const cJSON *value = is_array ? member->child : member; value;
          value = is_array ? value->next : NULL) {
-        Result row = read_scalar(walk, member->string, value, context);
+        Result row = member_scalar(walk->rows, member->string, value, object->context);
         if (is_array && flag_value(member->child) >= 0)
             row = metric_check(member->string, flag_value(value) == 1);
-        if (!isfinite(row.value))
+        /* A flag such as "failed" is no check, which must stay true. */
+        if (!isfinite(row.value) ||
+            (row.role == ROLE_CHECK && (field == FIELD_FAILURE || field == FIELD_SKIP)))
             continue;
-        if (!*is_begun) {
-            rows_resume(walk->rows, walk->path->str, NULL);
-            identify(walk, context);
-        }
+        begin(walk, object);
         if (is_first && rows_has(walk->rows, row.metric))
             rows_refuse(walk->rows, 0, "the JSON gives \"%s%s%s\" twice; give each object a \"name\"",
                         walk->path->str, walk->path->len ? "/" : "", row.metric);
-        rows_add(walk->rows, row);
-        *is_begun = true;
+        (is_array && is_cost(&row) ? rows_add_repeat_or_step : rows_add)(walk->rows, row);
+        object->has_number |=
+            row.role != ROLE_CHECK && meaning_of(walk->rows, member->string)->kind != KEY_PARAMETER;
+        object->has_cost |= is_cost(&row);
+        object->has_time |= is_cost(&row) && same(row.unit, "s");
         is_first = false;
     }
+}
+
+/* What a value that is no number says of the metric `like`. One that is merely absent may not apply, so it is
+ * a failure only if it leaves the benchmark with nothing of its kind. */
+static Status status_of_gap(const cJSON *value, const Result *like, const Object *object) {
+    const char *text = cJSON_GetStringValue(value);
+    if ((text && is_non_finite_word(text)) || (cJSON_IsNumber(value) && !isfinite(value->valuedouble)))
+        return is_cost(like) || !object->has_number ? STATUS_FAILED : STATUS_OK;
+    if (!is_cost(like))
+        return STATUS_OK;
+    g_autofree char *lower = text ? g_ascii_strdown(text, -1) : NULL;
+    bool is_absent = text ? !*text || word_is_among(lower, " n/a na none null - ")
+                          : cJSON_IsNull(value) || (cJSON_IsArray(value) && !value->child);
+    if (!is_absent)
+        return text ? word_status(text) : STATUS_OK;
+    bool has_its_kind = same(like->unit, "s") ? object->has_time : object->has_cost;
+    return has_its_kind || same(like->metric, "runtime") || same(like->metric, "result") ? STATUS_OK
+                                                                                         : STATUS_FAILED;
+}
+
+static void sum_numbers(const cJSON *list, double *sum, double *count) {
+    for (const cJSON *value = list->child; value; value = value->next) {
+        if (cJSON_IsArray(value))
+            sum_numbers(value, sum, count);
+        *sum += cJSON_IsNumber(value) ? value->valuedouble : 0;
+        *count += cJSON_IsNumber(value);
+    }
+}
+
+/* Lists of lists may be pairs of a size and a time, or anything else. */
+static void watch_nested_lists(Walk *walk, const cJSON *member, Object *object) {
+    double sum = 0, count = 0;
+    sum_numbers(member, &sum, &count);
+    Result row = member_measure(walk->rows, member->string, sum / count, object->context);
+    if (!isfinite(row.value) || strcasestr(member->string, "hist"))
+        return;
+    row.role = ROLE_DETAIL;
+    row.guess = "it is a list of lists, and the mean of all its numbers got worse; give each a name";
+    begin(walk, object);
+    if (!rows_has(walk->rows, row.metric))
+        rows_add(walk->rows, row);
+}
+
+/* Accounts for whatever stands where a measurement should. */
+static void add_gaps(Walk *walk, const cJSON *member, Object *object) {
+    if (cJSON_IsObject(member) || cJSON_IsBool(member) || isfinite(json_as_number(member)))
+        return;
+    Result like = member_measure(walk->rows, member->string, 1, object->context);
+    bool is_list = cJSON_IsArray(member) && member->child;
+    if (is_list && cJSON_IsArray(member->child) && is_cost(&like))
+        watch_nested_lists(walk, member, object);
+    for (const cJSON *value = is_list ? member->child : member; value; value = is_list ? value->next : NULL) {
+        Status status = status_of_gap(value, &like, object);
+        const char *text = cJSON_GetStringValue(value);
+        if (status != STATUS_OK) {
+            begin(walk, object);
+            g_autofree char *message =
+                g_strdup_printf("its value is %.60s", text && *text ? text : "missing");
+            rows_stop_metric(walk->rows, (Result){.metric = like.metric, .unit = like.unit}, status, message);
+        } else if (text && (g_ascii_isdigit(*text) || after_prefix(text, "PT")) && same(like.unit, "s") &&
+                   is_cost(&like) && key_names_a_span(like.metric) &&
+                   isnan(member_scalar(walk->rows, like.metric, value, object->context).value)) {
+            rows_report(walk->rows, ISSUE_RESULTS_UNREAD, walk->path->len ? walk->path->str : NULL,
+                        "the value of `%s%s%s` is not a number that can be read", walk->path->str,
+                        walk->path->len ? "/" : "", like.metric);
+        }
+    }
+}
+
+/* Each entry of a list such as "errors" is a failure of its own, so that a new one shows beside an old one. A
+ * sentence may differ from run to run, so only a single word names it. */
+static void add_listed_failures(Walk *walk, const cJSON *list) {
+    const Meaning *meaning = meaning_of(walk->rows, list->string);
+    size_t index = 0;
+    for (const cJSON *entry = list->child;
+         entry && (meaning->counts_failures || meaning->field == FIELD_FAILURE); entry = entry->next) {
+        const char *text = cJSON_IsString(entry) ? entry->valuestring : json_string(entry, "message");
+        text = text ? text : json_string(entry, "reason");
+        if (!text || field_status(FIELD_FAILURE, text) == STATUS_OK)
+            continue;
+        g_autofree char *own =
+            strchr(text, ' ') ? g_strdup_printf("[%zu]", index++) : g_strconcat("/", text, NULL);
+        g_autofree char *name =
+            g_strconcat(walk->path->str, walk->path->len ? "/" : "", list->string, own, NULL);
+        rows_add_failure(walk->rows, name, text);
+    }
+}
+
+/* Returns whether the object says that it failed or was skipped. */
+static bool read_members(Walk *walk, const cJSON *value, const cJSON *name, Object *object) {
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach(member, value)
+        if (member != name && !rows_refused(walk->rows))
+            add_member(walk, member, object);
+    if (object->is_in_settings || rows_refused(walk->rows))
+        return false;
+    g_autofree char *message = NULL;
+    Status status = members_status(walk->rows, value, &message);
+    if (status != STATUS_OK) {
+        begin(walk, object);
+        rows_stop(walk->rows, (Result){.metric = "status"}, status, message);
+    }
+    cJSON_ArrayForEach(member, value)
+        if (member != name && status == STATUS_OK)
+            add_gaps(walk, member, object);
+    cJSON_ArrayForEach(member, value)
+        if (cJSON_IsArray(member))
+            add_listed_failures(walk, member);
+    return status != STATUS_OK;
 }
 
 static const cJSON *name_member(const cJSON *object) {
@@ -161,69 +225,65 @@ static void name_record(Walk *walk, const cJSON *record, size_t index) {
     g_string_append(walk->stem, "[]");
 }
 
-static guint64 digest_of_member(const cJSON *member) {
-    g_autofree char *printed = cJSON_IsString(member) ? NULL : json_print_compact(member);
-    return parameter_digest(member->string, printed ? printed : member->valuestring);
-}
-
-/* A sum, so that the order of keys does not matter. */
-static guint64 digest_of_parameters(Walk *walk, const cJSON *record) {
-    static const char *const holders[] = {"params", "parameters", "args", NULL};
-    guint64 digest = 0;
-    const cJSON *member = NULL;
-    cJSON_ArrayForEach(member, record) {
-        if (!member->string)
-            break;
-        bool is_holder = g_strv_contains(holders, member->string);
-        if (cJSON_IsObject(member))
-            for (const cJSON *held = member->child; is_holder && held; held = held->next)
-                digest += digest_of_member(held);
-        else if (is_holder || meaning_of(walk, member->string)->is_parameter)
-            digest += digest_of_member(member);
-    }
-    return digest;
-}
-
-static void read_value(Walk *walk, const cJSON *value, Context context, bool is_record) {
-    const cJSON *member = NULL, *name = is_record ? name_member(value) : NULL;
-    bool is_object = cJSON_IsObject(value), is_begun = is_record;
-    if (is_record) {
-        rows_begin(walk->rows, walk->path->str, NULL);
-        const char *number = after_prefix(rows_current_name(walk->rows), walk->path->str);
-        g_string_append(walk->path, number ? number : "");
-        context.parameters += digest_of_parameters(walk, value);
-        identify(walk, context);
-    }
+static const char *stated_unit(const cJSON *value) {
     const char *unit = json_string(value, "unit") ? json_string(value, "unit") : json_string(value, "units");
-    unit = unit ? unit : json_string(value, "time_unit");
-    context.unit = unit ? unit : context.unit;
+    return unit ? unit : json_string(value, "time_unit");
+}
+
+static void read_value(Walk *walk, const cJSON *value, Object object);
+
+static void read_children(Walk *walk, const cJSON *value, const Object *object, bool has_stopped) {
     size_t length = walk->path->len, stem_length = walk->stem->len, index = 0;
-    if (length > LIMIT_NAME_BYTES)
-        rows_refuse(walk->rows, 0, "a benchmark's name is longer than the limit of %d bytes",
-                    LIMIT_NAME_BYTES);
-    cJSON_ArrayForEach(member, value)
-        if (is_object && member != name && !rows_refused(walk->rows))
-            add_member(walk, member, context, &is_begun);
-    cJSON_ArrayForEach(member, value) {
-        index++;
-        if (!member->child || rows_refused(walk->rows))
+    bool is_object = cJSON_IsObject(value);
+    for (const cJSON *member = value->child; member && !rows_refused(walk->rows);
+         member = member->next, index++) {
+        /* The figures of a run that failed are no measurements, but other children may be benchmarks. */
+        bool is_void = has_stopped && cJSON_IsObject(member) &&
+                       word_is_among(member->string, " stats statistics metrics timing timings latency ");
+        if (!member->child || is_void)
             continue;
         if (is_object)
             extend_path(walk, member->string);
         else
-            name_record(walk, member, index - 1);
+            name_record(walk, member, index);
+        bool holds_settings = is_object && meaning_of(walk->rows, member->string)->holds_settings;
         read_value(walk, member,
-                   (Context){is_object ? member->string : context.key, context.unit, context.parameters},
-                   !is_object);
+                   (Object){{is_object ? member->string : object->context.key, object->context.unit},
+                            .is_record = !is_object,
+                            .is_in_record = object->is_in_record,
+                            .is_in_settings = object->is_in_settings || holds_settings});
         g_string_truncate(walk->path, length);
         g_string_truncate(walk->stem, stem_length);
     }
 }
 
+static void read_value(Walk *walk, const cJSON *value, Object object) {
+    size_t inherited = walk->parameters->len;
+    if (object.is_record || (!object.is_in_record && !object.is_in_settings))
+        members_add_parameters(walk->rows, value, object.is_record, walk->parameters);
+    if (object.is_record) {
+        rows_begin(walk->rows, walk->path->str, NULL);
+        const char *number = after_prefix(rows_current_name(walk->rows), walk->path->str);
+        g_string_append(walk->path, number ? number : "");
+        identify(walk);
+        object.is_begun = object.is_in_record = true;
+    }
+    if (stated_unit(value))
+        object.context = (Context){object.context.key, stated_unit(value), .is_unit_beside = true};
+    if (walk->path->len > LIMIT_NAME_BYTES)
+        rows_refuse(walk->rows, 0, "a benchmark's name is longer than the limit of %d bytes",
+                    LIMIT_NAME_BYTES);
+    bool has_stopped = cJSON_IsObject(value) &&
+                       read_members(walk, value, object.is_record ? name_member(value) : NULL, &object);
+    read_children(walk, value, &object, has_stopped);
+    g_string_truncate(walk->parameters, inherited);
+}
+
 static void read_document(const cJSON *document, Rows *rows) {
     const cJSON *name = name_member(document);
-    g_autoptr(GString) path = g_string_new(name ? name->valuestring : ""), stem = g_string_new(path->str);
-    read_value(&(Walk){rows, path, stem}, document, (Context){0}, name);
+    g_autoptr(GString) path = g_string_new(name ? name->valuestring : ""), stem = g_string_new(path->str),
+                       parameters = g_string_new(NULL);
+    read_value(&(Walk){rows, path, stem, parameters}, document, (Object){.is_record = name});
 }
 
 const Format format_json = {.name = "json", .is_document = is_document, .read_document = read_document};

@@ -1,5 +1,6 @@
 /* Vitest's --outputJson, the "testResults" of its older JSON reporter, and results from tinybench, which
  * Vitest runs. Times are in milliseconds. */
+#include "harness/outcomes.h"
 #include "harness/reader.h"
 #include "harness/shell.h"
 
@@ -40,7 +41,11 @@ static bool is_document(const cJSON *document) {
 static void read_task(const cJSON *task, const char *suite, Rows *rows) {
     const char *own = json_string(task, "name") ? json_string(task, "name") : task->string;
     g_autofree char *name = suite ? g_strconcat(suite, " > ", own, NULL) : g_strdup(own);
+    g_autofree char *message = NULL;
+    Status status = object_status(json_object(task, "result") ? json_object(task, "result") : task, &message);
     rows_begin(rows, name, NULL);
+    if (status != STATUS_OK)
+        rows_stop(rows, metric_time(0), status, message);
     rows_add_headline(rows, metric_in_unit(json_number(times_of(task), "mean"), 0, "ms"));
 }
 
