@@ -9,6 +9,7 @@
 #include "judge/suites.h"
 #include "render/findings.h"
 #include "render/markup.h"
+#include "judge/doubts.h"
 
 enum { REASON_CHARACTERS = 300 };
 
@@ -16,7 +17,7 @@ enum { REASON_CHARACTERS = 300 };
 static const double SPENT_SHARE = 0.9;
 
 /* The kinds of finding that a row can have, besides a regression. */
-static const char failure_kind[] = "failure", absence_kind[] = "absence", drift_kind[] = "drift";
+static const char failure_kind[] = "failure", absence_kind[] = "absence", drift_kind[] = "drift", doubts_kind[] = "doubts";
 
 static const Size no_size = {NAN, NAN};
 
@@ -59,7 +60,7 @@ static void offer_issues(const Report *report, GString *list, PullState *saved) 
         if (issue->kind == ISSUE_SUITE_SLOWER) {
             rows_append(list, &key, NULL, (Size){suite_slowdown(report, &issue->where), NAN});
             saved->failing_count++;
-        } else if (report->fail_inconclusive && issue_effect(report->issues, issue) == EFFECT_DOUBT) {
+        } else if (report->fail_inconclusive && issue_effect(report->issues, issue) == EFFECT_DOUBT && !issue_types[issue->kind].is_of_rows) {
             rows_append(list, &key, NULL, no_size);
         }
     }
@@ -68,17 +69,18 @@ static void offer_issues(const Report *report, GString *list, PullState *saved) 
 /* Returns whether any of its findings was accepted. A slower suite's size stands for each of its rows. */
 static bool find_acceptance(RowId key, Comparison *row, const PullState *saved) {
     RowId suite = key_of_issue(ISSUE_SUITE_SLOWER, key.suite, key.variant);
-    Size size = no_size, drift = no_size;
+    Size size = no_size, drift = no_size, doubts = {0};
     bool has_size = rows_find(saved->accepted, &key, NULL, &size);
     if (!has_size && row->series.role == ROLE_MEASURE && rows_find(saved->accepted, &suite, NULL, &size)) {
         has_size = true;
         size.change = log_ratio_to_change(log1p(size.change), row->better);
     }
-    bool has_drift = rows_find(saved->accepted, &key, drift_kind, &drift);
+    rows_find(saved->accepted, &key, doubts_kind, &doubts);
+ bool has_drift = rows_find(saved->accepted, &key, drift_kind, &drift);
     row->accepted = (Acceptance){size.change, size.difference, drift.change,
                                  rows_find(saved->accepted, &key, failure_kind, NULL),
-                                 rows_find(saved->accepted, &key, absence_kind, NULL)};
-    return has_size || has_drift || row->accepted.failure || row->accepted.absence;
+                                 rows_find(saved->accepted, &key, absence_kind, NULL), fmin(fmax(doubts.change, 0), G_MAXINT)};
+    return has_size || has_drift || row->accepted.failure || row->accepted.absence || row->accepted.doubts;
 }
 
 void acceptance_judge(Report *part, const Plan *policy, const PullState *saved) {
@@ -123,12 +125,14 @@ static void offer_finding(const Report *report, const RowId *keys, const Finding
 
         if (drift_blocks(report, row))
             rows_append(list, &keys[i], drift_kind, (Size){row->baseline.drift, NAN});
+        if (report->fail_inconclusive && !(row->caveats & CAVEAT_DOUBT_ACCEPTED) && row_doubts(report, i))
+            rows_append(list, &keys[i], doubts_kind, (Size){row_doubts(report, i), NAN});
         if (was_cut_short(report, row, policy))
             is_cut_short = true;
         else
             offer_row(report, row, keys[i], list);
     }
-    saved->failing_count += list->len > before;
+    saved->failing_count += list->len > before && finding->section <= SECTION_DRIFTED;
     saved->cut_short += is_cut_short;
 }
 
@@ -138,7 +142,7 @@ void acceptance_offer(const Report *report, const Plan *policy, PullState *saved
     GString *list = g_string_new(NULL);
     saved->failing_count = saved->cut_short = 0;
     offer_issues(report, list, saved);
-    for (Section section = 0; section <= SECTION_DRIFTED; section++)
+    for (Section section = 0; section < SECTION_COUNT; section++)
         for (size_t i = 0; i < findings.sections[section]->len; i++)
             offer_finding(report, keys, findings_at(&findings, section, i), policy, list, saved);
 

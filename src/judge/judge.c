@@ -5,6 +5,7 @@
 #include "judge/paired.h"
 #include "judge/suites.h"
 #include "judge/values.h"
+#include "judge/doubts.h"
 
 /* The first metric of the benchmark of row `index`, if that is another row close by. */
 static const Comparison *headline_of(const Report *report, size_t index) {
@@ -360,6 +361,11 @@ void judge_report(Report *report, const Plan *plan) {
         judge_row(&state, i);
 
         report->rounds = MAX(report->rounds, report_at(report, i)->rounds);
+    }
+    for (size_t i = 0; i < count; i++) {
+        unsigned accepted = report_at(report, i)->accepted.doubts, doubts = accepted ? row_doubts(report, i) : 0;
+        if (doubts && !(doubts & ~accepted))
+            report_at(report, i)->caveats |= CAVEAT_DOUBT_ACCEPTED;
     }
     issues_remove(report->issues, ISSUE_SUITE_SLOWER);
     for (size_t first = 0; first < count;)

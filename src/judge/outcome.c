@@ -1,6 +1,7 @@
 #include "judge/outcome.h"
 
 #include "judge/accepted.h"
+#include "judge/doubts.h"
 
 /* What the rows of one suite amount to. */
 typedef struct {
@@ -11,48 +12,6 @@ typedef struct {
 
 bool drift_blocks(const Report *report, const Comparison *row) {
     return report->fail_drift && row->gated && row->baseline.drifted && !is_drift_accepted(row);
-}
-
-static void add_row_issue(Report *report, IssueKind kind, const Comparison *row) {
-    issues_add(report->issues, &(Issue){kind, row->series.id, .count = 1});
-}
-
-/* A row that some processes did not give was compared on the others, which may be the lucky ones. */
-static void weigh_misses(Report *report, const Comparison *row) {
-    const unsigned *misses = row->series.misses;
-    if (!row->gated || row->blocking || row->verdict == VERDICT_ACCEPTED)
-        return;
-    if (misses[SIDE_HEAD] > misses[SIDE_BASE])
-        add_row_issue(report, ISSUE_ROW_MISSED, row);
-    else if (misses[SIDE_HEAD] > 0 || misses[SIDE_BASE] > series_count(&row->series, SIDE_BASE))
-        add_row_issue(report, ISSUE_ROW_UNRELIABLE, row);
-    else if (misses[SIDE_BASE] > 0)
-        add_row_issue(report, ISSUE_BASE_MISSED_ROW, row);
-}
-
-static bool is_finding(const Comparison *row) {
-    return row->blocking || row->verdict == VERDICT_ACCEPTED;
-}
-
-static bool benchmark_has_finding(const Report *report, size_t index) {
-    Span rows = report_benchmark_of(report, index);
-    for (size_t i = rows.first; i < rows.end; i++)
-        if (is_finding(report_at(report, i)))
-            return true;
-    return false;
-}
-
-/* Whether the figures of row `index` mean what they were taken to. */
-static void weigh_reading(Report *report, size_t index) {
-    const Comparison *row = report_at(report, index);
-    const Series *series = &row->series;
-    if (row->caveats & CAVEAT_GUESS_MOVED && !benchmark_has_finding(report, index))
-        issues_add(report->issues, &(Issue){ISSUE_READING_IN_DOUBT, series->id, series->guess, .count = 1});
-    if (!series->differences[SIDE_BASE] || !row->gated || !series_is_live(series) || is_finding(row))
-        return;
-    g_autofree char *detail = g_strdup_printf("the base ran it with %s, and the head with %s",
-                                              series->differences[SIDE_BASE], series->differences[SIDE_HEAD]);
-    issues_add(report->issues, &(Issue){ISSUE_PARAMETERS_DIFFER, series->id, detail, .count = 1});
 }
 
 static Coverage *coverage_of(GHashTable *suites, const char *variant, const char *suite) {
@@ -138,10 +97,9 @@ static void derive_issues(Report *report) {
     if (issues_find(report->issues, ISSUE_ERROR, NULL))
         return;
     for (size_t i = 0; i < report->comparisons->len; i++) {
-        weigh_misses(report, report_at(report, i));
-        weigh_reading(report, i);
+        row_add_issues(report, i);
         if (drift_blocks(report, report_at(report, i)))
-            add_row_issue(report, ISSUE_DRIFTED, report_at(report, i));
+            issues_add(report->issues, &(Issue){ISSUE_DRIFTED, report_at(report, i)->series.id, .count = 1});
     }
     check_suites(report);
 }
@@ -149,10 +107,11 @@ static void derive_issues(Report *report) {
 static Effect effect_of_row(const Report *report, const Comparison *row) {
     if (row->blocking)
         return EFFECT_FAIL;
-    if (!row->doubtful && !(row->caveats & CAVEAT_DUPLICATE_NAME))
+    bool may_be_mispaired = row->caveats & CAVEAT_DUPLICATE_NAME && !(row->caveats & CAVEAT_DOUBT_ACCEPTED);
+ if (!row->doubtful && !may_be_mispaired)
         return EFFECT_NONE;
     /* A budget that was enough for a row's usual process must not come to block every change. */
-    if (row->caveats & CAVEAT_FEW_ROUNDS && !(row->caveats & CAVEAT_DUPLICATE_NAME))
+    if (row->caveats & CAVEAT_FEW_ROUNDS && !may_be_mispaired)
         return EFFECT_EXCUSED_DOUBT;
     /* A base that broke on the way left the rows of that suite unsettled, and no others. */
     return issues_find(report->issues, ISSUE_BASE_BROKEN, &row->series.id) ? EFFECT_EXCUSED_DOUBT

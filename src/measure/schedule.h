@@ -6,7 +6,8 @@
 /* Where the rows of one benchmark or suite stand, as far as scheduling goes. */
 typedef struct {
     bool open;        /* more rounds could change the gate's verdict */
-    bool failed;      /* it fails the gate already */
+    bool has_steady_count; /* which two rounds settle, though it could differ in some later process */
+ bool failed;      /* it fails the gate already */
     bool gross;       /* it looks more than 1.5 times worse */
     double suspicion; /* 0 to 1 */
     unsigned rounds;  /* that count */

@@ -90,7 +90,8 @@ typedef struct {
         *sentence; /* with {suite}, {row}, {side}, {count} and {detail}; NULL if it is shown elsewhere */
     Effect effect;
     bool explains_no_rows; /* a suite with this issue need have none, nor gate any */
-    bool is_derived;       /* report_decide finds it anew from the rest of the report */
+    bool is_derived; /* report_decide finds it anew from the rest of the report */
+ bool is_of_rows; /* it stands for a RowDoubt, which is accepted row by row */
 } IssueType;
 extern const IssueType issue_types[ISSUE_KIND_COUNT];
 

@@ -20,11 +20,15 @@ typedef struct {
     GArray *history;                     /* double, oldest first, for a sparkline; or NULL */
 } BaselineDelta;
 
+/* Reasons not to believe a row, other than its noise, as bits. They are stored in acceptances. */
+typedef enum { DOUBT_MISSES = 1, DOUBT_READING = 2, DOUBT_PARAMETERS = 4, DOUBT_PAIRING = 8 } RowDoubt;
+
 /* What a maintainer has accepted of one row. Each kind of finding is accepted apart. */
 typedef struct {
     double change, difference; /* of a regression or a doubt: as a fraction, and head less base; or NAN */
     double drift;              /* or NAN */
     bool failure, absence;
+ unsigned doubts; /* RowDoubt */
 } Acceptance;
 
 #define NO_ACCEPTANCE ((Acceptance){NAN, NAN, NAN})

@@ -12,7 +12,7 @@ const char *const verdict_words[] = {"inconclusive", "regressed", "improved", "u
 const char *const outcome_words[] = {"pass", "inconclusive", "fail", "error", NULL};
 const char *const caveat_words[] = {"untested", "two-speeds",  "rounded",    "renamed",        "ignored",
                                     "traded",   "namesake",    "few-rounds", "slow-processes", "replayed",
-                                    "zero",     "guess-moved", NULL};
+                                    "zero",     "guess-moved", "doubt-accepted", NULL};
 
 int word_index(const char *const *words, const char *word) {
     for (int i = 0; words[i]; i++)

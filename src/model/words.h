@@ -70,6 +70,7 @@ typedef enum {
     CAVEAT_REPLAYED = 1 << 9,       /* its values repeat, as those of a cached result do */
     CAVEAT_ZERO = 1 << 10,          /* a time or rate of zero measures nothing */
     CAVEAT_GUESS_MOVED = 1 << 11,   /* it is not gated for want of knowing what it is, and may be worse */
+    CAVEAT_DOUBT_ACCEPTED = 1 << 12, /* every RowDoubt that it has */
 } Caveat;
 extern const char *const caveat_words[];
 

@@ -27,7 +27,7 @@ static Outcomes play(Scenario scenario) {
 Test(schedule, a_quiet_unchanged_suite_passes_in_few_rounds) {
     Outcomes outcomes = play((Scenario){50, 500, NOISE_NORMAL, 0.008, .group_size = 1});
     cr_expect_eq(outcomes.passed, RUNS);
-    cr_expect_lt(outcomes.sweeps, 8);
+    cr_expect_lt(outcomes.sweeps, ROUNDS_TO_CLEAR + 0.5);
 }
 
 Test(schedule, suspects_get_the_budget) {
