@@ -17,9 +17,10 @@ static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds,
     status->failed |= test->rules.gated && sequential_verdict(test) == VERDICT_REGRESSED &&
                       (test->rules.exact || !values_are_replayed(series));
     status->open |= test->rounds < MAX(2, test->rules.gated ? min_rounds : 0);
-    status->has_steady_count |= test->rules.gated && sequential_is_fixed(test) && test->rounds < ROUNDS_TO_CLEAR;
- if (!sequential_is_open(test))
- return;
+    status->has_steady_count |=
+        test->rules.gated && sequential_is_fixed(test) && test->rounds < ROUNDS_TO_CLEAR;
+    if (!sequential_is_open(test))
+        return;
     status->open = true;
     status->suspicion = fmax(status->suspicion, sequential_suspicion(test));
     status->gross |= sequential_estimate(test) > fmax(log(1.5), test->limit);
@@ -34,7 +35,11 @@ ItemStatus item_status_of(SequentialTest *tests, size_t count, const Plan *polic
 }
 
 /* A failure with few rounds behind it, or none, still leaves the other rows time to show themselves. */
-enum { ROUNDS_AFTER_ANY_FAILURE = 12, SWEEPS_AFTER_A_REGRESSION = 4, MOST_SECONDS_AFTER_A_FAILURE = 90 };
+enum {
+    ROUNDS_AFTER_ANY_FAILURE = ROUNDS_TO_CLEAR,
+    SWEEPS_AFTER_A_REGRESSION = 4,
+    MOST_SECONDS_AFTER_A_FAILURE = 90
+};
 
 /* A count seldom differs between processes, so only this much of the budget goes to making sure. */
 static const double steady_count_share = 0.1;
@@ -59,7 +64,8 @@ static bool may_run(const Schedule *schedule, const Item *item) {
     if (status->rounds >= MIN(schedule->max_rounds, schedule->round_cap))
         return false;
     if (!status->open)
-        return status->has_steady_count && isinf(schedule->deadline) && schedule->spent + item->batch_cost <= steady_count_share * schedule->budget;
+        return status->has_steady_count && isinf(schedule->deadline) &&
+               schedule->spent + item->batch_cost <= steady_count_share * schedule->budget;
     if (status->rounds < FEWEST_ROUNDS)
         return true;
     if (status->gross)

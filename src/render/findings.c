@@ -37,6 +37,12 @@ static int compare_findings(gconstpointer a, gconstpointer b) {
     return (first < second) - (first > second);
 }
 
+/* A failure ends the run early, and rows that merely lack rounds would then crowd it out. */
+static Section section_in(const Report *report, const Comparison *row) {
+    bool is_cut_short = report->outcome == OUTCOME_FAIL && row->doubtful && row->caveats & CAVEAT_FEW_ROUNDS;
+    return is_cut_short && !row->baseline.drifted ? SECTION_QUIET : section_of(row);
+}
+
 Findings findings_of(const Report *report) {
     Findings findings = {report};
     for (Section section = 0; section < SECTION_COUNT; section++)
@@ -46,11 +52,13 @@ Findings findings_of(const Report *report) {
         Finding finding = {.first = next, .section = SECTION_COUNT};
         for (; next < report->comparisons->len &&
                same_benchmark(&series->id, &report_at(report, next)->series.id);
-             next++)
-            if (section_of(report_at(report, next)) < finding.section) {
+             next++) {
+            Section section = section_in(report, report_at(report, next));
+            if (section < finding.section) {
                 finding.lead = report_at(report, next);
-                finding.section = section_of(finding.lead);
+                finding.section = section;
             }
+        }
         finding.count = next - finding.first;
         g_array_append_val(findings.sections[finding.section], finding);
         findings.benchmarks++;

@@ -24,7 +24,7 @@ Test(ci_race, accepting_a_run_that_stopped_early_measures_what_it_left_open) {
         int statuses = cJSON_GetArraySize(forge->github->statuses);
         cr_assert_eq(is_staged ? forge_stages(forge) : forge_job(forge, ""), 1, "%s", forge->sandbox->out);
         const cJSON *accepted = cJSON_GetArrayItem(forge->github->statuses, statuses);
-        cr_expect_str_eq(json_string(accepted, "state"), "success");
+        cr_expect_str_eq(json_string(accepted, "state"), "pending");
         assert_contains(json_string(accepted, "description"), "others unsettled");
         cr_expect_str_eq(json_string(accepted->next, "state"), "failure");
         assert_contains(forge_reply(forge), "being made again in full");
@@ -111,7 +111,7 @@ Test(ci_race, acceptance_is_no_approval_of_a_fork) {
     g_autoptr(Forge) forge = stopped_early(true);
     assert_job(0, forge, "--stage authorize");
     assert_output(forge, "run", "false");
-    assert_state(forge, forge->head, "success");
+    assert_state(forge, forge->head, "pending");
     assert_contains(forge_reply(forge), forge->head);
     assert_job(0, forge, "--stage measure");
     assert_output(forge, "verdict", "");

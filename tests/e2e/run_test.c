@@ -97,7 +97,7 @@ Test(run, a_pattern_reads_standard_error) {
     g_autoptr(Sandbox) sandbox =
         scripted_project("suites:\n- name: translate\n  run: cat log >&2\n"
                          "  pattern: 'Total time: (?<value>[\\d.]+)(?<unit>s) wall'\n");
-    sandbox_write(sandbox, "log", "Total time: 66.69077s wall\n");
+    sandbox_write(sandbox, "log", "Total time: 66.70000s wall\n");
     sandbox_commit(sandbox, "log");
     sandbox_write(sandbox, "log", "Total time: 80.00000s wall\n");
     g_autoptr(cJSON) report = run_gate(sandbox, 1, "--max-rounds 3");
@@ -107,9 +107,9 @@ Test(run, a_pattern_reads_standard_error) {
 
 Test(run, only_the_open_rows_are_run_again) {
     g_autoptr(Sandbox) sandbox = scripted_project(SCRIPTED_SUITE "    only: \"'{regex}'\"\n");
-    sandbox_write(sandbox, "times", "A 100\nB 260\n");
-    g_autoptr(cJSON) report = run_gate(sandbox, 1, "");
-    cr_expect_lt(json_number(find_row(report, "A", NULL), "rounds"),
+    sandbox_write(sandbox, "times", "A 100\nB 210\n");
+    g_autoptr(cJSON) report = run_gate(sandbox, 0, "--max-rounds 24");
+ cr_expect_lt(json_number(find_row(report, "A", NULL), "rounds"),
                  json_number(find_row(report, "B", NULL), "rounds"));
     assert_exits(0, sandbox, "grep -qFx 'base ^(BenchmarkB)$' ../runs");
 }

@@ -7,7 +7,7 @@
 enum { RUNS = 40 };
 
 typedef struct {
-    unsigned caught, called_unchanged, passed;
+    unsigned caught, called_unchanged, passed, failed;
     double sweeps; /* mean time spent, in rounds of the whole suite */
 } Outcomes;
 
@@ -18,6 +18,7 @@ static Outcomes play(Scenario scenario) {
         g_autoptr(Report) report = simulate_run(&scenario, random);
         outcomes.caught += report_at(report, 0)->verdict == VERDICT_REGRESSED;
         outcomes.called_unchanged += report_at(report, 0)->verdict == VERDICT_UNCHANGED;
+        outcomes.failed += report->outcome == OUTCOME_FAIL;
         outcomes.passed += report->outcome == OUTCOME_PASS;
         outcomes.sweeps += report->seconds / (2.0 * scenario.benchmarks) / RUNS;
     }
@@ -51,6 +52,14 @@ Test(schedule, a_failure_ends_the_run_early) {
     Outcomes outcomes = play((Scenario){20, 1000, NOISE_NORMAL, 0.2, .first_change = 2});
     cr_expect_eq(outcomes.caught, RUNS);
     cr_expect_lt(outcomes.sweeps, 45);
+}
+
+Test(schedule, a_suite_that_is_slower_throughout_fails_before_any_row_could) {
+    for (size_t group_size = 0; group_size <= 5; group_size += 5) {
+        Outcomes outcomes = play((Scenario){60, 12, NOISE_NORMAL, 0.18, 0.12, 0.12, group_size});
+        cr_expect_leq(outcomes.caught, RUNS * 0.1);
+        cr_expect_geq(outcomes.failed, RUNS * 0.85, "%u failed", outcomes.failed);
+    }
 }
 
 Test(schedule, a_slow_job_fails_in_three_rounds) {
