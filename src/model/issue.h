@@ -43,13 +43,15 @@ typedef enum {
     ISSUE_BASE_BROKEN,
     ISSUE_BASE_PARTLY_BROKEN,
     ISSUE_ROW_UNRELIABLE,
+    ISSUE_GATED_BY_HEAD,
+    ISSUE_FEW_ROUNDS,
 
     ISSUE_NOTE,
     ISSUE_DOUBT_ACCEPTED,
     ISSUE_SETTING_IDLE,
     ISSUE_UNMATCHED_HERE,
     ISSUE_IDLE_HERE,
-    ISSUE_GATED_BY_HEAD,
+
     ISSUE_FILTER_EMPTY,
     ISSUE_SUITE_SKIPPED,
     ISSUE_SUITE_RENAMED,
@@ -90,8 +92,8 @@ typedef struct {
         *sentence; /* with {suite}, {row}, {side}, {count} and {detail}; NULL if it is shown elsewhere */
     Effect effect;
     bool explains_no_rows; /* a suite with this issue need have none, nor gate any */
-    bool is_derived; /* report_decide finds it anew from the rest of the report */
- bool is_of_rows; /* it stands for a RowDoubt, which is accepted row by row */
+    bool is_derived;       /* report_decide finds it anew from the rest of the report */
+    bool is_of_rows;       /* it stands for a RowDoubt, which is accepted row by row */
 } IssueType;
 extern const IssueType issue_types[ISSUE_KIND_COUNT];
 

@@ -163,7 +163,8 @@ bool report_is_incomplete(const Report *report) {
     for (size_t i = 0; i < report->issues->len; i++) {
         IssueKind kind = issue_at(report->issues, i)->kind;
         Effect effect = issue_types[kind].effect;
-        bool was_measured = kind == ISSUE_NOTHING_GATED || kind == ISSUE_EARLIER_DOUBT;
+        bool was_measured = kind == ISSUE_NOTHING_GATED || kind == ISSUE_EARLIER_DOUBT ||
+                            kind == ISSUE_GATED_BY_HEAD || kind == ISSUE_FEW_ROUNDS;
         if (!was_measured && (effect == EFFECT_DOUBT || effect == EFFECT_EXCUSED_DOUBT))
             return true;
     }
