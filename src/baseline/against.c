@@ -101,6 +101,18 @@ static char *new_doubt(const Report *report, size_t known) {
     return NULL;
 }
 
+/* Building the base would only halve the rounds, so too few are no reason to. */
+static void note_few_rounds(Report *alone) {
+    for (size_t i = 0; i < alone->comparisons->len; i++) {
+        const Comparison *row = report_at(alone, i);
+        unsigned count = series_count(&row->series, SIDE_HEAD);
+        if (row->gated && series_is_speed(&row->series) && count > 0 && count < ROUNDS_TO_CLEAR) {
+            issues_add(alone->issues, &(Issue){ISSUE_FEW_ROUNDS});
+            return;
+        }
+    }
+}
+
 bool try_records(const BaselineContext *context, Trial *trial, GError **error) {
     Run *run = context->run;
     size_t known = run->issues->len;
@@ -112,6 +124,7 @@ bool try_records(const BaselineContext *context, Trial *trial, GError **error) {
         Stored like_base = {context->like_base, run->sides.plans[SIDE_HEAD]}, all = context_stored(context);
         reason = difference_in_rows(context, &like_base, trial->report);
         reason = reason ? reason : new_doubt(trial->report, known);
+        note_few_rounds(trial->report);
         g_autofree char *unsettled = baseline_judge(&like_base, trial->report);
         trial->fails_clearly = baseline_fails_clearly(&like_base, trial->report);
         baseline_fill_trends(&all, trial->report, NULL);

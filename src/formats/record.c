@@ -182,6 +182,8 @@ static bool read_field(const cJSON *field, RecordRow *row, const cJSON **values)
         return read_name(field, &row->id.stem);
     if (!strcmp(key, "parameters"))
         return (row->id.parameters = parameters_from_json(field)) != 0;
+    if (!strcmp(key, "parameter_list"))
+        return (row->id.parameter_list = g_intern_string(cJSON_GetStringValue(field))) != NULL;
     if (!strcmp(key, "rounding"))
         return (row->rounding = json_as_number(field)) >= 0;
     return strcmp(key, "was") != 0 || read_name(field, &row->was);

@@ -2,12 +2,13 @@
 
 #include "base/glob.h"
 #include "judge/rules.h"
+#include "model/parameters.h"
 
 /* What a rule found among a report's rows. */
 typedef struct {
     bool is_unknown; /* it could be about something that was not measured */
     bool has_row, has_unit;
-    bool has_settled_row; /* one that is gated, or that a rule chose to ignore */
+    bool has_settled_row; /* one that is or may come to be gated, or that a rule chose to ignore */
     bool has_aimless_row; /* one that would be gated if it had a direction */
     bool has_renamed, has_added;
 } Reach;
@@ -37,9 +38,21 @@ static bool may_be_about_unmeasured(const Report *report, const Rule *rule) {
     return false;
 }
 
+/* By either name of a renamed row, since the new one applies once the change is merged. */
 static bool selects_benchmark(const Rule *rule, const Series *series) {
-    return !rule->match || benchmark_matches(rule->match, series->id.suite, series->id.name) ||
-           (series->former_name && benchmark_matches(rule->match, series->former_suite, series->former_name));
+    return rule_applies(&(Rule){.match = rule->match}, series) ||
+           benchmark_matches(rule->match, series->id.suite, series->id.name);
+}
+
+/* A rule may name a parameter, to say that it is a result. */
+static bool names_parameter(const Rule *rule, const RowId *id) {
+    g_auto(GStrv) lines = parameters_split(id->parameter_list);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *key = parameter_key(*line);
+        if (g_ascii_strcasecmp(key, rule->metric) == 0)
+            return true;
+    }
+    return false;
 }
 
 static void reach_row(const Report *report, const Plan *plan, const Rule *rule, const Series *series,
@@ -52,12 +65,14 @@ static void reach_row(const Report *report, const Plan *plan, const Rule *rule, 
         return;
     /* A benchmark that does not run shows neither its metrics nor its cases. */
     reach->is_unknown |= status[SIDE_BASE] != STATUS_OK && status[SIDE_HEAD] != STATUS_OK;
-    if (rule->metric && !glob_matches_name(rule->metric, series->id.metric))
+    if (!rule_applies(&(Rule){.metric = rule->metric}, series)) {
+        reach->has_row |= series->id.parameter_list && names_parameter(rule, &series->id);
         return;
+    }
     RowRules rules = rules_for_row(plan, series);
     reach->has_row = true;
     reach->has_unit |= !rule->floor_unit || !*rule->floor_unit || same(rule->floor_unit, series->id.unit);
-    reach->has_settled_row |= rules.gated || rules.ignored;
+    reach->has_settled_row |= rules.gated || rules.ignored || series->role == ROLE_DERIVED;
     reach->has_aimless_row |= rules.better == BETTER_UNKNOWN && series->role != ROLE_DETAIL;
     reach->has_renamed |= series->former_name != NULL;
     reach->has_added |= series->status[SIDE_BASE] == STATUS_ABSENT;

@@ -36,6 +36,7 @@ RecordRow *record_add_row(Record *record, const RecordRow *row) {
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         if (*texts[i])
             *texts[i] = g_string_chunk_insert(record->strings, *texts[i]);
+    copy.id.parameter_list = g_intern_string(copy.id.parameter_list);
     copy.first_value = record->values->len;
     copy.value_count = 0;
     g_array_append_val(record->rows, copy);

@@ -41,6 +41,9 @@ Test(against_baseline, five_records_of_this_machine_clear_a_change) {
     cr_assert(!measures_base(sandbox, "sed -i s/100/101/ times", 0));
     assert_exits(0, sandbox, "benchgate report ../report.json");
     assert_contains(sandbox->out, "against baselines");
+    assert_contains(sandbox->out, "ran too few times");
+    assert_exits(0, sandbox, GATE " --max-rounds 14");
+    assert_contains(sandbox->out, "PASS");
 
     cr_assert(measures_base(sandbox, "sed -i 's/\"cpu\":.*/\"cpu\": \"EPYC 9V74\",/' ../store/*", 0));
     assert_reason(sandbox, "other hardware");
