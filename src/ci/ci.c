@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "ci/job.h"
 #include "ci/stages.h"
-#include "ci/target.h"
+#include "ci/status.h"
 #include "formats/report.h"
 #include "render/html.h"
 #include "render/terminal.h"
@@ -108,7 +108,7 @@ static int perform(CiJob *job, Target *target, GError **error) {
         publish_wait(job, target);
     if (job_does(job, CI_AUTHORIZE) && runs_code(job, target) && target_decides(target) &&
         !target->is_settling)
-        job_set_status(job, target->sha, STATE_PENDING, "Measuring", NULL);
+        status_set(job, target, STATE_PENDING, "Measuring");
     if (job->options->stage == CI_AUTHORIZE)
         return 0;
     switch (target->task) {
@@ -137,7 +137,7 @@ int ci_run(const CiOptions *options, GError **error) {
     if (!is_understood) {
         job_output(&job, "verdict", outcome_words[OUTCOME_ERROR]);
         if (options->stage != CI_MEASURE && target_decides(&target))
-            job_set_status(&job, target.sha, STATE_ERROR, problem->message, NULL);
+            status_set(&job, &target, STATE_ERROR, problem->message);
     }
     int status = is_understood ? perform(&job, &target, &problem) : CANNOT_JUDGE;
     if (!problem && options->stage == CI_PUBLISH)

@@ -174,13 +174,9 @@ static bool from_workflow_run(CiJob *job, Target *target, GError **error) {
     target->sha = g_strdup(github_commit(run, "head_sha"));
     bool is_held = same(conclusion, "action_required");
     bool has_ended = conclusion || same(json_string(job->event, "action"), "completed");
-    if (is_held || (!has_ended && job->options->stage != CI_PUBLISH)) {
-        if (job->is_repeated)
-            return target_rest(target, TASK_NONE,
-                               "That run may have ended since, so the status is left alone.");
+    if (is_held || (!has_ended && job->options->stage != CI_PUBLISH))
         return target_rest(target, TASK_WAIT,
                            is_held ? "Waiting for a maintainer to approve the workflow run" : "Measuring");
-    }
     target->task = TASK_GATE;
     Pull pull;
     if (!siblings_read(job, target, error))

@@ -148,14 +148,6 @@ void job_undelivered(CiJob *job, const char *what, const GError *problem) {
         fail(&job->undelivered, "could not %s: %s", what, problem->message);
 }
 
-bool job_set_status(CiJob *job, const char *commit, State state, const char *description, const char *url) {
-    g_autoptr(GError) problem = NULL;
-    CommitStatus status = {state, job->context, description, url ? url : job->run_url};
-    if (!github_set_status(job->github, commit, &status, &problem))
-        job_undelivered(job, "set the commit status", problem);
-    return !problem;
-}
-
 const cJSON *job_comments(CiJob *job, unsigned pull, GError **error) {
     if (!job->comments)
         job->comments = github_comments(job->github, (Thread){pull}, error);

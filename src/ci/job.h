@@ -70,9 +70,6 @@ void job_summarize(const CiJob *job, const char *markdown);
 /* Warns that GitHub did not take something, and remembers it. */
 void job_undelivered(CiJob *job, const char *what, const GError *problem);
 
-/* `url` may be NULL, for the run's. */
-bool job_set_status(CiJob *job, const char *commit, State state, const char *description, const char *url);
-
 /* The pull request's comments, read once; NULL with an error if they cannot be. */
 const cJSON *job_comments(CiJob *job, unsigned pull, GError **error);
 

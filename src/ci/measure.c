@@ -34,26 +34,30 @@ bool measure_request(const CiJob *job, const Target *target, RunOptions *request
            commit_fetch(target->base, error);
 }
 
-typedef enum { MERGE_UNWANTED, MERGE_WANTED, MERGE_FAILED_BEFORE } MergeNeed;
+typedef enum { MERGE_UNWANTED, MERGE_WANTED, MERGE_MAY_HAVE_FAILED } MergeNeed;
 
-/* A comment or a dispatch names no test merge, and a slowdown that only the merge has would turn green on the
- * bare head. */
+/* A comment or a dispatch names no test merge, and a push may name one that is out of date. But a slowdown
+ * that only the merge has would turn green on the bare head. */
 static MergeNeed merge_need(CiJob *job, Target *target) {
     g_auto(GateComment) gate_comment = {0};
-    if (!target->pull || !(job_is_for(job, "issue_comment") || job_is_for(job, "workflow_dispatch")))
+    if (!target->pull || target->merge ||
+        !(job_is_for(job, "issue_comment") || job_is_for(job, "workflow_dispatch") ||
+          job_is_for(job, "pull_request")))
         return MERGE_UNWANTED;
+    target_read_policy(job, target);
     if (!gate_comment_find(job, target, &gate_comment, NULL))
-        return MERGE_WANTED;
+        return MERGE_MAY_HAVE_FAILED;
     const PullState *saved = &gate_comment.saved;
     if (saved->is_of_merge && same(saved->sha, target->sha) && state_is_red(saved->state))
-        return MERGE_FAILED_BEFORE;
+        return MERGE_MAY_HAVE_FAILED;
     return pull_state_wants_merge(saved, target->is_approved) ? MERGE_WANTED : MERGE_UNWANTED;
 }
 
 /* Sets the target's merge and returns its base, or NULL. */
-static char *resume_merge(Target *target) {
+static char *resume_merge(const CiJob *job, Target *target) {
     g_autofree char *ref = g_strdup_printf("refs/pull/%u/merge", target->pull), *merge = origin_commit(ref);
-    g_auto(GStrv) parents = merge ? commit_parents(merge) : NULL;
+    bool was_refused = job_is_for(job, "pull_request") && same(merge, g_getenv("GITHUB_SHA"));
+    g_auto(GStrv) parents = merge && !was_refused ? commit_parents(merge) : NULL;
     if (!parents || g_strv_length(parents) != 2 || !same(parents[1], target->sha) ||
         !target_branch_has(target, parents[0]))
         return NULL;
@@ -62,8 +66,8 @@ static char *resume_merge(Target *target) {
 }
 
 /* A head that is not merged with the tip is compared with where it left the branch. */
-static char *base_to_measure(Target *target, bool resumes_merge, GError **error) {
-    char *resumed = resumes_merge ? resume_merge(target) : NULL;
+static char *base_to_measure(const CiJob *job, Target *target, bool resumes_merge, GError **error) {
+    char *resumed = resumes_merge ? resume_merge(job, target) : NULL;
     if (resumed)
         return resumed;
     if (!target->merge && !target->is_queued)
@@ -102,9 +106,10 @@ static Report *run_with_acceptance(CiJob *job, Target *target, const RunOptions 
 
 /* For a head that was measured without the target branch's later commits, since GitHub has no test merge. */
 static void allow_for_bare_head(Report *report, MergeNeed need) {
-    if (need == MERGE_FAILED_BEFORE && !report->blocking && report->outcome != OUTCOME_ERROR) {
+    if (need == MERGE_MAY_HAVE_FAILED && !report->blocking && report->outcome != OUTCOME_ERROR) {
         g_autoptr(GError) error = NULL;
-        fail(&error, "the test merge of this head failed, and there is no test merge now to try again; merge "
+        fail(&error, "the test merge of this head failed or its result cannot be read, and there is no test "
+                     "merge now to try again; merge "
                      "the target branch into the pull request");
         report_add_error(report, error);
         report_decide(report);
@@ -118,7 +123,7 @@ Report *measure_gate(CiJob *job, Target *target) {
     g_autoptr(GError) problem = NULL;
     MergeNeed need = merge_need(job, target);
     g_autofree char *base = measure_request(job, target, &request, &problem)
-                                ? base_to_measure(target, need != MERGE_UNWANTED, &problem)
+                                ? base_to_measure(job, target, need != MERGE_UNWANTED, &problem)
                                 : NULL;
     request.revisions[SIDE_BASE] = base;
     request.revisions[SIDE_HEAD] = target->merge ? target->merge : target->sha;

@@ -4,7 +4,7 @@
 
 #include "ci/gate_comment.h"
 #include "ci/job.h"
-#include "ci/target.h"
+#include "ci/status.h"
 #include "judge/outcome.h"
 #include "render/findings.h"
 #include "render/markdown.h"
@@ -45,18 +45,8 @@ static bool has_comment(const Target *target) {
     return target->pull && !target->is_queued;
 }
 
-/* A run that is started again by hand keeps its old number, and need not have measured again. */
-static bool is_outrun(const CiJob *job, const Draft *draft, const PullState *saved) {
-    if (!same(saved->sha, draft->target->sha) || saved->state == STATE_PENDING)
-        return false;
-    double ended_at = draft->report ? draft->report->ended_at : 0;
-    if (ended_at > 0 && (job->attempt > 1 || job->is_repeated))
-        return ended_at < saved->ended_at;
-    return job->run > 0 && saved->run > job->run;
-}
-
 static bool is_listed_with_its_head(CiJob *job, const Target *target) {
-    const cJSON *pulls = siblings_list(job, target), *item = NULL;
+    const cJSON *pulls = siblings_read(job, target, NULL) ? job->siblings : NULL, *item = NULL;
     cJSON_ArrayForEach(item, pulls) {
         Pull pull;
         if (sibling_shares_head(item, target, &pull) && pull.number == target->pull)
@@ -114,14 +104,23 @@ static bool write_comment(CiJob *job, const Draft *draft, GateComment *gate_comm
 static void deliver(CiJob *job, const Draft *draft, GateComment *gate_comment, State state,
                     const char *description) {
     const Target *target = draft->target;
-    if (gate_comment && is_outrun(job, draft, &gate_comment->saved)) {
-        job_say(job, "A later run has judged %.7s, and its result stands.", target->sha);
-        siblings_set_status(job, target, gate_comment->saved.state, gate_comment->saved.description,
-                            gate_comment->url);
-        return;
+    g_auto(StatusUpdate) update = {status_stamp(job, target, draft->report, state, description)};
+    /* Writing the comment replaces what it said. */
+    g_autofree char *said = gate_comment ? g_strdup(gate_comment->saved.description) : NULL;
+    g_autofree char *url = gate_comment ? g_strdup(gate_comment->url) : NULL;
+    Stamp commented;
+    if (gate_comment && stamp_of_comment(&gate_comment->saved, target->sha, target->pull, url, &commented)) {
+        commented.description = said;
+        update.commented = &commented;
     }
-    bool is_shown = gate_comment && write_comment(job, draft, gate_comment, state, description);
-    siblings_set_status(job, target, state, description, is_shown ? gate_comment->url : NULL);
+    const Stamp *standing = status_prepare(job, target, &update);
+    /* A later run that has not ended holds the status, but the comment may show this result meanwhile. */
+    bool is_newest =
+        standing == &update.own || (draft->report && standing->kind == STAMP_START &&
+                                    !(update.commented && stamp_outranks(&commented, &update.own)));
+    if (gate_comment && is_newest && write_comment(job, draft, gate_comment, state, description))
+        update.own.url = gate_comment->url;
+    status_send(job, target, &update);
 }
 
 /* Without the list, a new comment could be a second one, so none is written. */

@@ -21,13 +21,23 @@ bool target_rest(Target *target, Task task, const char *format, ...) {
     return true;
 }
 
+/* Just after the target has changed, GitHub's merge may still be the one with the old target. */
+static bool is_into_target(const CiJob *job, const Pull *pull, const char *parent) {
+    g_autofree char *tip = same(parent, pull->base) ? NULL : branch_tip(pull->branch);
+    if (!tip || same(tip, parent))
+        return true;
+    bool is_retargeted = json_object(json_object(job->event, "changes"), "base") && pull->base;
+    return commit_is_ancestor(parent, tip) && (!is_retargeted || commit_is_ancestor(pull->base, parent));
+}
+
 /* The event's base.sha can be older than the commit that GitHub merged into, and the merge can lag a push. */
-static void take_merge(const CiJob *job, Target *target) {
+static void take_merge(const CiJob *job, Target *target, const Pull *pull) {
     const char *merge = g_getenv("GITHUB_SHA");
     if (!job_is_for(job, "pull_request") || !is_whole_commit(merge))
         return;
     g_auto(GStrv) parents = commit_parents(merge);
-    if (!parents || g_strv_length(parents) != 2 || !same(parents[1], target->sha))
+    if (!parents || g_strv_length(parents) != 2 || !same(parents[1], target->sha) ||
+        !is_into_target(job, pull, parents[0]))
         return;
     target->merge = g_strdup(merge);
     target->base = g_strdup(parents[0]);
@@ -41,9 +51,9 @@ bool target_take_pull(const CiJob *job, Target *target, const Pull *pull, GError
     replace_string(&target->source, branch_label(pull->head_repository, pull->head_branch));
     if (!target->sha)
         target->sha = g_strdup(options->sha ? options->sha : pull->head);
-    take_merge(job, target);
+    take_merge(job, target, pull);
     if (!target->base)
-        target->base = options->base ? g_strdup(options->base) : branch_tip(pull->branch, pull->base);
+        target->base = options->base ? g_strdup(options->base) : branch_tip(pull->branch);
     return target->base || fail(error, "cannot find the target branch '%s' on origin", pull->branch);
 }
 
@@ -68,7 +78,7 @@ bool target_fetch_pull(const CiJob *job, Target *target, unsigned number, GError
 bool target_branch_has(const Target *target, const char *commit) {
     if (commit_is_ancestor(commit, target->base))
         return true;
-    g_autofree char *tip = target->branch ? branch_tip(target->branch, NULL) : NULL;
+    g_autofree char *tip = target->branch ? branch_tip(target->branch) : NULL;
     return tip && commit_is_ancestor(commit, tip);
 }
 

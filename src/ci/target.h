@@ -84,12 +84,10 @@ bool refuse_fork(const CiJob *job, GError **error);
 /* Fills the job's `siblings`, once, with the open pull requests from the target's `source`, if it has one. */
 bool siblings_read(CiJob *job, const Target *target, GError **error);
 
-/* The same list, or NULL. If it cannot be read, that is a warning and it is empty. */
-const cJSON *siblings_list(CiJob *job, const Target *target);
-
 /* Whether an item of that list is open, with the target's commit as its head. Fills `pull`. */
 bool sibling_shares_head(const cJSON *item, const Target *target, Pull *pull);
 
-/* Sets the status of the target's commit. A success gives way to another pull request's failure there. */
+/* Gives the result that the gate's comment shows a new state, unless a later run has taken the commit up.
+ * False if the status neither shows it nor is going to. */
 bool siblings_set_status(CiJob *job, const Target *target, State state, const char *description,
                          const char *url);

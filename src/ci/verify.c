@@ -25,6 +25,12 @@ static bool check_commits(const Target *target, const Report *part, GError **err
     const char *head = part->revisions[SIDE_HEAD].commit, *base = part->revisions[SIDE_BASE].commit;
     if (!is_about_head(target, head, base))
         return fail(error, "the report is for commit %.7s, not %.7s", head ? head : "unknown", target->sha);
+    const char *branch = part->ended_at > 0 ? part->revisions[SIDE_BASE].label : NULL;
+    if (part->outcome != OUTCOME_ERROR && branch && target->branch && !same(branch, target->branch))
+        return fail(
+            error,
+            "the report compares with another branch than the present target, %s; comment '/benchgate run'",
+            target->branch);
     if (part->outcome != OUTCOME_ERROR && !is_fair_base(target, base))
         return fail(error, "the report compares with commit %.7s, which is not this change's base",
                     base ? base : "unknown");

@@ -49,12 +49,22 @@ char *origin_tag(const char *dir, const char *name) {
     return g_strndup(last, strcspn(last, "\t"));
 }
 
-char *branch_tip(const char *branch, const char *otherwise) {
+GStrv origin_commits(const char *pattern) {
+    g_autofree char *listed = git_output(NULL, NULL, "ls-remote", "origin", pattern, NULL);
+    g_autoptr(GStrvBuilder) commits = g_strv_builder_new();
+    for (char *rest = listed, *line; (line = strsep(&rest, "\n"));) {
+        const char *commit = strsep(&line, "\t");
+        if (is_commit_id(commit))
+            g_strv_builder_add(commits, commit);
+    }
+    return g_strv_builder_end(commits);
+}
+
+char *branch_tip(const char *branch) {
     g_autofree char *ref = g_strconcat("refs/heads/", branch, NULL);
     g_autofree char *tracking = g_strconcat("refs/remotes/origin/", branch, NULL);
     char *tip = origin_commit(ref);
-    tip = tip ? tip : git_resolve(NULL, tracking, NULL);
-    return tip ? tip : g_strdup(otherwise);
+    return tip ? tip : git_resolve(NULL, tracking, NULL);
 }
 
 static bool deepen(const char *a, const char *b, unsigned commits, GError **error) {

@@ -13,8 +13,11 @@ GStrv commit_parents(const char *commit);
 char *origin_commit(const char *ref);
 char *origin_tag(const char *dir, const char *name);
 
-/* The branch's tip on origin; failing that as last fetched, or else `otherwise`, which may be NULL. */
-char *branch_tip(const char *branch, const char *otherwise);
+/* The commits of the refs on origin that match a glob. Never NULL. */
+GStrv origin_commits(const char *pattern);
+
+/* The branch's tip on origin; failing that as last fetched, or else NULL. */
+char *branch_tip(const char *branch);
 
 /* Deepens the clone until there is one. */
 char *commits_merge_base(const char *a, const char *b, GError **error);

@@ -57,8 +57,8 @@ char *branch_label(const cJSON *repository, const char *branch) {
 }
 
 cJSON *github_pulls_from(GitHub *github, const char *label, GError **error) {
-    g_autofree char *encoded = g_uri_escape_string(label, NULL, false);
-    g_autofree char *path = g_strconcat("/pulls?state=open&head=", encoded, NULL);
+    g_autofree char *encoded = label ? g_uri_escape_string(label, NULL, false) : NULL;
+    g_autofree char *path = g_strconcat("/pulls?state=open", label ? "&head=" : "", encoded, NULL);
     return github_list(github, path, error);
 }
 
@@ -100,6 +100,22 @@ bool github_set_status(GitHub *github, const char *commit, const CommitStatus *s
         json_add_string(body, "target_url", status->url);
     g_autoptr(cJSON) answer = github_call(github, &(Call){"POST", path, body}, error);
     return answer != NULL;
+}
+
+cJSON *github_statuses(GitHub *github, const char *commit, GError **error) {
+    g_autofree char *path = g_strdup_printf("/commits/%s/statuses", commit);
+    return github_list(github, path, error);
+}
+
+cJSON *github_get_run(GitHub *github, gint64 run, GError **error) {
+    g_autofree char *path = g_strdup_printf("/actions/runs/%" G_GINT64_FORMAT, run);
+    return github_call(github, &(Call){"GET", path}, error);
+}
+
+cJSON *github_branch_rules(GitHub *github, const char *branch, GError **error) {
+    g_autofree char *encoded = g_uri_escape_string(branch, "/", false);
+    g_autofree char *path = g_strconcat("/rules/branches/", encoded, NULL);
+    return github_list(github, path, error);
 }
 
 static char *thread_path(Thread thread) {

@@ -66,7 +66,8 @@ cJSON *github_get_pull(GitHub *github, unsigned number, GError **error);
 /* "OWNER:BRANCH", or NULL if either is unknown. */
 char *branch_label(const cJSON *repository, const char *branch);
 
-/* Open pull requests from the branch with that label. Some servers ignore it, so check what comes back. */
+/* Open pull requests from the branch with that label, or all of them for NULL. Some servers ignore it, so
+ * check what comes back. */
 cJSON *github_pulls_from(GitHub *github, const char *label, GError **error);
 
 cJSON *github_pulls_with_commit(GitHub *github, const char *commit, GError **error);
@@ -88,6 +89,14 @@ typedef struct {
 } CommitStatus;
 
 bool github_set_status(GitHub *github, const char *commit, const CommitStatus *status, GError **error);
+
+/* Of every context, newest first. */
+cJSON *github_statuses(GitHub *github, const char *commit, GError **error);
+
+cJSON *github_get_run(GitHub *github, gint64 run, GError **error);
+
+/* The rules that rulesets give the branch. */
+cJSON *github_branch_rules(GitHub *github, const char *branch, GError **error);
 
 /* A pull request's conversation, or with `commit` set, the comments on that commit. */
 typedef struct {

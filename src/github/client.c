@@ -21,6 +21,7 @@ struct GitHub {
     double timeout;
     double limited_until; /* by clock_seconds */
     bool is_silent;       /* the last call got no answer, so the next is tried only once */
+    bool is_unversioned;  /* the API's version has been retired, so its oldest living one serves */
 };
 
 typedef struct {
@@ -78,7 +79,8 @@ static bool is_own_server(const GitHub *github, const char *url) {
 
 static struct curl_slist *headers_for(const GitHub *github, const char *url, bool has_body) {
     struct curl_slist *headers = curl_slist_append(NULL, "Accept: application/vnd.github+json");
-    headers = curl_slist_append(headers, "X-GitHub-Api-Version: 2022-11-28");
+    if (!github->is_unversioned)
+        headers = curl_slist_append(headers, "X-GitHub-Api-Version: 2022-11-28");
     headers = curl_slist_append(headers, "Expect:");
     if (has_body)
         headers = curl_slist_append(headers, "Content-Type: application/json");
@@ -245,6 +247,10 @@ static bool send_patiently(GitHub *github, const Call *call, const char *url, Ht
         g_usleep(fmax(0, wait) * G_USEC_PER_SEC);
         g_autoptr(GError) problem = NULL;
         bool is_answered = follow(github, call, url, response, &problem);
+        if (response->status == 410 && !github->is_unversioned) {
+            github->is_unversioned = true;
+            is_answered = follow(github, call, url, response, &problem);
+        }
         github->is_silent &= !is_answered;
         if (response->status / 100 == 2)
             return true;
@@ -271,14 +277,14 @@ cJSON *github_call(GitHub *github, const Call *call, GError **error) {
     return answer ? answer : cJSON_CreateObject();
 }
 
-static char *next_page(const char *url, const HttpResponse *response) {
+/* As the answer gives it, or NULL. */
+static char *next_page(const HttpResponse *response) {
     const char *links = g_hash_table_lookup(response->headers, "link");
     g_autoptr(GRegex) next = g_regex_new("<([^>]*)>[^<]*;\\s*rel=\"?next\\b", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!links || !g_regex_match(next, links, 0, &match))
         return NULL;
-    g_autofree char *reference = g_match_info_fetch(match, 1);
-    return resolve_address(url, reference);
+    return g_match_info_fetch(match, 1);
 }
 
 /* Moves a page's items to `items`, and `url` on to the next page or to NULL. */
@@ -293,8 +299,9 @@ static bool read_page(GitHub *github, const Call *call, char **url, cJSON *items
         return give_up(github, call, response.status, "the answer is not a JSON list", error);
     while (page->child)
         cJSON_AddItemToArray(items, cJSON_DetachItemViaPointer(page, page->child));
-    replace_string(url, next_page(*url, &response));
-    return true;
+    g_autofree char *next = next_page(&response);
+    replace_string(url, resolve_address(*url, next));
+    return *url || !next || give_up(github, call, 400, "the link to the next page is no address", error);
 }
 
 cJSON *github_list(GitHub *github, const char *path, GError **error) {

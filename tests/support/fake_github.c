@@ -135,16 +135,39 @@ static void set_status(const Visit *visit) {
     reply(visit, 201, status);
 }
 
+static void list_statuses(const Visit *visit) {
+    g_autoptr(cJSON) items = cJSON_CreateArray();
+    for (int i = cJSON_GetArraySize(visit->github->statuses); i-- > 0;) {
+        const cJSON *status = cJSON_GetArrayItem(visit->github->statuses, i);
+        if (same(json_string(status, "sha"), visit->word))
+            cJSON_AddItemToArray(items, cJSON_Duplicate(status, true));
+    }
+    reply(visit, 200, items);
+}
+
+static void list_rules(const Visit *visit) {
+    g_autoptr(cJSON) rules = cJSON_CreateArray();
+    if (visit->github->grouping) {
+        cJSON *rule = json_add_object(rules, NULL);
+        json_add_string(rule, "type", "merge_queue");
+        json_add_string(json_add_object(rule, "parameters"), "grouping_strategy", visit->github->grouping);
+    }
+    reply(visit, 200, rules);
+}
+
 static void get_pull(const Visit *visit) {
-    if (visit->github->pull)
-        reply(visit, 200, visit->github->pull);
+    const cJSON *pull = same(visit->word, "7") ? visit->github->pull : visit->github->sibling;
+    if (pull)
+        reply(visit, 200, pull);
 }
 
 /* It ignores the filter, as some servers do. */
 static void list_pulls(const Visit *visit) {
     g_autoptr(cJSON) pulls = cJSON_CreateArray();
-    cJSON_AddItemToArray(pulls, cJSON_Duplicate(visit->github->sibling, true));
-    cJSON_AddItemToArray(pulls, cJSON_Duplicate(visit->github->pull, true));
+    if (!visit->github->finds_no_label || !strstr(visit->path, "head=")) {
+        cJSON_AddItemToArray(pulls, cJSON_Duplicate(visit->github->sibling, true));
+        cJSON_AddItemToArray(pulls, cJSON_Duplicate(visit->github->pull, true));
+    }
     reply(visit, 200, pulls);
 }
 
@@ -166,7 +189,9 @@ static void route(Visit visit, const char *line) {
         {"^DELETE /issues/comments/(\\d+)$", delete_comment},
         {"^POST /issues/comments/(\\d+)/reactions$", react},
         {"^POST /statuses/([0-9a-f]{40})$", set_status},
-        {"^GET /pulls/(7)$", get_pull},
+        {"^GET /commits/(\\w+)/statuses\\?", list_statuses},
+        {"^GET /rules/branches/", list_rules},
+        {"^GET /pulls/([78])$", get_pull},
         {"^GET (/commits/\\w+)?/pulls\\?", list_pulls},
         {"^GET /collaborators/([^/]+)/permission$", get_permission},
     };
@@ -206,9 +231,13 @@ static void serve_faithfully(const Visit *visit, const Exchange *request, const 
     g_autofree char *bearer = g_strconcat("Bearer ", github->token, NULL);
     if (!has_header(request, "User-Agent", "") ||
         !has_header(request, "Accept", "application/vnd.github+json") ||
-        !has_header(request, "X-GitHub-Api-Version", "2022-11-28") ||
+        (!github->is_version_retired && !has_header(request, "X-GitHub-Api-Version", "2022-11-28")) ||
         (*request->body && !has_header(request, "Content-Type", "application/json"))) {
         refuse(visit, 400, "A header is missing");
+    } else if (github->is_version_retired && has_header(request, "X-GitHub-Api-Version", "")) {
+        refuse(visit, 410, "Gone");
+    } else if (github->refused && g_regex_match_simple(github->refused, line, 0, 0)) {
+        refuse(visit, 403, "Forbidden");
     } else if (!has_header(request, "Authorization", bearer)) {
         refuse(visit, 401, "Bad credentials");
     } else if (github->is_renamed && g_str_has_prefix(request->target, BY_NAME)) {

@@ -30,6 +30,10 @@ typedef struct {
     GPtrArray *requests; /* "POST /statuses/SHA" */
 
     Fault fault;
+    const char *refused;  /* a regex for the requests that get a 403, or NULL */
+    const char *grouping; /* of the merge queue, or NULL if no ruleset has one */
+    bool finds_no_label;  /* as for a fork that has its parent's owner */
+    bool is_version_retired;
     bool is_read_only;
     bool is_renamed; /* it redirects to /repositories/1 */
     size_t most_body_bytes;
