@@ -1,7 +1,6 @@
 #include "bisect/bisect.h"
 
 #include "base/text.h"
-#include "bisect/search.h"
 #include "bisect/state.h"
 #include "git/git.h"
 #include "judge/judge.h"
@@ -245,6 +244,8 @@ static void note_doubts(BisectState *state, char *const *line, const Search *sea
 static bool search_line(BisectState *state, char *const *line, const GPtrArray *rows, GError **error) {
     g_autoptr(GPtrArray) searches =
         search_rows(state, line, rows, state->ends.policy->false_alarm_rate / rows->len, error);
+    for (size_t i = 0; searches && i < rows->len; i++)
+        reverts_settle(state, line, searches->pdata[i]);
     for (size_t commit = 1; searches && line[commit]; commit++)
         if (!report_commit(state, line, commit, rows, searches, error))
             return false;

@@ -67,6 +67,7 @@ bool journal_open(BisectState *state, bool starts_afresh, GError **error) {
     state->lock = -1;
     state->journal = g_ptr_array_new_with_free_func((GDestroyNotify)report_free);
     state->selectors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    state->undoings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     state->shares_harness = state->ends.policy->harness != NULL;
     g_autofree char *root = workspace_root(state->ends.repo, error);
     if (!root || !take_lock(state, root, error))
@@ -91,6 +92,7 @@ void journal_close(BisectState *state, bool has_finished) {
     g_free(state->journal_folder);
     g_ptr_array_unref(state->journal);
     g_hash_table_unref(state->selectors);
+    g_hash_table_unref(state->undoings);
     if (state->lock >= 0)
         close(state->lock);
 }

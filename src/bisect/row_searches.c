@@ -1,7 +1,6 @@
 /* Searches for several rows at once, measuring together those that want the same pair of commits. */
 #include "bisect/state.h"
 
-#include "bisect/search.h"
 #include "judge/judge.h"
 
 typedef struct {
@@ -58,7 +57,11 @@ static void feed(const RowSearches *all, const Report *report) {
 static bool choose_probe(const RowSearches *all, Probe *chosen, GPtrArray *askers) {
     for (size_t i = 0; i < all->rows->len; i++) {
         Probe probe;
-        if (!search_next(all->searches->pdata[i], &probe))
+        Search *search = all->searches->pdata[i];
+        bool asks = search_next(search, &probe);
+        while (!asks && reverts_suspect(all->state, all->line, search))
+            asks = search_next(search, &probe);
+        if (!asks)
             continue;
         if (askers->len == 0 || probe.high - probe.low > chosen->high - chosen->low) {
             g_ptr_array_set_size(askers, 0);

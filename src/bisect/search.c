@@ -139,6 +139,7 @@ Search *search_new(size_t last, SearchOptions options) {
         .options = options,
         .last = last,
         .is_skipped = g_new0(bool, last + 1),
+        .is_suspect = g_new0(bool, last + 1),
         .pairs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pair_free),
         .steps = g_array_new(false, false, sizeof(CommitRange)),
         .doubts = g_array_new(false, false, sizeof(CommitRange)),
@@ -150,6 +151,7 @@ void search_free(Search *search) {
     if (!search)
         return;
     g_free(search->is_skipped);
+    g_free(search->is_suspect);
     g_hash_table_unref(search->pairs);
     g_array_unref(search->steps);
     g_array_unref(search->doubts);
@@ -160,12 +162,12 @@ static gpointer key_of(const Search *search, size_t low, size_t high) {
     return GSIZE_TO_POINTER(low * (search->last + 1) + high);
 }
 
-static CommitPair *pair_between(const Search *search, size_t low, size_t high) {
+CommitPair *search_pair(const Search *search, size_t low, size_t high) {
     return g_hash_table_lookup(search->pairs, key_of(search, low, high));
 }
 
 void search_add(Search *search, size_t low, size_t high, const Series *batch, double seconds) {
-    CommitPair *pair = pair_between(search, low, high);
+    CommitPair *pair = search_pair(search, low, high);
     if (!pair)
         g_hash_table_insert(search->pairs, key_of(search, low, high), pair = pair_new(batch));
     pair_add(pair, batch, seconds, search->options.rules, search->options.rate);
@@ -176,10 +178,16 @@ void search_skip(Search *search, size_t commit) {
     search->is_skipped[commit] = true;
 }
 
+bool search_suspect(Search *search, size_t commit) {
+    bool is_new = !search->is_suspect[commit];
+    search->is_suspect[commit] = true;
+    return is_new;
+}
+
 /* Asks for another batch, unless the pair has had its allowance. */
 static void ask(Walk *walk, size_t low, size_t high, Effort effort) {
     const Search *search = walk->search;
-    const CommitPair *pair = pair_between(search, low, high);
+    const CommitPair *pair = search_pair(search, low, high);
     double had = pair ? series_count(&pair->series, SIDE_HEAD) : 0;
     double room = search->options.max_rounds ? effort.allowance * search->options.max_rounds - had : INFINITY;
     if (pair && pair->seconds > 0)
@@ -192,7 +200,7 @@ static void ask(Walk *walk, size_t low, size_t high, Effort effort) {
 }
 
 static PairShape shape_of(Walk *walk, size_t low, size_t high, Effort effort) {
-    const CommitPair *pair = pair_between(walk->search, low, high);
+    const CommitPair *pair = search_pair(walk->search, low, high);
     PairShape shape =
         pair ? pair_shape(pair, movement_needed * walk->search->options.rows, effort.flatness) : PAIR_UNCLEAR;
     if (shape == PAIR_UNCLEAR)
@@ -202,7 +210,7 @@ static PairShape shape_of(Walk *walk, size_t low, size_t high, Effort effort) {
 
 /* Whether the pair differs by more than the threshold. A fix is not worth an unusual effort. */
 static Verdict confirm(Walk *walk, size_t low, size_t high) {
-    const CommitPair *pair = pair_between(walk->search, low, high);
+    const CommitPair *pair = search_pair(walk->search, low, high);
     if (pair && (pair->verdict == VERDICT_REGRESSED || pair->verdict == VERDICT_IMPROVED))
         return pair->verdict;
     if (pair && pair->is_small && pair->centre >= -pair->limit)
@@ -224,7 +232,7 @@ static size_t choose_split(const Search *search, size_t low, size_t high) {
     static const size_t sixty_fourths[] = {32, 16, 48, 8, 56, 24, 40, 4, 60, 2, 62, 0, 64};
     for (size_t i = 0; high - low > 1 && i < G_N_ELEMENTS(sixty_fourths); i++) {
         size_t commit = CLAMP(low + (high - low) * sixty_fourths[i] / 64, low + 1, high - 1);
-        bool is_hopeless = i > 0 && high - low > SHORT_RANGE && !pair_between(search, low, commit) &&
+        bool is_hopeless = i > 0 && high - low > SHORT_RANGE && !search_pair(search, low, commit) &&
                            has_skipped(search, low, commit) && has_skipped(search, commit, high);
         if (!search->is_skipped[commit] && !is_hopeless)
             return commit;
@@ -232,8 +240,18 @@ static size_t choose_split(const Search *search, size_t low, size_t high) {
     return 0;
 }
 
+/* The commit that parts the range's first suspect from what follows it, or else from its parent; or 0. */
+static size_t split_at_suspect(const Search *search, size_t low, size_t high) {
+    for (size_t commit = low + 1; high - low > 1 && commit <= high; commit++) {
+        size_t split = MIN(commit, high - 1);
+        if (search->is_suspect[commit])
+            return search->is_skipped[split] ? choose_split(search, low, high) : split;
+    }
+    return 0;
+}
+
 static void record(Walk *walk, GArray *list, size_t low, size_t high, StepKind kind) {
-    g_array_append_val(list, ((CommitRange){low, high, kind, pair_between(walk->search, low, high)}));
+    g_array_append_val(list, ((CommitRange){low, high, kind, search_pair(walk->search, low, high)}));
 }
 
 /* Names the range itself, when no part of it has been named. Doubts from `first_doubt` on lie inside it. */
@@ -251,7 +269,7 @@ static RangeResult settle(Walk *walk, size_t low, size_t high, StepKind kind, si
 }
 
 static bool leans(const Walk *walk, size_t low, size_t high) {
-    const CommitPair *pair = pair_between(walk->search, low, high);
+    const CommitPair *pair = search_pair(walk->search, low, high);
     return pair && fabs(pair->centre) > pair->limit / 2;
 }
 
@@ -273,10 +291,13 @@ static RangeResult explore(Walk *walk, size_t low, size_t high, PairShape shape)
     if (walk->waits)
         return (RangeResult){0};
     if (shape != PAIR_MOVED && !(is_long && split)) {
-        const CommitPair *pair = pair_between(search, low, high);
+        const CommitPair *pair = search_pair(search, low, high);
         bool is_open = shape == PAIR_UNCLEAR && !pair->is_small;
         StepKind kind = high - low == 1 ? STEP_CULPRIT : STEP_NOISY;
-        return is_open ? settle(walk, low, high, kind, first_doubt) : (RangeResult){0};
+        if (is_open)
+            return settle(walk, low, high, kind, first_doubt);
+        if (!(split = split_at_suspect(search, low, high)))
+            return (RangeResult){0};
     }
     if (!split)
         return settle(walk, low, high, high - low == 1 ? STEP_CULPRIT : STEP_BROKEN, first_doubt);
@@ -291,7 +312,7 @@ static RangeResult explore(Walk *walk, size_t low, size_t high, PairShape shape)
         found.has_better |= part.has_better;
         found.is_noisy |= part.is_noisy;
     }
-    const CommitPair *pair = pair_between(search, low, high);
+    const CommitPair *pair = search_pair(search, low, high);
     bool is_worse = !pair || pair->centre > 0;
     if (walk->waits || shape != PAIR_MOVED || found.has_worse || (found.has_better && !is_worse))
         return found;
@@ -301,10 +322,26 @@ static RangeResult explore(Walk *walk, size_t low, size_t high, PairShape shape)
     return whole;
 }
 
+/* A fix and a new slowdown side by side would leave the last culprit blamed for what is no longer its own.
+ * Where few commits follow it, each can be measured. */
+static bool suspect_short_tail(Search *search) {
+    size_t culprit = 0;
+    for (size_t i = 0; i < search->steps->len; i++)
+        if (g_array_index(search->steps, CommitRange, i).kind != STEP_FIX)
+            culprit = g_array_index(search->steps, CommitRange, i).high;
+    bool is_new = false;
+    for (size_t commit = culprit + 1;
+         culprit && search->last - culprit <= SHORT_RANGE && commit <= search->last; commit++)
+        is_new |= search_suspect(search, commit);
+    return is_new;
+}
+
 bool search_next(Search *search, Probe *probe) {
-    g_array_set_size(search->steps, 0);
-    g_array_set_size(search->doubts, 0);
     Walk walk = {search, probe};
-    explore(&walk, 0, search->last, PAIR_MOVED);
+    do {
+        g_array_set_size(search->steps, 0);
+        g_array_set_size(search->doubts, 0);
+        explore(&walk, 0, search->last, PAIR_MOVED);
+    } while (!walk.waits && suspect_short_tail(search));
     return walk.waits;
 }

@@ -47,7 +47,7 @@ typedef struct {
 typedef struct {
     SearchOptions options;
     size_t last; /* the bad commit */
-    bool *is_skipped;
+    bool *is_skipped, *is_suspect;
     GHashTable *pairs;
     double round_seconds; /* as last seen */
 
@@ -67,3 +67,10 @@ void search_add(Search *search, size_t low, size_t high, const Series *batch, do
 
 /* The commit, which is neither end of the line, cannot be measured. */
 void search_skip(Search *search, size_t commit);
+
+/* The commit is to be compared with its parent even inside a stretch whose ends are alike. False if it was
+ * already. */
+bool search_suspect(Search *search, size_t commit);
+
+/* NULL if the two have not been compared. */
+CommitPair *search_pair(const Search *search, size_t low, size_t high);

@@ -1,6 +1,7 @@
 /* What the parts of a bisection share. */
 #pragma once
 
+#include "bisect/search.h"
 #include "build/leftovers.h"
 #include "gate/run.h"
 #include "model/bisection.h"
@@ -19,6 +20,7 @@ typedef struct {
     bool shares_harness;   /* the bad commit's `harness` files are laid over every commit */
     GHashTable *suites;    /* if set, only the suites that it names are built */
     GHashTable *selectors; /* as in RunOptions */
+    GHashTable *undoings;  /* what git_find_undoings has said */
     double largest_build;  /* in bytes of disk */
 } BisectState;
 
@@ -48,3 +50,9 @@ bool commits_differ_in_method(const BisectState *state, const char *before, cons
  * end of the line cannot be measured, the error is ERROR_NO_RESULTS. */
 GPtrArray *search_rows(BisectState *state, char *const *line, const GPtrArray *rows, double rate,
                        GError **error);
+
+/* For a search that is over: has it look at the commits that may undo its steps. False if it already has. */
+bool reverts_suspect(BisectState *state, char *const *line, Search *search);
+
+/* Then takes out the steps that were undone, with a note for each. */
+void reverts_settle(BisectState *state, char *const *line, Search *search);

@@ -65,6 +65,34 @@ Test(bisect, follows_each_row_to_its_own_commit_or_range) {
     assert_contains(sandbox->out, "no worse");
 }
 
+#define TWO_PARTS "suites: [{run: 'echo BenchmarkA 1 $(($(cat lexer) + $(cat parser))).000 ns/op'}]"
+
+static Sandbox *two_parts(unsigned count, const char *changes) {
+    Sandbox *sandbox = scripted_project(TWO_PARTS);
+    assert_exits(0, sandbox, "echo 100 | tee lexer >parser; git add .; git commit -qm parts");
+    add_commits(sandbox, count, changes);
+    return sandbox;
+}
+
+Test(bisect, blames_the_slowdown_that_stays_and_not_the_one_that_was_undone) {
+    g_autoptr(Sandbox) sandbox =
+        two_parts(24, "2) echo 200 >lexer;; 14) echo 100 >lexer;; 15) echo 200 >parser;;");
+    expect_bisection(sandbox, "", "fix 14 A -33%, culprit 15 A +50%");
+    assert_contains(sandbox->out, "undid it");
+}
+
+Test(bisect, a_slowdown_that_is_offset_elsewhere_or_rewritten_is_still_blamed) {
+    g_autoptr(Sandbox) sandbox = two_parts(
+        4, "1) echo 200 >lexer;; 2) echo 150 + 50 >lexer;; 3) echo 0 >parser;; 4) echo 50 >parser;;");
+    expect_bisection(sandbox, "", "culprit 1 A +50%, fix 3 A -33%, culprit 4 A +25%");
+}
+
+Test(bisect, a_revert_that_wins_nothing_back_takes_the_blame) {
+    g_autoptr(Sandbox) sandbox = two_parts(4, "1) echo 200 >lexer;; 3) echo 100 >lexer; echo 200 >parser;;");
+    expect_bisection(sandbox, "", "culprit 3 A +50%");
+    assert_contains(sandbox->out, "without winning its time back");
+}
+
 Test(bisect, resumes_without_building_or_measuring_again) {
     g_autoptr(Sandbox) sandbox = scripted_project(
         "build: git log -1 --format=%s >>$ROOT/builds; if test -e stop && mkdir $ROOT/stopped; then "

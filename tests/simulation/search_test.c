@@ -102,7 +102,7 @@ Test(search, two_steps_with_a_partial_fix_between_and_a_broken_commit) {
         score_search(&(MadeUpHistory){levels, SHORT - 1, 0.03, trace}, culprits, 2, random, &score);
     }
     expect_score(&score, "850, 1400, 900, 3000");
-    cr_expect_leq(score.most_built, 24);
+    cr_expect_leq(score.most_built, 28);
 }
 
 Test(search, hopeless_noise_names_no_innocent_commit) {
@@ -155,6 +155,11 @@ Test(search, finds_a_slowdown_that_was_undone_in_full_if_it_lasted) {
     set_from(levels, 11, SHORT, 1);
     set_from(levels, 50, SHORT, 1.2);
     expect_steps((MadeUpHistory){levels, SHORT - 1, 0.01}, "culprit 3, fix 11, culprit 50");
+}
+
+Test(search, finds_a_fix_and_a_new_slowdown_that_cancel_out_after_the_culprit) {
+    expect_steps((MadeUpHistory){(double[]){1, 1, 1.5, 1.5, 1.5, 1, 1.5, 1.5, 1.5}, 8, 0.01},
+                 "culprit 2, fix 5, culprit 6");
 }
 
 Test(search, counts_that_start_at_zero) {
