@@ -132,9 +132,6 @@ static void finish_draft(const InitRequest *request, Plan *plan, InitOutcome *ou
     if (plan->share)
         notes_add(outcome->notes, "The workflows must put the shared files in place: add a step where they "
                                   "say to set up the toolchain.");
-    for (size_t i = 0; i < plan->suites->len; i++)
-        if (((const Suite *)plan->suites->pdata[i])->needs_gpu)
-            notes_add(outcome->notes, "The suite needs a GPU: change `runs-on` in the jobs that measure.");
     if (request->skips_trial && request->flags->command && !request->flags->format)
         notes_add(outcome->notes, "If the command prints no results, add `format: time` to its suite.");
 }
@@ -148,7 +145,24 @@ static char *config_text(const Plan *plan, const char *action) {
     return g_strconcat(g_str_has_prefix(action, ACTION_PLACEHOLDER "@") ? "" : schema, settings, NULL);
 }
 
-static bool check_own_config(const Setup *setup, GError **error) {
+/* A machine with a GPU is self-hosted, and only the comment layout keeps a fork's code off it until that is
+ * approved. */
+static void fit_layout(Setup *setup, const Plan *plan) {
+    const Layout *guarded = layout_find("comment", NULL);
+    for (size_t i = 0; i < plan->suites->len; i++) {
+        if (!((const Suite *)plan->suites->pdata[i])->needs_gpu)
+            continue;
+        if (!setup->request->layout && !must_keep(setup, GATE_PATH))
+            setup->layout = guarded;
+        notes_add(setup->outcome->notes, "The suite needs a GPU: %s.",
+                  setup->layout == guarded
+                      ? "give `runs-on` in the job that measures your runner's labels"
+                      : "before you point `runs-on` at a runner of your own, use `--workflow comment`, "
+                        "which runs no pull request there until a maintainer approves it");
+    }
+}
+
+static bool check_own_config(Setup *setup, GError **error) {
     const InitRequest *request = setup->request;
     if (request->flags->command || request->share || request->flags->threshold || request->flags->budget)
         return fail(error, "there is a %s already; edit it, or replace it with --force", CONFIG_NAME);
@@ -157,6 +171,8 @@ static bool check_own_config(const Setup *setup, GError **error) {
     g_autoptr(Plan) plan = text ? config_parse(CONFIG_NAME, text, error) : NULL;
     if (plan && plan->suites->len == 0)
         return fail(error, "%s lists no suites; add one, or replace it with --force", CONFIG_NAME);
+    if (plan)
+        fit_layout(setup, plan);
     return plan && (request->skips_trial || init_try_config(request, text, setup->outcome, error));
 }
 
@@ -236,7 +252,9 @@ bool init_run(const InitRequest *request, InitOutcome *outcome, GError **error) 
         return check_own_config(&setup, error) && write_files(&setup, NULL, action, error);
     g_autoptr(Draft) draft =
         (request->flags->command ? draft_from_command : draft_from_detect)(&setup, error);
-    if (draft)
-        finish_draft(request, draft->plan, outcome);
-    return draft && write_files(&setup, draft, action, error);
+    if (!draft)
+        return false;
+    finish_draft(request, draft->plan, outcome);
+    fit_layout(&setup, draft->plan);
+    return write_files(&setup, draft, action, error);
 }

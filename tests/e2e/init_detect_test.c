@@ -15,7 +15,7 @@ static Sandbox *project(const char *const files[][2]) {
 static const char working_tool[] = "#!/bin/sh\necho BenchmarkA 10 25.0 ns/op\n";
 
 static void assert_written(Sandbox *sandbox, const char *const *parts) {
-    assert_exits(0, sandbox, "cat .benchgate.yml .github/workflows/benchgate-measure.yml");
+    assert_exits(0, sandbox, "cat .benchgate.yml .github/workflows/*");
     for (; *parts; parts++)
         assert_contains(sandbox->out, *parts);
 }
@@ -74,7 +74,8 @@ Test(init_detect, knows_catch2_and_nvbench) {
     assert_exits(0, sandbox, "benchgate init --no-try");
     assert_contains(sandbox->out, "needs a GPU");
     assert_written(sandbox, (const char *[]){"cpu --reporter xml --benchmark-samples 30 '[!benchmark]'\n",
-                                             "gpu --json stdout", "needs-gpu: true", NULL});
+                                             "gpu --json stdout", "needs-gpu: true", "self-hosted", NULL});
+    assert_lacks(sandbox->out, "pull_request:");
 }
 
 Test(init_detect, keeps_the_kinds_that_work) {
