@@ -1,23 +1,26 @@
 # The first of the fork-safe pair: it runs a pull request's code, and holds no token that can write.
 # The second finds it by this name.
 name: Performance (measure)
+# The second passes over a run with this title. An empty one is the pull request's.
+run-name: ${{ github.event.action == 'edited' && !github.event.changes.base && 'Nothing to measure' || '' }}
 
 on:
   pull_request:
+    types: [opened, synchronize, reopened, edited] # edited, for a new target branch
 
 permissions: {}
-
-concurrency:
-  group: benchgate-measure-${{ github.event.pull_request.number }}
-  cancel-in-progress: true
 
 jobs:
   measure:
     name: Measure
+    if: github.event.action != 'edited' || github.event.changes.base
     runs-on: ubuntu-24.04
     permissions:
       contents: read
       pull-requests: read # regressions that were accepted
+    concurrency:
+      group: benchgate-measure-${{ github.event.pull_request.number }}
+      cancel-in-progress: true
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:

@@ -22,7 +22,7 @@ jobs:
   # Sets the status to pending when the first workflow starts, and publishes its report when it ends.
   report:
     name: Report
-    if: github.event_name == 'workflow_run'
+    if: github.event_name == 'workflow_run' && github.event.workflow_run.display_title != 'Nothing to measure'
     runs-on: ubuntu-24.04
     permissions:
       actions: read # the first workflow's report

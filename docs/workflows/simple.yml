@@ -4,6 +4,7 @@ name: Performance
 
 on:
   pull_request:
+    types: [opened, synchronize, reopened, edited] # edited, for a new target branch
   merge_group:
   issue_comment:
     types: [created]
@@ -21,7 +22,8 @@ jobs:
     name: Gate
     # If the config has its own approval-phrase, look for that here.
     if: >-
-      github.event_name == 'pull_request' || github.event_name == 'merge_group' || inputs.pr ||
+      (github.event_name == 'pull_request' && (github.event.action != 'edited' || github.event.changes.base)) ||
+      github.event_name == 'merge_group' || inputs.pr ||
       (github.event.issue.pull_request &&
       (contains(github.event.comment.body, '/benchgate') || contains(github.event.comment.body, '/ok')))
     runs-on: ubuntu-24.04

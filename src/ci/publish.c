@@ -135,17 +135,13 @@ static bool find_comment(CiJob *job, const Target *target, GateComment *gate_com
     return false;
 }
 
-/* A part's own list of suites is not taken on trust. Only `paths` can excuse a suite without a word, and a
- * job that names no variant answers for all of them. */
+/* A part's own list of suites is not taken on trust. Only `paths` can excuse a suite without a word. */
 static void expect_policy_suites(const Target *target, Report *part) {
     const Plan *policy = target->policy;
     for (size_t i = 0; i < policy->suites->len; i++) {
         const Suite *suite = policy->suites->pdata[i];
-        if (suite->paths)
-            continue;
-        report_expect_suite(part, NULL, suite->name, part->shards > 0);
-        for (char **variant = policy->variants; !part->variant && variant && *variant; variant++)
-            report_expect_suite(part, *variant, suite->name, false);
+        if (!suite->paths)
+            report_expect_suite(part, NULL, suite->name, part->shards > 0);
     }
 }
 

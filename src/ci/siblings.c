@@ -2,6 +2,7 @@
  * target that it has now. */
 #include "ci/gate_comment.h"
 #include "ci/status.h"
+#include "git/git.h"
 #include "git/remote.h"
 
 /* GitHub finds nothing by the label of a fork that has its parent's owner. */
@@ -72,6 +73,15 @@ static bool has_other_target(const CiJob *job, const Target *target, const Stamp
     return !tip || !(same(tip, target->base) || commit_is_ancestor(target->base, tip));
 }
 
+/* True unless the branch is known to have no config. */
+static bool is_gated(const CiJob *job, const char *branch) {
+    g_autofree char *tip = branch_tip(branch);
+    g_autoptr(GError) problem = NULL;
+    if (tip && commit_fetch(tip, NULL))
+        g_free(git_read_file(NULL, tip, job->config, LIMIT_CONFIG_BYTES, &problem));
+    return !error_is(problem, ERROR_NOT_FOUND);
+}
+
 static bool is_in_the_way(CiJob *job, const Target *target, const Stamp *own, const Ledger *ledger,
                           const Pull *other, Obstacle *obstacle) {
     g_auto(GateComment) gate_comment = {0};
@@ -94,7 +104,12 @@ static bool is_in_the_way(CiJob *job, const Target *target, const Stamp *own, co
     bool has_result =
         stamp_of_comment(&gate_comment.saved, target->sha, other->number, gate_comment.url, &commented);
     const Stamp *stamp = ledger_standing(&theirs, other->number, has_result ? &commented : NULL, NULL);
-    if (!stamp || stamp->state == STATE_SUCCESS)
+    if (!stamp || (stamp->branch && stamp->branch != g_str_hash(other->branch)))
+        return is_gated(job, other->branch) &&
+               obstacle_set(obstacle, STATE_PENDING,
+                            "Passed, but #%u, into %s, has the same head and no result yet", other->number,
+                            other->branch);
+    if (stamp->state == STATE_SUCCESS)
         return false;
     if (state_is_red(stamp->state))
         job_warn(job,

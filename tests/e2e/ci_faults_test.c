@@ -22,7 +22,7 @@ static void spoil_each_request(Fault fault, bool is_passing) {
 
     assert_job(1, forge, "");
     unsigned requests = forge->github->requests->len;
-    cr_assert_eq(requests, 6);
+    cr_assert_eq(requests, 8);
     if (fault.status == 0)
         sandbox_setenv(forge->sandbox, "BENCHGATE_API_TIMEOUT", "2s");
     for (fault.first = 1; fault.first <= requests; fault.first++) {
@@ -71,15 +71,15 @@ Test(ci_fault, acceptance_that_is_not_recorded_is_not_green) {
     assert_job(1, forge, "");
     g_autoptr(cJSON) comments = cJSON_Duplicate(forge->github->comments, true);
     forge_comment(forge, "maintainer", "/benchgate accept needed");
-    enum { REQUEST_FOR_SIBLINGS = 5, REQUEST_FOR_THE_STATUS };
-    for (unsigned at = 1; at <= REQUEST_FOR_THE_STATUS; at++) {
-        if (at == REQUEST_FOR_SIBLINGS)
-            continue;
-        start_over(forge, comments, (Fault){at, 1, 403});
+    const char *const refused[] = {"/permission", "/pulls/7", "GET /issues", "PATCH", "POST /statuses"};
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        start_over(forge, comments, (Fault){0});
+        forge->github->refused = refused[i];
         forge_job(forge, "--stage authorize");
         assert_state(forge, forge->head, "none");
         assert_contains(forge_reply(forge), "again");
     }
+    forge->github->refused = NULL;
     assert_job(0, forge, "--stage authorize");
     assert_state(forge, forge->head, "success");
 }

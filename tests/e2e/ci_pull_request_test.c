@@ -6,7 +6,7 @@ Test(ci_pull, two_pushes_leave_one_comment_and_a_status_on_each_head) {
     g_autoptr(Forge) forge = forge_new(FORGE_SUITE);
     forge_push(forge, SET_TIME("B", 150));
     assert_job(1, forge, "");
-    cr_expect_leq(forge->github->requests->len, 6);
+    cr_expect_leq(forge->github->requests->len, 8);
     cr_expect_str_eq(json_string(forge->github->statuses->child, "state"), "pending");
     assert_state(forge, forge->head, "failure");
     assert_state(forge, forge->merge, "none");
@@ -28,7 +28,7 @@ Test(ci_pull, two_pushes_leave_one_comment_and_a_status_on_each_head) {
     assert_contains(forge_gate_comment(forge), "no regression in 4 benchmarks");
 }
 
-Test(ci_pull, a_pass_that_turns_into_a_failure_is_posted_afresh_within_six_requests) {
+Test(ci_pull, a_pass_that_turns_into_a_failure_is_posted_afresh_within_eight_requests) {
     for (int is_staged = 0; is_staged < 2; is_staged++) {
         g_autoptr(Forge) forge = forge_new(FORGE_SUITE);
         forge_push(forge, "echo >README.md");
@@ -38,7 +38,7 @@ Test(ci_pull, a_pass_that_turns_into_a_failure_is_posted_afresh_within_six_reque
         cr_assert_eq(is_staged ? forge_stages(forge) : forge_job(forge, ""), 1);
         cr_expect_eq(cJSON_GetArraySize(forge->github->comments), 1);
         cr_expect_gt(json_number(forge->github->comments->child, "id"), id);
-        cr_expect_leq(forge->github->requests->len, 6);
+        cr_expect_leq(forge->github->requests->len, 8);
     }
 }
 

@@ -194,8 +194,7 @@ Test(ci_race, a_pass_does_not_cover_the_failure_of_a_pull_request_with_the_same_
     assert_state(forge, forge->head, "failure");
     assert_contains(json_string(fake_github_status(forge->github, forge->head, "benchgate"), "description"),
                     "#8, into main: 1 of 4");
-    enum { REQUEST_FOR_ITS_COMMENTS = 5 };
-    forge->github->fault = (Fault){forge->github->requests->len + REQUEST_FOR_ITS_COMMENTS, 1, 403};
+    forge->github->refused = "/issues/8/";
     assert_job(0, forge, "");
     assert_state(forge, forge->head, "error");
     g_clear_pointer(&forge->github->sibling, cJSON_Delete);

@@ -29,7 +29,7 @@ Test(ci_stages, the_fork_safe_pair_reports_after_the_branch_has_moved) {
     assert_contains(forge_gate_comment(forge), "To reproduce: `git fetch origin ");
     cr_expect_str_eq(forge->github->requests->pdata[0],
                      "GET /pulls?state=open&head=guest%3Achange&per_page=100");
-    cr_expect_leq(requests + forge->github->requests->len, 6);
+    cr_expect_leq(requests + forge->github->requests->len, 8);
 }
 
 Test(ci_stages, nothing_is_posted_on_a_pull_request_with_another_head_or_repository) {

@@ -85,7 +85,7 @@ Test(doctor, finds_each_mistake_in_a_workflow) {
         {"s/if: always() &&/if:/", "leaves the status pending"},
         {"s/persist-credentials: false/fetch-depth: 0/", "persist-credentials: false"},
         {"s/name: Publish/name: benchgate/", "named like the status"},
-        {"s/^  pull_request:/& {paths: [src]}/", "waits for the status for ever"},
+        {"s/^  pull_request:/&\\n    paths: [src]/", "waits for the status for ever"},
         {"s/^  pull_request:/  pull_request_target:/", "repository's secrets"},
         {"s/ubuntu-24.04/macos-15/", "only on Linux"},
         {"/stage:/s/publish/authorize/", "No workflow has the stage `publish`"},
