@@ -110,3 +110,13 @@ bool path_mirror(const char *from, const char *to, const char *relative, bool ke
     return (link ? symlink(link, target) == 0 : copy_file(source, target, &status, keeps_time)) ||
            fail(error, "cannot copy '%s' to '%s': %s", source, target, g_strerror(errno));
 }
+
+GStrv file_read_strings(const char *path) {
+    g_autoptr(GStrvBuilder) strings = g_strv_builder_new();
+    g_autofree char *bytes = NULL;
+    size_t length = 0;
+    g_file_get_contents(path, &bytes, &length, NULL);
+    for (size_t at = 0; at < length && at + strlen(bytes + at) < length; at += strlen(bytes + at) + 1)
+        g_strv_builder_add(strings, bytes + at);
+    return g_strv_builder_end(strings);
+}

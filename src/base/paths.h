@@ -21,3 +21,6 @@ bool file_is_code(const char *path);
 /* Copies a file or link from one tree to the same place in another, replacing whatever is in the way. If
  * there is none to copy, removes the one in `to`. */
 bool path_mirror(const char *from, const char *to, const char *relative, bool keeps_time, GError **error);
+
+/* The strings of a file in which each ends in a NUL. Never NULL. */
+GStrv file_read_strings(const char *path);

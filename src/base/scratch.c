@@ -54,32 +54,3 @@ void scratch_sweep(void) {
             scratch_remove(*path, lock);
     }
 }
-
-static bool write_all(int file, const char *bytes, size_t length) {
-    for (ssize_t count = 0; length > 0; bytes += count, length -= count)
-        if ((count = write(file, bytes, length)) < 0)
-            return false;
-    return true;
-}
-
-/* A link cannot replace a file, so that takes a second name for a moment. It is always the same one, and the
- * next write takes it over. */
-static bool give_name(int file, const char *path) {
-    g_autofree char *unnamed = g_strdup_printf("/proc/self/fd/%d", file);
-    g_autofree char *second = g_strconcat(path, ".benchgate-new", NULL);
-    unlink(second);
-    if (linkat(AT_FDCWD, unnamed, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0)
-        return true;
-    return fdatasync(file) == 0 && linkat(AT_FDCWD, unnamed, AT_FDCWD, second, AT_SYMLINK_FOLLOW) == 0 &&
-           rename(second, path) == 0;
-}
-
-bool file_replace(const char *path, const char *bytes, size_t length, GError **error) {
-    g_autofree char *folder = g_path_get_dirname(path);
-    int file = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-    bool is_written = file >= 0 && write_all(file, bytes, length) && give_name(file, path);
-    if (file >= 0)
-        close(file);
-    /* Not every file system has unnamed files. Any other failure comes again here, with its message. */
-    return is_written || g_file_set_contents(path, bytes, length, error);
-}

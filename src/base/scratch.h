@@ -1,4 +1,4 @@
-/* Temporary files and folders that do not outlast a kill for long. */
+/* Temporary folders that do not outlast a kill for long. */
 #pragma once
 
 #include "base/common.h"
@@ -9,6 +9,3 @@ void scratch_remove(const char *path, int lock);
 
 /* Removes those of this user's whose owner has died. */
 void scratch_sweep(void);
-
-/* Like g_file_set_contents, but the file has no name until it is whole, so a kill leaves no part of it. */
-bool file_replace(const char *path, const char *bytes, size_t length, GError **error);

@@ -8,68 +8,18 @@
 
 #include "base/file.h"
 #include "base/paths.h"
+#include "build/cleanups.h"
 #include "git/git.h"
 
 /* After this, the compiler may no longer be the one that made a bisection's builds. */
 enum { MOST_IDLE_SECONDS = 3 * 24 * 3600 };
-
-/* Its parts end in NULs: the command, its folder, its tree, and the variables that benchgate set. The others
- * may be secrets, and the next run has its own. */
-char *leftovers_note_cleanup(const Build *build, const char *text, const char *folder, char *const *env) {
-    static unsigned count;
-    g_auto(GStrv) inherited = environment_for_children();
-    g_autoptr(GString) note = g_string_new(NULL);
-    g_string_printf(note, "%s%c%s%c%s%c", text, 0, folder, 0, build->path, 0);
-    for (; *env; env++)
-        if (!g_strv_contains((const char *const *)inherited, *env))
-            g_string_append_len(note, *env, strlen(*env) + 1);
-    int root_length = strlen(build->scratch) - strlen(build->slot) - strlen("-scratch");
-    g_autofree char *path = g_strdup_printf("%.*scleanup-%09u", root_length, build->scratch, count++);
-    bool is_written =
-        g_file_set_contents_full(path, note->str, note->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-    return is_written ? g_steal_pointer(&path) : NULL;
-}
-
-/* The strings of a file in which each ends in a NUL. Never NULL. */
-static GStrv read_strings(const char *path) {
-    g_autoptr(GStrvBuilder) strings = g_strv_builder_new();
-    g_autofree char *bytes = NULL;
-    size_t length = 0;
-    g_file_get_contents(path, &bytes, &length, NULL);
-    for (size_t at = 0; at < length && at + strlen(bytes + at) < length; at += strlen(bytes + at) + 1)
-        g_strv_builder_add(strings, bytes + at);
-    return g_strv_builder_end(strings);
-}
-
-static void run_cleanup(const char *note, const char *root, Progress progress) {
-    enum { TEXT, FOLDER, TREE, VARIABLES };
-    g_auto(GStrv) parts = read_strings(note);
-    if (g_strv_length(parts) < VARIABLES)
-        return;
-    g_auto(GStrv) env = environment_for_children();
-    for (char **variable = parts + VARIABLES; *variable; variable++) {
-        g_auto(GStrv) halves = g_strsplit(*variable, "=", 2);
-        if (g_strv_length(halves) == 2)
-            env = g_environ_setenv(env, halves[0], halves[1], true);
-    }
-    const char *dir = g_file_test(parts[TREE], G_FILE_TEST_IS_DIR) ? parts[TREE] : root;
-    Command command = {.shell = parts[TEXT],
-                       .dir = g_file_test(parts[FOLDER], G_FILE_TEST_IS_DIR) ? parts[FOLDER] : dir,
-                       .env = env,
-                       .capture = CAPTURE_LOG,
-                       .timeout = CLEANUP_SECONDS,
-                       .cleans_up = true};
-    progress_say(progress, true, "Running the cleanup of a run that was killed");
-    g_auto(Completion) completion = {0};
-    process_run(&command, &completion, NULL);
-}
 
 /* The launcher ends a run's processes, unless it was killed too. They are known by the tree that they were
  * given. */
 static void end_processes(const char *root) {
     g_auto(GStrv) environments = paths_matching("/proc", "[0-9]*/environ");
     for (char **path = environments; *path; path++) {
-        g_auto(GStrv) env = read_strings(*path);
+        g_auto(GStrv) env = file_read_strings(*path);
         const char *tree = g_environ_getenv(env, "BENCHGATE_TREE");
         pid_t pid = strtol(*path + strlen("/proc/"), NULL, 10);
         if (tree && path_within(root, tree) && pid > 1 && pid != getpid())
@@ -121,12 +71,8 @@ static void clear_bisection(const char *repo, const char *root) {
 }
 
 static void clear_root(const char *repo, const char *root, Progress progress) {
-    g_auto(GStrv) notes = paths_matching(root, "cleanup-*");
-    for (size_t i = g_strv_length(notes); i-- > 0;) {
-        run_cleanup(notes[i], root, progress);
-        unlink(notes[i]);
-    }
-    if (*notes || has(root, "work") || (has(root, BISECT_BUILDS) && !has(root, BISECT_PAUSED)))
+    if (cleanups_run_due(root, progress) || has(root, "work") ||
+        (has(root, BISECT_BUILDS) && !has(root, BISECT_PAUSED)))
         end_processes(root);
     clear_bisection(repo, root);
 }
@@ -140,6 +86,9 @@ static void clear_other_root(const Workspace *workspace, const char *root, Progr
         return;
     clear_root(workspace->repo, root, progress);
     remove_trees(workspace->repo, root, exists ? "work" : "");
+    /* No later run would be led to it. */
+    if (!has(root, BISECT_BUILDS))
+        remove_trees(NULL, root, BISECT_JOURNAL);
     if (exists)
         close(lock);
 }

@@ -7,6 +7,7 @@
 #include "git/git.h"
 
 struct Stubs {
+    char *tree;
     GHashTable *contents; /* from each path to what it stands for */
     GHashTable *watches;  /* from each of inotify's numbers to a path */
     int events;
@@ -15,7 +16,7 @@ struct Stubs {
 
 Stubs *stubs_watch(const char *tree, GError **error) {
     Stubs *stubs = g_new(Stubs, 1);
-    *stubs = (Stubs){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    *stubs = (Stubs){g_strdup(tree), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                      g_hash_table_new(NULL, NULL), -1};
     if (!worktree_stubs(tree, "", stubs->contents, error)) {
         stubs_free(stubs);
@@ -26,6 +27,9 @@ Stubs *stubs_watch(const char *tree, GError **error) {
         stubs->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     for (const GList *path = paths; path && !stubs->opened; path = path->next) {
         g_autofree char *whole = g_build_filename(tree, path->data, NULL);
+        /* Whatever walks the tree opens an empty folder, so that says nothing. */
+        if (g_file_test(whole, G_FILE_TEST_IS_DIR))
+            continue;
         int watch = inotify_add_watch(stubs->events, whole, IN_OPEN | IN_ONESHOT);
         g_hash_table_insert(stubs->watches, GINT_TO_POINTER(watch), path->data);
         stubs->opened = watch < 0 ? path->data : NULL;
@@ -40,6 +44,7 @@ void stubs_free(Stubs *stubs) {
         close(stubs->events);
     g_hash_table_unref(stubs->watches);
     g_hash_table_unref(stubs->contents);
+    g_free(stubs->tree);
     g_free(stubs);
 }
 
@@ -55,12 +60,14 @@ static const char *first_opened(Stubs *stubs) {
     return stubs->opened;
 }
 
-/* One that both sides have, standing for different things; or NULL. */
+/* One for which the other side has something else; or NULL. */
 static const char *first_changed(const Stubs *stubs, const Stubs *other) {
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(stubs->contents), (GCompareFunc)strcmp);
     for (const GList *path = paths; path; path = path->next) {
         const char *theirs = g_hash_table_lookup(other->contents, path->data);
-        if (theirs && !same(theirs, g_hash_table_lookup(stubs->contents, path->data)))
+        g_autofree char *counterpart = g_build_filename(other->tree, path->data, NULL);
+        if (theirs ? !same(theirs, g_hash_table_lookup(stubs->contents, path->data))
+                   : access(counterpart, F_OK) == 0)
             return path->data;
     }
     return NULL;
@@ -79,6 +86,9 @@ static void add_doubt(GArray *issues, Side side, const char *path, const char *w
 void stubs_check(Stubs *base, Stubs *head, GArray *issues) {
     add_doubt(issues, SIDE_BASE, base ? first_opened(base) : NULL, "its commands opened");
     add_doubt(issues, SIDE_HEAD, head ? first_opened(head) : NULL, "its commands opened");
-    if (base && head && !head->opened)
-        add_doubt(issues, SIDE_HEAD, first_changed(head, base), "the change edits");
+    if (!base || !head || base->opened || head->opened)
+        return;
+    const char *changed = first_changed(head, base);
+    add_doubt(issues, changed ? SIDE_HEAD : SIDE_BASE, changed ? changed : first_changed(base, head),
+              "the change edits");
 }

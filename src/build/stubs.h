@@ -6,7 +6,7 @@
 
 typedef struct Stubs Stubs;
 
-/* Finds those of a tree that nothing has run in yet, and notices from now on when one is opened. */
+/* Finds those of a tree that nothing has run in yet, and notices from now on when a pointer is opened. */
 Stubs *stubs_watch(const char *tree, GError **error);
 void stubs_free(Stubs *stubs);
 

@@ -28,28 +28,56 @@ static bool add_submodule(Changes *all, const TreeEntry *entry, GError **error) 
     return inner != NULL;
 }
 
-/* git status passes over files marked assume-unchanged or skip-worktree, here and in submodules. */
+/* The files whose executable bit is not the index's. */
+typedef struct {
+    GPtrArray *flipped;
+    bool has_seen[2]; /* a plain file, and an executable one */
+} Modes;
+
+static void note_mode(Modes *modes, const TreeEntry *entry, const struct stat *status) {
+    if (!S_ISREG(entry->mode) || !S_ISREG(status->st_mode))
+        return;
+    modes->has_seen[(status->st_mode & S_IXUSR) != 0] = true;
+    if ((status->st_mode ^ entry->mode) & S_IXUSR)
+        g_ptr_array_add(modes->flipped, entry->path);
+}
+
+/* Cuts up TAG MODE ID STAGE, a tab, and the path. */
+static TreeEntry entry_of(char *line) {
+    char *id = NULL, *path = strchr(line, '\t') + 1;
+    unsigned mode = strtoul(line + strlen("H "), &id, 8);
+    *strchr(++id, ' ') = '\0';
+    return (TreeEntry){id, path, (mode & S_IFMT) == (S_IFDIR | S_IFLNK), mode};
+}
+
+/* git status passes over files marked assume-unchanged or skip-worktree, and may be told to pass over modes.
+ */
 static bool add_overlooked(Changes *all, GError **error) {
     g_auto(GStrv) lines = git_list(all->dir, error, "ls-files", "-z", "-v", "--stage", NULL);
-    g_autoptr(GArray) marked = tree_entries_new();
+    g_autoptr(GArray) marked = g_array_new(false, false, sizeof(TreeEntry));
     g_autofree char *sparse = git_output(all->dir, NULL, "config", "--bool", "core.sparseCheckout", NULL);
+    g_autoptr(GPtrArray) flipped = g_ptr_array_new();
+    Modes modes = {flipped};
     for (char **line = lines; line && *line; line++) {
-        /* TAG MODE ID STAGE, a tab, and the path. */
-        char tag = **line, *id = NULL, *path = strchr(*line, '\t') + 1;
-        unsigned mode = strtoul(*line + 2, &id, 8);
-        *strchr(++id, ' ') = '\0';
-        if ((mode & S_IFMT) == (S_IFDIR | S_IFLNK)) {
-            if (!add_submodule(all, &(TreeEntry){id, path}, error))
+        TreeEntry entry = entry_of(*line);
+        bool is_skipped = g_ascii_toupper(**line) == 'S', is_marked = is_skipped || g_ascii_islower(**line);
+        g_autofree char *whole = g_build_filename(all->dir, entry.path, NULL);
+        struct stat status;
+        if (entry.is_submodule) {
+            if (!add_submodule(all, &entry, error))
                 return false;
-        } else if (tag == 'S' || g_ascii_islower(tag)) {
-            g_autofree char *whole = g_build_filename(all->dir, path, NULL);
-            struct stat status;
-            if (lstat(whole, &status) == 0)
-                g_array_append_val(marked, ((TreeEntry){g_strdup(id), g_strdup(path), .mode = mode}));
-            else if (g_ascii_toupper(tag) != 'S' || !same(sparse, "true"))
-                add_change(all, " D", path);
+        } else if (lstat(whole, &status) == 0) {
+            note_mode(&modes, &entry, &status);
+            if (is_marked)
+                g_array_append_val(marked, entry);
+        } else if (is_marked && !(is_skipped && same(sparse, "true"))) {
+            add_change(all, " D", entry.path);
         }
     }
+    /* Where all files have one mode, the file system keeps none, or they were copied from one that does not.
+     */
+    for (size_t i = 0; modes.has_seen[0] && modes.has_seen[1] && i < flipped->len; i++)
+        add_change(all, " M", flipped->pdata[i]);
     g_autoptr(GPtrArray) differing = lines ? files_differing((GitCall){all->dir}, marked, error) : NULL;
     for (size_t i = 0; differing && i < differing->len; i++)
         add_change(all, " M", ((const TreeEntry *)differing->pdata[i])->path);

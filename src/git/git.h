@@ -88,6 +88,3 @@ GStrv worktrees_list(const char *repo);
 
 /* Removes `path`, and git's record of every worktree at or below it. It works after Ctrl-C too. */
 bool worktrees_remove(const char *repo, const char *path, GError **error);
-
-/* Whether the tree has LFS files that stayed pointers because git-lfs is not installed. */
-bool worktree_lacks_lfs(const char *path);

@@ -162,18 +162,13 @@ static void tree_entry_clear(gpointer data) {
     g_free(entry->path);
 }
 
-GArray *tree_entries_new(void) {
-    GArray *entries = g_array_new(false, false, sizeof(TreeEntry));
-    g_array_set_clear_func(entries, tree_entry_clear);
-    return entries;
-}
-
 GArray *git_tree_entries(const char *repo, const Mirror *mirror, const char *tree, GError **error) {
     const char *const arguments[] = {"ls-tree", "-r", "-z", "--full-tree", tree, NULL};
     g_auto(Completion) listed = {0};
     if (!call_in(repo, mirror, arguments, NULL, &listed, error))
         return NULL;
-    GArray *entries = tree_entries_new();
+    GArray *entries = g_array_new(false, false, sizeof(TreeEntry));
+    g_array_set_clear_func(entries, tree_entry_clear);
     g_auto(GStrv) lines = git_split_output(&listed);
     for (char **line = lines; *line; line++) {
         /* MODE TYPE ID, a tab, and the path. */

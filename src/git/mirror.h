@@ -36,9 +36,6 @@ typedef struct {
     unsigned mode; /* as in st_mode */
 } TreeEntry;
 
-/* An empty list of TreeEntry, which owns their strings. */
-GArray *tree_entries_new(void);
-
 /* A TreeEntry for each file and submodule below `tree`. */
 GArray *git_tree_entries(const char *repo, const Mirror *mirror, const char *tree, GError **error);
 

@@ -25,11 +25,6 @@ static bool blame_commit(GError **error, GError *problem) {
     return false;
 }
 
-bool worktree_lacks_lfs(const char *path) {
-    return !git_has_lfs() &&
-           git_run(path, NULL, "grep", "--quiet", "filter=lfs", "--", "*.gitattributes", NULL);
-}
-
 static bool run_in(const char *tree, const char *const *arguments, GError **error) {
     return git_call(&(GitCall){tree, arguments, .is_own_tree = true}, NULL, error);
 }
