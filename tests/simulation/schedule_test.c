@@ -72,6 +72,26 @@ Test(schedule, a_slowdown_is_seldom_called_unchanged) {
                       noise_names[noise]);
 }
 
+/* BENCHGATE_SIMULATION_SCALE=N runs N times as many and prints the rates. */
+Test(schedule, a_slowdown_in_one_process_of_five_seldom_passes) {
+    const char *scale = g_getenv("BENCHGATE_SIMULATION_SCALE");
+    unsigned runs = 200 * (scale ? strtol(scale, NULL, 10) : 1);
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    for (Noise noise = NOISE_NORMAL; noise <= NOISE_HEAVY_TAILED; noise++)
+        for (unsigned one_in = 5; one_in <= (scale ? 20 : 5); one_in *= 2) {
+            unsigned passed = 0;
+            for (unsigned run = 0; run < runs; run++) {
+                g_autoptr(Report) report =
+                    simulate_run(&(Scenario){1, 100, noise, 0.02, .slow_share = 1.0 / one_in}, random);
+                passed += report->outcome == OUTCOME_PASS;
+            }
+            cr_expect(one_in > 5 || passed < 0.1 * runs, "%s: %u of %u", noise_names[noise], passed, runs);
+            if (scale)
+                printf("%-12s one in %2u: %.1f%% of %u pass\n", noise_names[noise], one_in,
+                       100.0 * passed / runs, runs);
+        }
+}
+
 Test(schedule, a_gross_row_may_overrun_the_budget_once) {
     g_auto(Schedule) schedule;
     schedule_init(&schedule, 10, 0);

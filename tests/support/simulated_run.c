@@ -12,6 +12,7 @@ typedef struct {
     const Scenario *scenario;
     GRand *random;
     double drift, shared_luck;
+    bool is_slow;
     GPtrArray *names;
 } World;
 
@@ -41,7 +42,7 @@ static Result observe(const World *world, const char *name, Side side, RoundKind
     double change = row == 0 ? scenario->first_change : scenario->others_change;
     double value = (10.4 + (double)(row % 23) * 0.7) * exp(draw_noise(world));
     if (side == SIDE_HEAD)
-        value *= 1 + change;
+        value *= (1 + change) * (world->is_slow ? 2 : 1);
     Result result = {name, "time", "s", BETTER_LOWER, .value = value};
     if (scenario->noise == NOISE_ROUNDED) {
         result.value = rint(value);
@@ -65,6 +66,7 @@ static Execution execute(World *world, Side side, const GPtrArray *names, RoundK
     const Scenario *scenario = world->scenario;
     world->drift = fmod(world->drift + 0.004 + scenario->deviation / 2 * draw_normal(world->random), 3);
     world->shared_luck = scenario->deviation * draw_normal(world->random);
+    world->is_slow = scenario->slow_share > 0 && g_rand_double(world->random) < scenario->slow_share;
     bool is_serial = g_rand_double(world->random) >= scenario->parallel_share;
     Execution execution = {
         .usage = {.wall = process_seconds(scenario, names->len),

@@ -26,6 +26,7 @@ typedef struct {
     double false_alarm_rate; /* in place of the default */
     bool has_cpu_time;       /* which permits lockstep */
     double parallel_share;   /* of processes that use several cores, which ends lockstep when it is seen */
+    double slow_share;       /* of the head's processes, that take twice as long */
 } Scenario;
 
 /* The judged report, whose `seconds` is the time spent. */
