@@ -4,12 +4,13 @@
 
 #include "base/text.h"
 #include "ci/target.h"
+#include "judge/accepted.h"
+#include "judge/doubts.h"
 #include "judge/judge.h"
 #include "judge/outcome.h"
 #include "judge/suites.h"
 #include "render/findings.h"
 #include "render/markup.h"
-#include "judge/doubts.h"
 
 enum { REASON_CHARACTERS = 300 };
 
@@ -17,7 +18,8 @@ enum { REASON_CHARACTERS = 300 };
 static const double SPENT_SHARE = 0.9;
 
 /* The kinds of finding that a row can have, besides a regression. */
-static const char failure_kind[] = "failure", absence_kind[] = "absence", drift_kind[] = "drift", doubts_kind[] = "doubts";
+static const char failure_kind[] = "failure", absence_kind[] = "absence", drift_kind[] = "drift",
+                  unsettled_kind[] = "unsettled", doubts_kind[] = "doubts";
 
 static const Size no_size = {NAN, NAN};
 
@@ -60,7 +62,8 @@ static void offer_issues(const Report *report, GString *list, PullState *saved) 
         if (issue->kind == ISSUE_SUITE_SLOWER) {
             rows_append(list, &key, NULL, (Size){suite_slowdown(report, &issue->where), NAN});
             saved->failing_count++;
-        } else if (report->fail_inconclusive && issue_effect(report->issues, issue) == EFFECT_DOUBT && !issue_types[issue->kind].is_of_rows) {
+        } else if (report->fail_inconclusive && issue_effect(report->issues, issue) == EFFECT_DOUBT &&
+                   !issue_types[issue->kind].is_of_rows) {
             rows_append(list, &key, NULL, no_size);
         }
     }
@@ -69,18 +72,23 @@ static void offer_issues(const Report *report, GString *list, PullState *saved) 
 /* Returns whether any of its findings was accepted. A slower suite's size stands for each of its rows. */
 static bool find_acceptance(RowId key, Comparison *row, const PullState *saved) {
     RowId suite = key_of_issue(ISSUE_SUITE_SLOWER, key.suite, key.variant);
-    Size size = no_size, drift = no_size, doubts = {0};
+    Size size = no_size, drift = no_size, unsettled = no_size, doubts = {0};
     bool has_size = rows_find(saved->accepted, &key, NULL, &size);
     if (!has_size && row->series.role == ROLE_MEASURE && rows_find(saved->accepted, &suite, NULL, &size)) {
         has_size = true;
         size.change = log_ratio_to_change(log1p(size.change), row->better);
     }
     rows_find(saved->accepted, &key, doubts_kind, &doubts);
- bool has_drift = rows_find(saved->accepted, &key, drift_kind, &drift);
-    row->accepted = (Acceptance){size.change, size.difference, drift.change,
+    bool has_other = rows_find(saved->accepted, &key, drift_kind, &drift);
+    has_other |= rows_find(saved->accepted, &key, unsettled_kind, &unsettled);
+    row->accepted = (Acceptance){size.change,
+                                 size.difference,
+                                 drift.change,
+                                 unsettled.change,
                                  rows_find(saved->accepted, &key, failure_kind, NULL),
-                                 rows_find(saved->accepted, &key, absence_kind, NULL), fmin(fmax(doubts.change, 0), G_MAXINT)};
-    return has_size || has_drift || row->accepted.failure || row->accepted.absence || row->accepted.doubts;
+                                 rows_find(saved->accepted, &key, absence_kind, NULL),
+                                 fmin(fmax(doubts.change, 0), G_MAXINT)};
+    return has_size || has_other || row->accepted.failure || row->accepted.absence || row->accepted.doubts;
 }
 
 void acceptance_judge(Report *part, const Plan *policy, const PullState *saved) {
@@ -112,8 +120,10 @@ static bool was_cut_short(const Report *report, const Comparison *row, const Pla
 static void offer_row(const Report *report, const Comparison *row, RowId key, GString *list) {
     if (row->blocking && verdict_lacks_a_side(row->verdict))
         rows_append(list, &key, row->verdict == VERDICT_FAILED ? failure_kind : absence_kind, no_size);
-    else if (row->blocking || (row->doubtful && report->fail_inconclusive))
+    else if (row->blocking)
         rows_append(list, &key, NULL, (Size){row->change, row->head - row->base});
+    else if (row->doubtful && report->fail_inconclusive)
+        rows_append(list, &key, unsettled_kind, (Size){unsettled_size(row), NAN});
 }
 
 static void offer_finding(const Report *report, const RowId *keys, const Finding *finding, const Plan *policy,

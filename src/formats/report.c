@@ -97,7 +97,7 @@ static void read_remarks(const cJSON *object, Comparison *row) {
     row->slow_share = json_number(object, "slow_share");
     row->accepted =
         (Acceptance){json_number(object, "accepted_change"), json_number(object, "accepted_difference"),
-                     json_number(object, "accepted_drift")};
+                     json_number(object, "accepted_drift"), NAN};
     row->accepted.failure = row->accepted.absence =
         cJSON_IsNull(json_get(object, "accepted_change")) && isnan(row->accepted.difference);
 }

@@ -38,13 +38,24 @@ bool is_accepted_as_broken(const Comparison *row) {
     return row->verdict == VERDICT_FAILED ? row->accepted.failure : row->accepted.absence;
 }
 
+/* The stored sizes have four digits. */
+static bool is_within_threshold(const Comparison *row, double change, double accepted) {
+    return !isnan(accepted) &&
+           log_ratio_of_change(change, row->better) - log_ratio_of_change(accepted, row->better) <=
+               log1p(row->threshold) + 1e-4;
+}
+
+double unsettled_size(const Comparison *row) {
+    double change = row->head / row->base - 1;
+    return isnan(change) ? 0 : change;
+}
+
+bool is_accepted_as_unsettled(const Comparison *row) {
+    return is_within_threshold(row, unsettled_size(row), row->accepted.unsettled);
+}
+
 bool is_drift_accepted(const Comparison *row) {
     const BaselineDelta *baseline = &row->baseline;
     double least = row->better == BETTER_HIGHER ? baseline->drift_high : baseline->drift_low;
-    double accepted = row->accepted.drift;
-    if (isnan(accepted))
-        return false;
-    return log_ratio_of_change(isnan(least) ? baseline->drift : least, row->better) -
-               log_ratio_of_change(accepted, row->better) <=
-           log1p(row->threshold) + 1e-4;
+    return is_within_threshold(row, isnan(least) ? baseline->drift : least, row->accepted.drift);
 }

@@ -2,10 +2,10 @@
 
 #include "base/quantity.h"
 #include "judge/accepted.h"
+#include "judge/doubts.h"
 #include "judge/paired.h"
 #include "judge/suites.h"
 #include "judge/values.h"
-#include "judge/doubts.h"
 
 /* The first metric of the benchmark of row `index`, if that is another row close by. */
 static const Comparison *headline_of(const Report *report, size_t index) {
@@ -180,7 +180,7 @@ static void gather_evidence(JudgeState *state, size_t index) {
         run_test(state, evidence->moved, rules, &evidence->beyond);
     }
     if (series_is_speed(series) && series_is_live(series) && !values_are_replayed(series) &&
-        !(side_is_constant(series, SIDE_BASE) && side_is_constant(series, SIDE_HEAD)))
+        !series_is_constant(series))
         g_hash_table_add(state->varying_suites, (char *)series->id.suite);
     if (rules.gated && is_tested(series))
         pool_add(&state->pool, series, &rules,
@@ -319,6 +319,10 @@ static void judge_row(const JudgeState *state, size_t index) {
     row->doubtful =
         row->gated && row->verdict == VERDICT_INCONCLUSIVE && could_be_worse(&evidence->test, row);
     apply_acceptance(state, evidence, row);
+    if (row->doubtful && state->plan->fail_inconclusive && is_accepted_as_unsettled(row)) {
+        row->verdict = VERDICT_ACCEPTED;
+        row->doubtful = false;
+    }
 }
 
 /* Judges the suite whose rows start at `first`, and returns where they end. A row that fails says enough. */
@@ -363,7 +367,8 @@ void judge_report(Report *report, const Plan *plan) {
         report->rounds = MAX(report->rounds, report_at(report, i)->rounds);
     }
     for (size_t i = 0; i < count; i++) {
-        unsigned accepted = report_at(report, i)->accepted.doubts, doubts = accepted ? row_doubts(report, i) : 0;
+        unsigned accepted = report_at(report, i)->accepted.doubts,
+                 doubts = accepted ? row_doubts(report, i) : 0;
         if (doubts && !(doubts & ~accepted))
             report_at(report, i)->caveats |= CAVEAT_DOUBT_ACCEPTED;
     }

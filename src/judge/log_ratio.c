@@ -56,10 +56,3 @@ double typical_value(const Series *series, Side side) {
     }
     return isnan(mean_log) ? mean : exp(mean_log);
 }
-
-bool side_is_constant(const Series *series, Side side) {
-    for (size_t i = 1; i < series_count(series, side); i++)
-        if (series_sample(series, side, i).value != series_sample(series, side, 0).value)
-            return false;
-    return true;
-}

@@ -32,5 +32,3 @@ void log_ratio_set_interval(Comparison *row, double least, double most);
 /* The geometric mean of a side, so that head / base is the estimated change; the plain mean if a sample is
  * not positive; the warm-up if there are none. */
 double typical_value(const Series *series, Side side);
-
-bool side_is_constant(const Series *series, Side side);

@@ -18,8 +18,7 @@ static double *cautious_log_ratios(const SequentialTest *test, double direction)
 
 void pool_add(Pool *pool, const Series *series, const RowRules *rules, double variance) {
     pool->counts += rules->exact;
-    pool->wobbling_counts +=
-        rules->exact && !(side_is_constant(series, SIDE_BASE) && side_is_constant(series, SIDE_HEAD));
+    pool->wobbling_counts += rules->exact && !series_is_constant(series);
     if (isnan(variance))
         return;
     pool->variance += (variance - pool->variance) / ++pool->rows;
@@ -185,6 +184,10 @@ static double rounds_to_settle(const SequentialTest *test, double deviation) {
 void paired_describe(const SequentialTest *test, const Pool *pool, Comparison *row) {
     if (test->rounds < 2)
         return;
+    if (row->verdict == VERDICT_REGRESSED && test->idle_rounds > 0 && test->infinite_rounds == 0) {
+        row->change = log_ratio_to_change(sequential_estimate(test), row->better);
+        row->head = row->base * (1 + row->change);
+    }
     describe_interval(test, pool, row);
     g_autofree double *log_ratios = sequential_log_ratios(test);
     row->noise = robust_deviation_of(log_ratios, test->rounds);

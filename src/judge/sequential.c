@@ -14,6 +14,9 @@ enum { ENOUGH_IDENTICAL_ROUNDS = 20 };
 static const double rare_share = 0.2;
 enum { FAR_THRESHOLDS = 4 };
 
+/* One round this many times better would outweigh many that are worse. */
+enum { IDLE_FACTOR = 10 };
+
 void sequential_start(SequentialTest *test, const Series *series, RowRules rules, double row_rate) {
     *test = (SequentialTest){.series = series, .rules = rules, .row_rate = row_rate};
     evalue_start(&test->worse);
@@ -55,6 +58,7 @@ void sequential_update(SequentialTest *test) {
         bool is_infinite = fabs(log_ratio.value) >= LOG_RATIO_INFINITE;
         double rounding = is_infinite ? 0 : (log_ratio.most - log_ratio.least) / 2;
         test->infinite_rounds += is_infinite;
+        test->idle_rounds += log_ratio.value < -log(IDLE_FACTOR);
         test->rounding_sum += rounding;
         test->coarse_rounds += rounding > test->limit / 4;
         test->extremes.rounds++;
@@ -67,10 +71,12 @@ void sequential_update(SequentialTest *test) {
 }
 
 double sequential_estimate(const SequentialTest *test) {
-    if (test->infinite_rounds == 0)
-        return test->rounds ? test->sum / test->rounds : 0;
+    double mean = test->rounds ? test->sum / test->rounds : 0;
+    if (test->infinite_rounds == 0 && test->idle_rounds == 0)
+        return mean;
     g_autofree double *log_ratios = sequential_log_ratios(test);
-    return median_of(log_ratios, test->rounds);
+    double median = median_of(log_ratios, test->rounds);
+    return test->infinite_rounds ? median : fmax(mean, median);
 }
 
 bool sequential_rules_out_regression(const SequentialTest *test) {

@@ -21,6 +21,7 @@ typedef struct {
     Evalue within; /* against "the log ratio is at least T" */
     double sum, rounding_sum;
     size_t infinite_rounds; /* these add nothing to `rounding_sum` */
+    size_t idle_rounds;     /* in which the head was so much better that it may have done nothing */
     size_t coarse_rounds;   /* in which rounding is a large part of T */
     Extremes extremes;
     bool varies; /* within a side */
@@ -39,7 +40,7 @@ double sequential_warm_up(const SequentialTest *test);
 /* Every round's value. Free with g_free. */
 double *sequential_log_ratios(const SequentialTest *test);
 
-/* The mean log ratio; the median if some rounds are infinite. */
+/* The mean log ratio; the median if some rounds are infinite, or if idle ones pull the mean below it. */
 double sequential_estimate(const SequentialTest *test);
 
 /* What the rounds so far prove; inconclusive if nothing yet. */

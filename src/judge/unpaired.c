@@ -17,7 +17,7 @@ static double side_variance(const Series *series, Side side) {
 }
 
 static bool is_fixed_count(const Series *series, const RowRules *rules) {
-    return rules->exact && side_is_constant(series, SIDE_BASE) && side_is_constant(series, SIDE_HEAD);
+    return rules->exact && series_is_constant(series);
 }
 
 double unpaired_variance(const Series *series, const RowRules *rules) {

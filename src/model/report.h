@@ -25,13 +25,14 @@ typedef enum { DOUBT_MISSES = 1, DOUBT_READING = 2, DOUBT_PARAMETERS = 4, DOUBT_
 
 /* What a maintainer has accepted of one row. Each kind of finding is accepted apart. */
 typedef struct {
-    double change, difference; /* of a regression or a doubt: as a fraction, and head less base; or NAN */
+    double change, difference; /* of a regression: as a fraction, and head less base; or NAN */
     double drift;              /* or NAN */
+    double unsettled;          /* the change of an inconclusive row, INFINITY from a base of zero; or NAN */
     bool failure, absence;
- unsigned doubts; /* RowDoubt */
+    unsigned doubts; /* RowDoubt */
 } Acceptance;
 
-#define NO_ACCEPTANCE ((Acceptance){NAN, NAN, NAN})
+#define NO_ACCEPTANCE ((Acceptance){NAN, NAN, NAN, NAN})
 
 typedef struct {
     Series series;

@@ -66,6 +66,17 @@ char *series_former_path(const Series *series) {
     return series->former_name ? benchmark_path(series->former_suite, series->former_name) : NULL;
 }
 
+bool side_is_constant(const Series *series, Side side) {
+    for (size_t i = 1; i < series_count(series, side); i++)
+        if (series_sample(series, side, i).value != series_sample(series, side, 0).value)
+            return false;
+    return true;
+}
+
+bool series_is_constant(const Series *series) {
+    return side_is_constant(series, SIDE_BASE) && side_is_constant(series, SIDE_HEAD);
+}
+
 bool series_is_speed(const Series *series) {
     return same(series->id.unit, "s") || g_str_has_suffix(series->id.unit, "/s");
 }

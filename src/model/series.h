@@ -71,5 +71,9 @@ static inline Sample series_sample(const Series *series, Side side, size_t index
     return g_array_index(series->samples[side], Sample, index);
 }
 
+/* Whether the samples of that side are all the same, and whether each side's are. */
+bool side_is_constant(const Series *series, Side side);
+bool series_is_constant(const Series *series);
+
 /* Whether it is a time or a rate. */
 bool series_is_speed(const Series *series);

@@ -78,8 +78,12 @@ static void describe_doubts(const Findings *findings, GString *text) {
                                total, plural(total));
     else if (doubtful > 0)
         add_clause(text, doubtful, total, "could not be settled");
+    else if (issues_find(findings->report->issues, ISSUE_SETTING_UNMATCHED, NULL))
+        g_string_append(text, "inconclusive: a setting applies to nothing");
     else if (report_is_incomplete(findings->report))
         g_string_append(text, "inconclusive: not everything was measured");
+    else if (issues_find(findings->report->issues, ISSUE_FEW_ROUNDS, NULL))
+        g_string_append(text, "inconclusive: too few runs");
     else if (has_gated_measurement(findings->report))
         g_string_append(text, "inconclusive: a suite gates nothing");
     else
@@ -259,10 +263,15 @@ char *sentence_doubt(const Findings *findings) {
     return g_string_free(text, false);
 }
 
+static bool never_varied(const Series *series) {
+    return series->paired && series_is_speed(series) && series_is_constant(series);
+}
+
 GPtrArray *sentences_notes(const Findings *findings) {
     const Report *report = findings->report;
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-    bool lacks_direction = false, lost_coverage = false, flips = false, replays = false, has_zeros = false;
+    bool lacks_direction = false, lost_coverage = false, flips = false, replays = false, has_zeros = false,
+         is_steady = false;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
         bool is_headline = report_is_headline(report, i);
@@ -270,6 +279,7 @@ GPtrArray *sentences_notes(const Findings *findings) {
                            !(row->caveats & CAVEAT_IGNORED) && !isnan(row->head);
         lost_coverage |= row->blocking && row->verdict == VERDICT_REMOVED;
         replays |= row->gated && row->caveats & CAVEAT_REPLAYED;
+        is_steady |= row->blocking && row->verdict == VERDICT_REGRESSED && never_varied(&row->series);
         has_zeros |= row->doubtful && row->caveats & CAVEAT_ZERO;
         flips |= row->doubtful && row->caveats & CAVEAT_TWO_SPEEDS;
     }
@@ -285,6 +295,8 @@ GPtrArray *sentences_notes(const Findings *findings) {
             notes,
             "A time that never varied was probably cached, so it counts as one run. Turn the cache off, or "
             "if the time is computed, say so with a rule: `{match: NAME, exact: true}`.");
+    else if (is_steady)
+        notes_add(notes, "The failing time never varied. Check that the command does not cache its result.");
     if (has_zeros)
         notes_add(notes,
                   "A time of zero measures nothing. Print more digits, or give the benchmark more work.");

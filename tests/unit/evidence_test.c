@@ -202,6 +202,15 @@ Test(evidence, zeros_neither_pass_nor_hide_a_regression) {
     }
 }
 
+Test(evidence, a_process_that_did_next_to_nothing_hides_no_regression) {
+    g_autoptr(Report) report = report_new();
+    Series *series = add_row(report, time_row);
+    for (unsigned round = 1; round <= 48; round++)
+        add_rounds(series, 1, round % 8 ? 1.5 : 0.001, 1);
+    cr_expect_eq(judge_with(report, ""), OUTCOME_FAIL);
+    cr_expect_float_eq(report_at(report, 0)->change, 0.5, 0.01);
+}
+
 Test(evidence, a_phase_that_takes_no_time_is_no_doubt_beside_one_that_does) {
     g_autoptr(Report) report = report_new();
     add_rounds(add_row(report, (Result){"parse", "collecting", "s", BETTER_LOWER}), 0, 0, 14);
@@ -245,7 +254,7 @@ Test(evidence, acceptance_covers_an_amount_as_well_as_a_share) {
         Series *series = add_row(report, cases[i].model);
         for (int round = 0; round < 20; round++)
             add_exact(series, (Sample){cases[i].base}, (Sample){cases[i].head});
-        report_at(report, 0)->accepted = (Acceptance){cases[i].change, cases[i].difference, NAN};
+        report_at(report, 0)->accepted = (Acceptance){cases[i].change, cases[i].difference, NAN, NAN};
         cr_expect_eq(judge_with(report, ""), cases[i].is_covered ? OUTCOME_PASS : OUTCOME_FAIL, "case %zu",
                      i);
     }
@@ -257,7 +266,8 @@ Test(evidence, acceptance_covers_one_kind_of_finding) {
     Comparison *row = report_at(report, 0);
     add_rounds(series, 1, 1.3, 20);
     row->accepted.absence = true;
-    cr_expect_eq(judge_with(report, ""), OUTCOME_FAIL);
+    row->accepted.unsettled = 0.3;
+    cr_expect_eq(judge_with(report, "on-inconclusive: fail"), OUTCOME_FAIL);
     row->accepted.change = 0.3;
     cr_expect_eq(judge_with(report, "on-drift: fail"), OUTCOME_PASS);
 
