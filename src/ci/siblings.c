@@ -31,14 +31,15 @@ static bool is_listed(const cJSON *pulls, unsigned number, Pull *pull) {
     return false;
 }
 
-/* Adds it to the job's `siblings` unless it is there. */
+/* Adds it to the job's `siblings` unless it is there. False if there is no telling whether it exists. */
 static bool look_up(CiJob *job, unsigned number, Pull *pull) {
     if (is_listed(job->siblings, number, pull))
         return true;
-    cJSON *item = github_get_pull(job->github, number, NULL);
+    g_autoptr(GError) problem = NULL;
+    cJSON *item = github_get_pull(job->github, number, &problem);
     if (item)
         cJSON_AddItemToArray(job->siblings, item);
-    return is_listed(job->siblings, number, pull);
+    return is_listed(job->siblings, number, pull) || g_error_matches(problem, GITHUB_ERROR, 404);
 }
 
 /* Those from the target's branch, and any other that has had a status on this commit. */
@@ -60,7 +61,8 @@ static bool read_all(CiJob *job, const Target *target, const Ledger *ledger) {
         if (number && !look_up(job, number, &pull))
             return false;
     }
-    return !target->pull || look_up(job, target->pull, &pull);
+    return !target->pull ||
+           (look_up(job, target->pull, &pull) && is_listed(job->siblings, target->pull, &pull));
 }
 
 /* A stage that is held to authorize's base may have learnt the target's name only after it changed. */

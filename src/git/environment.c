@@ -135,6 +135,7 @@ GStrv git_environment(const GitCall *call) {
         {"GIT_TERMINAL_PROMPT", "0"},
         {"GIT_OPTIONAL_LOCKS", "0"},
         {"GIT_NO_REPLACE_OBJECTS", "1"},
+        {"GIT_GRAFT_FILE", ""},
         {"LC_ALL", "C"},
         {"GIT_CONFIG_GLOBAL", trusting_config()},
         {"GIT_DIR", call->git_dir},

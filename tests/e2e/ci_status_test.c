@@ -138,6 +138,26 @@ Test(ci_status, a_pull_request_with_the_same_head_must_have_a_result_if_its_targ
     assert_state(forge, forge->head, "success");
 }
 
+Test(ci_status, a_failure_from_another_branch_at_the_same_commit_holds_while_its_pull_request_exists) {
+    g_autoptr(Forge) forge = forge_new(FORGE_SUITE);
+    FakeGitHub *github = forge->github;
+    g_free(forge_commit(forge, "loose", "echo 'threshold: 100%' >>.benchgate.yml"));
+    forge_push(forge, SET_TIME("A", 150));
+    github->sibling = cJSON_Duplicate(github->pull, true);
+    cJSON_SetNumberValue(cJSON_GetObjectItemCaseSensitive(github->sibling, "number"), 8);
+    github->finds_no_label = true;
+    g_autofree char *pull = json_print_compact(github->sibling);
+    forge_event(forge, "pull_request", forge->merge, "'number': 8, 'pull_request': %s", pull);
+    assert_job(1, forge, "");
+    retarget(forge, "loose");
+    forge_pull_request(forge);
+    assert_job(0, forge, "");
+    assert_state(forge, forge->head, "failure");
+    g_clear_pointer(&github->sibling, cJSON_Delete);
+    assert_job(0, forge, "");
+    assert_state(forge, forge->head, "success");
+}
+
 Test(ci_status, a_submodule_with_an_ssh_address_is_asked_for_with_the_token) {
     g_autoptr(Forge) forge = forge_new(FORGE_SUITE);
     sandbox_setenv(forge->sandbox, "GIT_SSH_COMMAND", "false");
