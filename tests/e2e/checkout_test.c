@@ -19,8 +19,7 @@ Test(checkout, no_setting_of_the_users_shapes_a_side) {
         "git sparse-checkout set --no-cone '/*' '!/times'",
         "git config --global core.autocrlf true",
         "git config core.symlinks false",
-        "mkdir -p .git/info; echo $(git rev-parse HEAD) $(git commit-tree -m other HEAD^{tree}) "
-        ">.git/info/grafts",
+        "mkdir -p .git/info; echo $(git rev-parse @; git commit-tree -m x @^{tree}) >.git/info/grafts",
         "git replace HEAD:times HEAD~1:times",
         "export GIT_CONFIG_PARAMETERS=\"'core.autocrlf=true'\" GIT_LITERAL_PATHSPECS=1",
         "mkdir -p .git/info; echo 'times filter=pin' >.git/info/attributes",
