@@ -19,6 +19,7 @@ typedef struct {
     const char *copied;
     guint64 all_found; /* a bit for each format, by its place in the table */
     bool has_other_json, is_mixed;
+    const char *unsearched; /* the text in which no documents were looked for, or NULL */
 } Reading;
 
 static void reading_clear(Reading *reading) {
@@ -88,8 +89,10 @@ static void read_documents(Reading *reading) {
             continue;
         }
         reading->has_other_json = true;
-        if (!reading->found && !reading->wanted && ++unclaimed > MOST_UNCLAIMED)
+        if (!reading->found && !reading->wanted && ++unclaimed > MOST_UNCLAIMED) {
+            reading->unsearched = reading->documents.cursor;
             break;
+        }
     }
 }
 
@@ -155,8 +158,10 @@ static void read_the_rest(Reading *reading, const char *outside) {
         note_found(reading, &format_json);
     if (reading->documents.lost)
         rows_unread(reading->rows, reading->documents.lost);
-    if (!reading->has_other_json && find_telltale(outside, strchr(outside, '\0')))
-        rows_report(reading->rows, ISSUE_RESULTS_UNREAD, NULL, "other text runs into a harness's JSON");
+    const char *rest = reading->has_other_json ? reading->unsearched : outside;
+    if (rest && find_telltale(rest, strchr(rest, '\0')))
+        rows_report(reading->rows, ISSUE_RESULTS_UNREAD, NULL,
+                    "a harness's JSON is lost among other text; write it to a file of its own");
     /* A script's table or JSON may have been made from any console output. */
     for (size_t i = 0; formats[i]; i++)
         if (reading->all_found & 1ULL << i && !formats[i]->harness)

@@ -81,8 +81,13 @@ static RateReading read_as_rate(char *const *words, char *const *amount) {
         return (is_size || is_thing) && has_rate_word && !amount[2] && !has_any(words, time_words)
                    ? RATE_PERHAPS
                    : RATE_NO;
-    if (has_any(words, time_words) || has_any(words, " per "))
+    if (has_any(words, time_words))
         return RATE_NO;
+    /* "rows_per_cpu_second" is a rate, and "cost_per_row_s" is a time. */
+    if (has_any(words, " per "))
+        return is_second && (word_is_among(*words, things) || dimension_of(*words) == DIMENSION_BYTES)
+                   ? RATE_PERHAPS
+                   : RATE_NO;
     if ((is_size || is_thing || is_short) && has_rate_word && !follows_number)
         return RATE_YES;
     if (is_second && !follows_number && (is_size || (is_thing && is_alone)))
@@ -144,8 +149,8 @@ static bool is_not_a_cost(char *const *words) {
     return has_any(words, " timestamp datetime timeout std stddev stdev sd variance deviation err iqr mad cv "
                           "ratio percent pct percentage ") ||
            word_is_among(subject_of(words), " date at limit budget interval threshold var ") ||
-           (*words && g_strv_length((char **)words) <= 3 && word_is_among(*words, moments) && !same(words[1], "to") &&
-            !same(words[1], "up") && has_any(words, " time "));
+           (*words && g_strv_length((char **)words) <= 3 && word_is_among(*words, moments) &&
+            !same(words[1], "to") && !same(words[1], "up") && has_any(words, " time "));
 }
 
 /* "delta_ms" is no cost, but "delta_encode_ms" is. */

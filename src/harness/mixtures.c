@@ -56,6 +56,7 @@ bool mixture_read_text(const Format *format, const char *text, bool is_converted
 
 /* Beside real results it takes less to be a log, an event of `go test` or libtest, or data.js itself. */
 static bool may_be_results(const cJSON *document) {
+    document = cJSON_IsArray(document) ? document->child : document;
     for (const cJSON *member = cJSON_IsObject(document) ? document->child : NULL; member;
          member = member->next)
         if (word_is_among(member->string,

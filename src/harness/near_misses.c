@@ -70,6 +70,11 @@ static char *shape_of(const char *text, Stretch figure) {
     return g_strstrip(g_string_free(shape, false));
 }
 
+static bool has_known_shape(const NearMisses *misses, Stretch figure) {
+    g_autofree char *shape = shape_of(misses->text, figure);
+    return g_hash_table_contains(misses->shapes, shape);
+}
+
 void near_misses_learn(NearMisses *misses, const Search *match, const PatternValue *value) {
     if (g_hash_table_size(misses->shapes) >= MOST_KEPT)
         return;
@@ -87,7 +92,10 @@ void near_misses_add(NearMisses *misses, const Search *match, const char *name) 
     if (spelling_read(figure, &spelling) && spelling.end == spelling.number_end && !spelling.is_span &&
         (*spelling.end == ' ' || *spelling.end == '\n'))
         return;
-    if (misses->misses->len >= (g_ascii_isdigit(*figure) ? MOST_KEPT : 2 * MOST_KEPT))
+    /* Past so many, those that are unlike every match are a log. */
+    bool is_unlike = misses->misses->len >= MOST_KEPT && spelling_read(figure, &spelling) &&
+                     !has_known_shape(misses, (Stretch){figure, spelling.end});
+    if (is_unlike || misses->misses->len >= 2 * MOST_KEPT)
         return;
     Miss miss = {line_start_near(match->text, figure), figure, g_strdup(name), search_group(match, "metric"),
                  search_stretch(match, "name").start != NULL};
@@ -102,11 +110,6 @@ static const char *skip_known_unit(const NearMisses *misses, const char *at) {
     if (*word && g_hash_table_contains(misses->spelt_units, word))
         return unit + strlen(word);
     return g_hash_table_contains(misses->spelt_units, "") ? end : NULL;
-}
-
-static bool has_known_shape(const NearMisses *misses, Stretch figure) {
-    g_autofree char *shape = shape_of(misses->text, figure);
-    return g_hash_table_contains(misses->shapes, shape);
 }
 
 static void add_non_finite(const NearMisses *misses, const Miss *miss, Rows *rows) {

@@ -170,11 +170,28 @@ static void report_idle_sections(const Scan *scan) {
                         scan->has_repeated_name ? ", so benchmarks of one name were not told apart" : "");
 }
 
+/* A copy with plain spaces for no-break ones, except between digits, where they group thousands. NULL if the
+ * text has none, or the pattern asks for them. */
+static char *with_plain_spaces(const char *text, const char *pattern) {
+    static const char no_break[] = "\u00a0";
+    if (!strstr(text, no_break) || strstr(pattern, no_break) || strcasestr(pattern, "a0"))
+        return NULL;
+    GString *plain = g_string_new(NULL);
+    for (const char *at; (at = strstr(text, no_break)); text = at + strlen(no_break)) {
+        g_string_append_len(plain, text, at - text);
+        bool groups = at > text && g_ascii_isdigit(at[-1]) && g_ascii_isdigit(at[strlen(no_break)]);
+        g_string_append(plain, groups ? no_break : " ");
+    }
+    return g_string_free(g_string_append(plain, text), false);
+}
+
 Results *pattern_read(const char *text, const ReadOptions *options, GError **error) {
     if (!options->pattern) {
         fail(error, "the format 'pattern' needs a pattern, such as 'took (?<value>[\\d.]+) (?<unit>ms)'");
         return NULL;
     }
+    g_autofree char *plain = with_plain_spaces(text, options->pattern);
+    text = plain ? plain : text;
     size_t count = options->sections ? g_strv_length((char **)options->sections) : 0;
     clock_t allowed = LIMIT_PATTERN_SECONDS * CLOCKS_PER_SEC, deadline = clock() + allowed;
     g_auto(Scan) scan = {text,

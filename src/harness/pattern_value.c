@@ -51,6 +51,11 @@ static bool spells_before(const ValueGroup *group, char mark) {
     const char *at = group->group;
     if (!at || at == group->source || at[-1] != mark || g_ascii_isspace(mark))
         return false;
+    /* These part the minutes of a span from its seconds, which mean nothing alone. */
+    bool follows_digits = at - group->source >= 2 && strchr("+*}d]", at[-2]) &&
+                          g_strrstr_len(group->source, at - group->source, "\\d");
+    if (mark == 'm' || (mark == ':' && follows_digits))
+        return false;
     bool is_escaped = at - group->source >= 2 && at[-2] == '\\';
     return g_ascii_isalnum(mark) ? !is_escaped : is_escaped || !strchr(".+*?", mark);
 }

@@ -275,6 +275,10 @@ static void read_line(State *state, char *line) {
         read_heading(state, line);
     } else if (state->place == PLACE_NAME && state->name->len <= LIMIT_NAME_BYTES) {
         read_name(state, line, width);
+    } else if (state->place == PLACE_NAME) {
+        /* So long a name is a run of log lines, and whatever follows them must still be read. */
+        forget_name(state);
+        read_name(state, line, width);
     } else if (state->place == PLACE_MEAN && *line) {
         read_mean(state, line);
     } else if (state->place == PLACE_DEVIATION && *line) {

@@ -217,6 +217,8 @@ static bool ends_in_total(const Table *table) {
             return false;
     int word_column = csv_column(table->header, "unit|units|time_unit|job|skipped");
     int value_column = table->value_column;
+    if (table->dialect->is_unrounded && !*last->cells[value_column])
+        return true;
     double sum = 0;
     for (const CsvRow *row = first; row < last; row++) {
         if (word_column >= 0 && *row->cells[word_column] && !*last->cells[word_column])

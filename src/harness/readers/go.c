@@ -105,14 +105,16 @@ static void select_benchmark(State *state, const char *name) {
     rows_resume(state->rows, full, name);
 }
 
-static void add_figure(Rows *rows, Figure figure, const char *unit) {
+static void add_figure(const State *state, Figure figure, const char *unit) {
+    Rows *rows = state->rows;
     if (same(unit, "B/op") || same(unit, "allocs/op")) {
         rows_add(rows, metric_count(unit, figure.value, *unit == 'B' ? "B" : ""));
         return;
     }
     Result row = metric_in_unit(figure.value, figure.rounding, unit);
     if (same(unit, "ns/op") || same(unit, "sec/op")) {
-        rows_add_headline(rows, row);
+        /* Without a package, lines of one name may be those of several. */
+        (state->package || !(row.value >= 0) ? rows_add_headline : rows_add_repeat_or_step)(rows, row);
     } else if (same(unit, "MB/s")) {
         rows_add(rows, metric_derived_rate(row.value, "B/s"));
     } else {
@@ -156,7 +158,7 @@ static void read_figures(State *state, const char *name, char *line, const Lines
         if (!is_number)
             break;
         if (unit && (lines->rest[-1] == '\n' || *line || !is_start_of_a_unit(unit)))
-            add_figure(state->rows, figure, unit);
+            add_figure(state, figure, unit);
         else
             rows_refuse(state->rows, lines->number, "%s has a value with no unit; is the output cut short?",
                         name);
@@ -327,6 +329,8 @@ static bool has_stray_figures(char *line, bool follows_name) {
 
 static void read_line(State *state, char *line, const Lines *lines) {
     line += strspn(line, " \t");
+    if (after_prefix(line, "FAIL") || after_prefix(line, "PASS"))
+        g_strchomp(line);
     if (read_verdict(state, line, lines->rest))
         return;
     fail_if_ended(state, line);

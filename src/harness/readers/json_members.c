@@ -39,7 +39,7 @@ static bool contradicts_parent(Rows *rows, Context context) {
 
 Result member_measure(Rows *rows, const char *key, double value, Context context) {
     Result one = meaning_of(rows, key)->one;
-    bool is_statistic_of_parent = is_statistic(key);
+    bool is_statistic_of_parent = is_statistic(key) && one.better == BETTER_UNKNOWN && !one.guess;
     /* Seconds that were only assumed give way to a stated unit; "time_s" is 1 either way. */
     bool is_plain_time = same(one.unit, "s") && one.value == 1 && one.better == BETTER_LOWER &&
                          !g_str_has_suffix(key, "_s") && !strcasestr(key, "sec");

@@ -66,9 +66,9 @@ static void add_member(Walk *walk, const cJSON *member, Object *object) {
         if (is_first && rows_has(walk->rows, row.metric))
             rows_refuse(walk->rows, 0, "the JSON gives \"%s%s%s\" twice; give each object a \"name\"",
                         walk->path->str, walk->path->len ? "/" : "", row.metric);
-        (is_array && is_cost(&row) ? rows_add_repeat_or_step : rows_add)(walk->rows, row);
-        object->has_number |=
-            row.role != ROLE_CHECK && meaning_of(walk->rows, member->string)->kind != KEY_PARAMETER;
+        bool is_parameter = meaning_of(walk->rows, member->string)->kind == KEY_PARAMETER;
+        (is_array && !is_parameter ? rows_add_repeat_or_step : rows_add)(walk->rows, row);
+        object->has_number |= row.role != ROLE_CHECK && !is_parameter;
         object->has_cost |= is_cost(&row);
         object->has_time |= is_cost(&row) && same(row.unit, "s");
         is_first = false;
