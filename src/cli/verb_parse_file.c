@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "cli/verb.h"
 #include "harness/formats.h"
 
@@ -14,6 +15,8 @@ static char *row_to_json(const Result *row) {
     json_add_string(entry, "role", role_words[row->role]);
     if (row->message)
         json_add_string(entry, "message", row->message);
+    if (row->guess)
+        json_add_flag(entry, "guessed", true);
     return json_print_compact(entry);
 }
 
@@ -26,6 +29,17 @@ static char *results_to_json(const Results *results) {
         g_string_append(g_string_append(json, i ? ",\n  " : "\n  "), row);
     }
     return g_string_free(g_string_append(json, "\n]}\n"), false);
+}
+
+static void print_issues(const GArray *issues) {
+    for (size_t i = 0; i < issues->len; i++) {
+        const Issue *issue = issue_at(issues, i);
+        if (issue->kind == ISSUE_UNREAD_LINES)
+            fprintf(stderr, "Not read: %u line%s like `%s`.\n", issue->count, plural(issue->count),
+                    issue->detail);
+        else
+            fprintf(stderr, issue->kind == ISSUE_RESULTS_UNREAD ? "Not read: %s.\n" : "%s\n", issue->detail);
+    }
 }
 
 static bool check_patterns(const char *pattern, char *const *sections, GError **error) {
@@ -59,7 +73,10 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
         return EXIT_ERROR;
     const char *path = same(flags.words[0], "-") ? "/dev/stdin" : flags.words[0];
     g_autoptr(Results) results = results_read_file(path, &(ReadOptions){format, pattern, sections}, error);
-    return results && output_write("-", results_to_json(results), error) ? EXIT_PASSED : EXIT_ERROR;
+    if (!results || !output_write("-", results_to_json(results), error))
+        return EXIT_ERROR;
+    print_issues(results->issues);
+    return EXIT_PASSED;
 }
 
 const Verb verb_parse_file = {"parse", "FILE", "Print the results that a harness's output holds, as JSON",

@@ -66,6 +66,7 @@ RowRules rules_for_row(const Plan *plan, const Series *series) {
                           series->role == ROLE_PEAK_MEMORY && same(series->id.unit, "B") ? memory_floor : 0,
                       .better = series->better,
                       .exact = series->role == ROLE_COUNT};
+    bool is_guessed = series->guess;
     for (size_t i = 0; i < plan->rules->len; i++) {
         const Rule *rule = plan->rules->pdata[i];
         if (!rule_applies(rule, series))
@@ -77,10 +78,11 @@ RowRules rules_for_row(const Plan *plan, const Series *series) {
         bool follows_another = series->role == ROLE_DERIVED && !rule->metric;
         if (rule->better != BETTER_UNKNOWN && series->role != ROLE_CHECK && !follows_another)
             rules.better = rule->better;
+        is_guessed &= rule->better == BETTER_UNKNOWN;
         rules.exact = switched(rule->exact, rules.exact);
         rules.ignored = switched(rule->ignore, rules.ignored);
     }
-    bool is_own = series->role != ROLE_DERIVED && series->role != ROLE_DETAIL;
+    bool is_own = series->role != ROLE_DERIVED && series->role != ROLE_DETAIL && !is_guessed;
     rules.gated = !rules.ignored && is_own && (rules.better != BETTER_UNKNOWN || series->role == ROLE_CHECK);
     return rules;
 }

@@ -38,6 +38,14 @@ Test(reading, a_key_with_two_readings_is_doubt_only_if_it_moves) {
     expect_change("rules: [{metric: req_s, better: higher}]", "", base, halved, "fail", NULL);
 }
 
+Test(reading, a_key_under_a_unit_is_doubt_only_if_it_gets_worse) {
+    static const char base[] = "{'time': 1, 'phases_ms': {'parse': 10}}",
+                      slower[] = "{'time': 1, 'phases_ms': {'parse': 30}}";
+    expect_change("", "", slower, base, "pass", NULL);
+    expect_change("", "", base, slower, "inconclusive", "reading-in-doubt");
+    expect_change("rules: [{metric: parse, better: lower}]", "", base, slower, "fail", NULL);
+}
+
 Test(reading, a_long_step_cannot_hide_in_a_median) {
     static const char keys[] = "pattern: '(?<value>\\d+) (?<unit>ms)'",
                       base[] = "1000 ms\n2000 ms\n9000 ms\n";
@@ -63,6 +71,8 @@ Test(reading, an_unread_line_counts_in_a_later_round_and_in_a_file) {
     g_autoptr(Sandbox) sandbox = printing("", "", OK, GARBLED OK);
     assert_exits(0, sandbox, "benchgate compare ../before results");
     assert_contains(sandbox->out, "may hold a measurement");
+    assert_exits(0, sandbox, "benchgate parse results");
+    assert_contains(sandbox->err, "Not read: 1 line like `BenchmarkLoad");
     sandbox_write(
         sandbox, "print",
         "echo >>~/count; if [ $(wc -l <~/count) = 4 ]; then cat results; else tail -n 1 results; fi\n");

@@ -165,6 +165,15 @@ Test(format_figures, every_format_in_a_mixture_is_read) {
     }
 }
 
+Test(format_figures, other_lines_with_commas_are_not_a_table_s_rows) {
+    g_autoptr(Results) results =
+        read_text("name,time\na,1\ntest b ... bench: 1,234 ns/iter (+/- 5)\n"
+                  "c x 1,431,759 ops/sec\n12:00:01,123 INFO done\nfinished, bye\nd, 2\n");
+    expect_time(results, "b", 1234e-9);
+    expect_time(results, "d", 2);
+    cr_expect(results->rows->len == 4 && results->issues->len == 0);
+}
+
 Test(format_figures, logs_beside_results_are_neither_read_nor_reported) {
     const char *const logs[] = {
         "{\"msg\": \"done\", \"elapsed_ms\": 3}\n",

@@ -3,6 +3,9 @@
 
 #include <csv.h>
 
+#include "harness/outcomes.h"
+#include "harness/spelling.h"
+
 enum { MOST_COLUMNS = 100000 };
 
 typedef struct {
@@ -247,6 +250,28 @@ static bool skip_json(Lines *lines, unsigned *failures) {
     return is_whole;
 }
 
+static bool is_quantity(const char *cell) {
+    Spelling spelling;
+    return spelling_read(cell, &spelling) && !*spelling.end;
+}
+
+/* Whether the line is another format's result, or a log line with no figure for a value. Either may have the
+ * delimiter in it. Sentences are told by the space after their comma, if the header has none. */
+static bool is_other_text(const Table *table, const char *line, char *const *cells, bool is_header_spaced) {
+    size_t count = g_strv_length((char **)cells);
+    const char *value = table->value_column < (int)count ? cells[table->value_column] : "";
+    if (count < 2 || (is_quantity(value) && !strchr(line, '/')))
+        return false;
+    for (const Format *const *format = formats; *format; format++)
+        if ((*format)->is_text && !(*format)->has_figures && (*format)->is_text(line))
+            return true;
+    const char *mark = strchr(line, table->delimiter);
+    bool is_prose = !is_header_spaced && *line != '"' && after_prefix(mark, ", ");
+    bool is_stamped = g_ascii_isdigit(*line) && strchr(cells[0], ':') && strchr(value, ' ');
+    return (is_prose || is_stamped) && *value && !is_quantity(value) && !is_non_finite_word(value) &&
+           word_status(value) == STATUS_OK;
+}
+
 /* Reads from the header `line` on, and returns the next table's header or NULL. */
 static char *read_table(char *line, Table table, Lines *lines, Rows *rows) {
     g_auto(GStrv) header = split(line, table.delimiter, NULL);
@@ -258,6 +283,7 @@ static char *read_table(char *line, Table table, Lines *lines, Rows *rows) {
     table.body = body;
     table.rows = rows;
     size_t width = g_strv_length(header);
+    bool is_header_spaced = strstr(line, ", ");
     if (width > MOST_COLUMNS)
         rows_refuse(rows, lines->number, "the table has more columns than the limit of %d", MOST_COLUMNS);
     for (unsigned failures = 0; !rows_refused(rows) && (line = lines_next(lines));) {
@@ -269,6 +295,10 @@ static char *read_table(char *line, Table table, Lines *lines, Rows *rows) {
             break;
         bool may_be_prose = strstr(line, ", ") && *line != '"';
         GStrv cells = split(line, table.delimiter, lines);
+        if (lines->number == number && is_other_text(&table, line, cells, is_header_spaced)) {
+            g_strfreev(cells);
+            continue;
+        }
         if (may_be_prose && g_strv_length(cells) < width / 2)
             g_strfreev(cells);
         else

@@ -27,6 +27,7 @@ static void read_bench(const cJSON *bench, const char *name, Better stated, Rows
     double value = json_number(bench, "value");
     Result row = same(unit, "allocs/op") ? metric_count(unit, value, "") : metric_in_unit(value, 0, unit);
     row.better = stated == BETTER_UNKNOWN ? row.better : stated;
+    row.guess = stated == BETTER_UNKNOWN ? row.guess : NULL;
     rows_resume(rows, name, NULL);
     if (rows_has(rows, row.metric))
         rows_begin(rows, name, NULL);

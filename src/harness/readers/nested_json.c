@@ -13,6 +13,7 @@ typedef struct {
     Context context;
     bool is_record;                    /* an element of a list, or a document with a name */
     bool is_in_record, is_in_settings; /* it, or an object around it */
+    bool is_summary;                   /* it has a mean or a median */
     bool is_begun, has_number, has_cost, has_time;
 } Object;
 
@@ -49,6 +50,19 @@ static bool is_cost(const Result *row) {
     return row->role != ROLE_CHECK && (row->better != BETTER_UNKNOWN || row->guess);
 }
 
+/* Under "phases_ms", a key such as "parse" is probably a time too. Beside a mean, it is some statistic. */
+static void guess_from_parent(Walk *walk, const Object *object, Result *row) {
+    if (!object->context.key || object->is_summary || row->role != ROLE_MEASURE || is_cost(row) ||
+        meaning_of(walk->rows, row->metric)->kind != KEY_POSSIBLE || strcasestr(row->metric, "count"))
+        return;
+    const Result *parent = &meaning_of(walk->rows, object->context.key)->one;
+    if (parent->better == BETTER_UNKNOWN || object->is_record)
+        return;
+    row->better = parent->better;
+    row->guess =
+        "it got worse if it is what its parent's key says; gate it by a rule with `better`, or ignore it";
+}
+
 /* An array of scalars is repeats. */
 static void add_member(Walk *walk, const cJSON *member, Object *object) {
     Field field = meaning_of(walk->rows, member->string)->field;
@@ -62,6 +76,7 @@ static void add_member(Walk *walk, const cJSON *member, Object *object) {
         if (!isfinite(row.value) ||
             (row.role == ROLE_CHECK && (field == FIELD_FAILURE || field == FIELD_SKIP)))
             continue;
+        guess_from_parent(walk, object, &row);
         begin(walk, object);
         if (is_first && rows_has(walk->rows, row.metric))
             rows_refuse(walk->rows, 0, "the JSON gives \"%s%s%s\" twice; give each object a \"name\"",
@@ -164,6 +179,7 @@ static void add_listed_failures(Walk *walk, const cJSON *list) {
 /* Returns whether the object says that it failed or was skipped. */
 static bool read_members(Walk *walk, const cJSON *value, const cJSON *name, Object *object) {
     const cJSON *member = NULL;
+    object->is_summary = json_get(value, "mean") || json_get(value, "median") || json_get(value, "avg");
     cJSON_ArrayForEach(member, value)
         if (member != name && !rows_refused(walk->rows))
             add_member(walk, member, object);
