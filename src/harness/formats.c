@@ -19,7 +19,7 @@ typedef struct {
     const char *copied;
     guint64 all_found; /* a bit for each format, by its place in the table */
     bool has_other_json, is_mixed;
-    const char *unsearched; /* the text in which no documents were looked for, or NULL */
+    const char *unsearched; /* the text in which no documents were looked for */
 } Reading;
 
 static void reading_clear(Reading *reading) {
@@ -159,7 +159,7 @@ static void read_the_rest(Reading *reading, const char *outside) {
     if (reading->documents.lost)
         rows_unread(reading->rows, reading->documents.lost);
     const char *rest = reading->has_other_json ? reading->unsearched : outside;
-    if (rest && find_telltale(rest, strchr(rest, '\0')))
+    if (find_telltale(rest, strchr(rest, '\0')))
         rows_report(reading->rows, ISSUE_RESULTS_UNREAD, NULL,
                     "a harness's JSON is lost among other text; write it to a file of its own");
     /* A script's table or JSON may have been made from any console output. */
@@ -244,7 +244,8 @@ static bool refuse_format(const char *name, GError **error) {
 Results *results_read(const char *text, const ReadOptions *options, GError **error) {
     if (options->pattern || same(options->format, "pattern"))
         return pattern_read(text, options, error);
-    g_auto(Reading) reading = {text, format_find(options->format), .rows = rows_new(options->name)};
+    g_auto(Reading) reading = {text, format_find(options->format), .rows = rows_new(options->name),
+                               .unsearched = ""};
     if (options->format && !reading.wanted && !same(options->format, mixed)) {
         refuse_format(options->format, error);
         return NULL;

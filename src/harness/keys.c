@@ -70,35 +70,33 @@ static bool is_plural(const char *word) {
 
 typedef enum { RATE_NO, RATE_PERHAPS, RATE_YES } RateReading;
 
+static RateReading perhaps_if(bool condition) {
+    return condition ? RATE_PERHAPS : RATE_NO;
+}
+
 /* Whether `*amount` and the unit of time after it mean "per": "ops_sec" does, and "load_sec" does not. */
 static RateReading read_as_rate(char *const *words, char *const *amount) {
+    if (has_any(words, time_words))
+        return RATE_NO;
     bool has_rate_word = has_any(words, rate_words) || has_any(words, " rate speed bw ");
     bool is_second = word_is_among(amount[1], " s sec second ");
     bool is_alone = amount == words, follows_number = !is_alone && g_ascii_isdigit(*amount[-1]);
     bool is_size = dimension_of(*amount) == DIMENSION_BYTES && !same(*amount, "b");
-    bool is_thing = word_is_among(*amount, things), is_short = word_is_among(*amount, short_things);
+    bool is_thing = word_is_among(*amount, things);
+    bool is_amount = is_size || is_thing || word_is_among(*amount, short_things);
     if (word_is_among(amount[1], " min mins h hr day days "))
-        return (is_size || is_thing) && has_rate_word && !amount[2] && !has_any(words, time_words)
-                   ? RATE_PERHAPS
-                   : RATE_NO;
-    if (has_any(words, time_words))
-        return RATE_NO;
+        return perhaps_if(is_amount && has_rate_word && !amount[2]);
     /* "rows_per_cpu_second" is a rate, and "cost_per_row_s" is a time. */
     if (has_any(words, " per "))
-        return is_second && (word_is_among(*words, things) || dimension_of(*words) == DIMENSION_BYTES)
-                   ? RATE_PERHAPS
-                   : RATE_NO;
-    if ((is_size || is_thing || is_short) && has_rate_word && !follows_number)
-        return RATE_YES;
-    if (is_second && !follows_number && (is_size || (is_thing && is_alone)))
+        return perhaps_if(is_second &&
+                          (word_is_among(*words, things) || dimension_of(*words) == DIMENSION_BYTES));
+    bool needs_no_rate_word = is_second && (is_size || (is_thing && is_alone));
+    if (!follows_number && ((is_amount && has_rate_word) || needs_no_rate_word))
         return RATE_YES;
     if (is_second)
-        return is_size || is_thing || is_short || has_rate_word || (is_alone && is_plural(*amount))
-                   ? RATE_PERHAPS
-                   : RATE_NO;
-    return (is_size && !follows_number) || same(*amount, "ops") || word_is_among(*amount, rate_words)
-               ? RATE_PERHAPS
-               : RATE_NO;
+        return perhaps_if(is_amount || has_rate_word || (is_alone && is_plural(*amount)));
+    return perhaps_if((is_size && !follows_number) || same(*amount, "ops") ||
+                      word_is_among(*amount, rate_words));
 }
 
 /* The rate that the words spell, or NULL. */

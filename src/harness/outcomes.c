@@ -5,14 +5,16 @@
 #include "harness/keys.h"
 #include "harness/lines.h"
 
+static const char failure_keys[] =
+    " failed fail failure error err errored errors exception traceback crashed crash aborted "
+    "panicked killed oom timed_out timedout timeout error_occurred error_message error_msg "
+    "failure_reason failure_message ";
+
 Field field_of_key(const char *key) {
     static const char *const keys[] = {
         [FIELD_STATUS] = " status state outcome result verdict conclusion ",
         [FIELD_EXIT_CODE] = " exit exit_code exitcode exit_status returncode return_code retcode rc ",
-        [FIELD_FAILURE] =
-            " failed fail failure error err errored errors exception traceback crashed crash aborted "
-            "panicked killed oom timed_out timedout timeout error_occurred error_message error_msg "
-            "failure_reason failure_message ",
+        [FIELD_FAILURE] = failure_keys,
         [FIELD_SKIP] = " skipped skip ",
         [FIELD_SUCCESS] = " success succeeded successful ok passed completed ",
     };

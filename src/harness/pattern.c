@@ -65,14 +65,19 @@ static void advance(Scan *scan, Search *search, const char *source) {
                     source);
 }
 
-/* This search is not the user's, so its time is not taken from theirs. */
-static void advance_near(Scan *scan) {
-    clock_t started = clock();
-    search_advance(&scan->near);
-    clock_t spent = clock() - started;
+/* The limit on time is for the user's own expressions. Returns how much was given back. */
+static clock_t give_time_back(Scan *scan, clock_t since) {
+    clock_t spent = clock() - since;
     scan->pattern.deadline += spent;
     for (size_t i = 0; i < scan->section_count; i++)
         scan->sections[i].search.deadline += spent;
+    return spent;
+}
+
+static void advance_near(Scan *scan) {
+    clock_t started = clock();
+    search_advance(&scan->near);
+    give_time_back(scan, started);
 }
 
 static void enter_section(Scan *scan, size_t level) {
@@ -153,7 +158,9 @@ static void scan_text(Scan *scan) {
                 near_misses_add(scan->misses, near, name);
             advance_near(scan);
         } else {
+            clock_t started = clock();
             add_match(scan);
+            scan->near.deadline += give_time_back(scan, started);
             if (pattern->end > read_until)
                 read_until = strchrnul(scan->text + MAX(0, pattern->end - 1), '\n') - scan->text;
             advance(scan, &scan->pattern, scan->group.source);

@@ -11,6 +11,7 @@ typedef struct {
     Better better;
     Status status;
     Role role;
+    bool counts_failures; /* of requests or the like, so that any value but 0 is bad news */
     double value;         /* finite when the status is ok */
     double rounding;      /* half the last printed digit, for a value read from console text */
     double cpu_time;      /* if positive, what `value` would be by the CPU clock; this permits lockstep */
@@ -20,7 +21,6 @@ typedef struct {
     guint64 parameters;
     const char *parameter_list;
     const char *guess; /* static: what the reader could not tell, so that the row is watched and not gated */
-    bool counts_failures; /* of requests or the like, so that any value but 0 is bad news */
 } Result;
 
 /* Ends the metric of the row that gives the mean of values that may be steps rather than repeats. */

@@ -1,14 +1,13 @@
 #include "model/row_id.h"
 
 RowId row_id_copy(const RowId *id) {
-    return (RowId){g_strdup(id->suite), g_strdup(id->name),          g_strdup(id->metric),
-                   g_strdup(id->unit),  g_strdup(id->variant),       g_strdup(id->stem),
-                   id->parameters,      g_intern_string(id->parameter_list)};
+    return (RowId){
+        g_strdup(id->suite),   g_strdup(id->name), g_strdup(id->metric), g_strdup(id->unit),
+        g_strdup(id->variant), g_strdup(id->stem), id->parameters,       g_intern_string(id->parameter_list)};
 }
 
 void row_id_clear(RowId *id) {
-    const char *strings[] = {id->suite,   id->name, id->metric,        id->unit,
-                             id->variant, id->stem};
+    const char *strings[] = {id->suite, id->name, id->metric, id->unit, id->variant, id->stem};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free((char *)strings[i]);
     *id = (RowId){0};

@@ -12,8 +12,8 @@ typedef struct {
      * changes when one is added, so these two say which is which. */
     const char *stem;   /* `name` without the number or place; NULL if it has none */
     guint64 parameters; /* a digest of the size, thread count and so on that the name leaves out; or 0 */
-    /* The same spelt out, as in parameters.h. It is no part of the key. Every metric of every record would repeat it,
-     * so a copy interns it. */
+    /* The same spelt out, as in parameters.h. It is no part of the key. Every metric of every record would
+     * repeat it, so a copy interns it. */
     const char *parameter_list;
 } RowId;
 

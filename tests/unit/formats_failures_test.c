@@ -48,9 +48,10 @@ Test(format_failures, a_value_that_is_no_number_fails_its_own_metric_alone) {
     expect_members((const char *[]){"'gpu_ms': null", "'stddev': NaN", "'peak_rss': 'n/a'", NULL}, "");
     expect_failures("{'a': {'time': null, 'rss': 5}, 'b': {'score': NaN}, 'c': {'times': []}}",
                     "a:time|b:score|c:times");
+    static const char list[] = "[{\"name\": \"a\", \"unit\": \"B\", \"value\": null}, {\"name\": \"a\", "
+                               "\"unit\": \"s\", \"value\": 3}]";
     const char *const texts[] = {"{\"a\": {\"gpu_ms\": NaN, \"time\": 3}}", "name,time,gpu_ms\na,3,NaN\n",
-                                 "[{\"name\": \"a\", \"unit\": \"B\", \"value\": null}, {\"name\": \"a\", "
-                                 "\"unit\": \"s\", \"value\": 3}]"};
+                                 list};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(Results) results = read_text(texts[i]);
         expect_time(results, "a", 3);
