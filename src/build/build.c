@@ -1,11 +1,12 @@
 #include "build/build.h"
 
-#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "build/leftovers.h"
+#include "build/cleanups.h"
+#include "build/footprint.h"
 #include "build/overlay.h"
+#include "build/sources.h"
 #include "git/git.h"
 #include "model/run_error.h"
 #include "sys/process.h"
@@ -21,6 +22,14 @@ typedef enum { STEP_SETUP, STEP_BUILD } BuildStep;
 
 char *build_folder(const Build *build, const Suite *suite) {
     return g_canonicalize_filename(suite && suite->cwd ? suite->cwd : ".", build->path);
+}
+
+char *suite_program(const Build *build, const Suite *suite) {
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(suite->run, NULL, &words, NULL) || !strchr(*words, '/'))
+        return NULL;
+    g_autofree char *folder = build_folder(build, suite), *whole = g_canonicalize_filename(*words, folder);
+    return realpath(whole, NULL);
 }
 
 static ShellCommand shell_command(const Build *build, const Suite *suite, const char *text) {
@@ -53,9 +62,9 @@ void build_free(Build *build) {
             unlink(cleanup.note);
     }
     stubs_free(build->stubs);
+    g_clear_pointer(&build->opened, g_hash_table_unref);
     g_array_unref(build->cleanups);
     g_hash_table_unref(build->errors);
-    g_strfreev(build->outside_programs);
     g_free(build->slot);
     g_free(build->path);
     g_free(build->scratch);
@@ -69,7 +78,8 @@ static const char *step_text(const Plan *plan, const Suite *suite, BuildStep ste
     return suite ? suite->build : plan->build;
 }
 
-static bool run_step(Build *build, const Suite *suite, BuildStep step, Progress progress, GError **error) {
+static bool run_step(const Build *build, const Suite *suite, BuildStep step, Progress progress,
+                     GError **error) {
     const char *text = step_text(build->plan, suite, step);
     if (!text)
         return true;
@@ -94,7 +104,7 @@ static void add_cleanup(Build *build, const Suite *suite, const char *text) {
     if (!text)
         return;
     ShellCommand cleanup = shell_command(build, suite, text);
-    cleanup.note = leftovers_note_cleanup(build, cleanup.text, cleanup.folder, cleanup.env);
+    cleanup.note = cleanup_note(build->scratch, build->path, cleanup.text, cleanup.folder, cleanup.env);
     g_array_append_val(build->cleanups, cleanup);
 }
 
@@ -215,6 +225,7 @@ static Build *build_new(const Workspace *workspace, const char *slot, const Buil
         .path = spec->folder ? g_strdup(spec->folder) : slot_path(workspace, slot, ""),
         .scratch = slot_path(workspace, slot, "-scratch"),
         .checkout = workspace->repo,
+        .started = file_clock(),
         .errors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_error_free),
         .cleanups = g_array_new(false, false, sizeof(ShellCommand)),
     };
@@ -280,15 +291,24 @@ static bool check_out(Build *build, const BuildSpec *spec, GError **error) {
 }
 
 static bool run_commands(Build *build, const BuildSpec *spec, GError **error) {
-    /* Files are dated by this clock, which lags the precise one. */
-    struct timespec started;
-    clock_gettime(CLOCK_REALTIME_COARSE, &started);
-    if (!spec->skips_setup && !run_steps(build, spec, STEP_SETUP, error))
-        return false;
-    if (!spec->skips_build && !run_steps(build, spec, STEP_BUILD, error))
-        return false;
-    build->outside_programs = find_outside_programs(build, spec->suites, started);
-    return true;
+    build->started = file_clock();
+    SourceWatch *watch = sources_watch(build->path, spec->changed);
+    bool is_built = spec->skips_setup || run_steps(build, spec, STEP_SETUP, error);
+    build->building = file_clock();
+    is_built = is_built && (spec->skips_build || run_steps(build, spec, STEP_BUILD, error));
+    build->ended = file_clock();
+    build->opened = sources_finish(watch);
+    return is_built;
+}
+
+bool build_again(const Build *build, const Suite *suite, GError **error) {
+    g_autoptr(GError) problem = NULL;
+    if ((run_step(build, NULL, STEP_BUILD, NULL, &problem) &&
+         run_step(build, suite, STEP_BUILD, NULL, &problem)) ||
+        run_error_details(problem))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return false;
 }
 
 Build *build_get(Workspace *workspace, const char *slot, const BuildSpec *spec, GError **error) {

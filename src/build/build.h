@@ -1,6 +1,8 @@
 /* Checks commits out and builds them. The gate, records, bisect and init all get their trees here. */
 #pragma once
 
+#include <time.h>
+
 #include "base/common.h"
 #include "build/stubs.h"
 #include "model/plan.h"
@@ -38,9 +40,12 @@ typedef struct {
     char *stamp;            /* all that went into it; NULL if it must not be used again */
     GHashTable *errors;     /* from the name of a suite to why its setup or build failed */
     GArray *cleanups;       /* commands that are due when it goes */
-    GStrv outside_programs; /* as find_outside_programs gave them when it was finished */
+    GHashTable *opened;     /* as sources_finish gives it; NULL if no command ran */
     bool has_other_harness; /* some of its `harness` files were replaced, added or removed */
     Stubs *stubs;
+
+    /* By file_clock: when its setup began, when its build did, and when that was over. */
+    struct timespec started, building, ended;
 } Build;
 
 /* Zero is a sane default for every field, given a commit or a folder. */
@@ -55,6 +60,7 @@ typedef struct {
     const Plan *plan;        /* its own; with none it is only checked out */
     const GPtrArray *suites; /* Suite, whose commands follow the plan's */
     const char *variant;
+    char *const *changed; /* the files in which the sides differ, if that is known */
     bool skips_setup, skips_build;
     bool survives_suites; /* a suite's failure goes into `errors`, and the others are still built */
     bool is_kept;         /* a later run of benchgate may use it too */
@@ -68,6 +74,9 @@ Build *build_get(Workspace *workspace, const char *slot, const BuildSpec *spec, 
 
 /* The same if there is no work to do, and otherwise NULL. */
 Build *build_find(Workspace *workspace, const char *slot, const BuildSpec *spec);
+
+/* Runs the `build` commands once more. That one of them fails this time is no error. */
+bool build_again(const Build *build, const Suite *suite, GError **error);
 
 /* Whatever this run has built there, or NULL. */
 Build *build_in_slot(const Workspace *workspace, const char *slot);
@@ -84,14 +93,6 @@ bool build_is_portable(const Plan *plan);
 /* Where the commands of `suite` run, and their whole environment. A NULL suite is the plan's own commands. */
 char *build_folder(const Build *build, const Suite *suite);
 GStrv build_environment(const Build *build, const Suite *suite);
-bool build_is_python_project(const Build *build, const Suite *suite);
 
 /* The program that the suite's command starts, or NULL if that is not plain. */
 char *suite_program(const Build *build, const Suite *suite);
-
-/* "CHECKSUM PATH" for each program or library outside the tree that has been written since then, and that a
- * command of `suites` names or could find on a search path. */
-GStrv find_outside_programs(const Build *build, const GPtrArray *suites, struct timespec since);
-
-/* One of those that has been written again since the build was finished, or NULL. */
-const char *overwritten_program(const Build *build);

@@ -9,16 +9,6 @@ static bool has_file(const char *folder, const char *pattern) {
     return *found != NULL;
 }
 
-bool build_is_python_project(const Build *build, const Suite *suite) {
-    static const char *const signs[] = {"pyproject.toml", "setup.py", "setup.cfg", "*/__init__.py",
-                                        "src/*/__init__.py"};
-    g_autofree char *folder = build_folder(build, suite);
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (has_file(build->path, signs[i]) || has_file(folder, signs[i]))
-            return true;
-    return false;
-}
-
 /* Where cargo would put it with no setting, so that commands which name target/ still work. */
 static GStrv with_cargo_target(GStrv env, const Build *build, const char *folder) {
     bool is_at_root = has_file(build->path, "Cargo.toml"), is_here = has_file(folder, "Cargo.toml");

@@ -1,24 +1,21 @@
-/* Checks that each side runs its own code. */
+/* Shows, from what each side was seen to use in its warm-up, that it ran its own code. */
 #pragma once
 
-#include "build/build.h"
+#include "build/origin.h"
 #include "model/issue.h"
 
-/* After both sides have run a suite, each its own of `suites`. Fails if they ran one copy of the project, and
- * adds an issue if their programs are identical. */
-bool isolation_check(const Build *base, const Build *head, const Suite *const suites[SIDE_COUNT],
-                     GArray *issues, GError **error);
+/* For one suite. Fails if a side used the other's code, the checkout's or a copy that both share, and adds
+ * doubt if that cannot be told. With no base in `seen`, only the head is checked. */
+bool isolation_check(const SidesSeen *seen, GArray *issues, GError **error);
 
-/* Makes Python keep this side's bytecode apart, which also lists every module that it loads. */
-GStrv with_module_list(GStrv env, const Build *build);
-void forget_module_list(const Build *build);
+/* Whether each side's command writes and reads one file outside the trees, so that they must not run at once.
+ */
+bool isolation_needs_turns(const SidesSeen *seen);
 
-/* Sees a side load code from the other side's tree or from the user's checkout. */
-typedef struct Watch Watch;
+/* Files outside the trees that the base made in its warm-up, perhaps from its code, and the head then only
+ * read.
+ */
+GStrv isolation_possible_caches(const SidesSeen *seen);
 
-/* `other` may be NULL. What matches `share` is the user's to load. */
-Watch *watch_start(const Build *own, const Build *other, char *const *share);
-
-/* Frees the watch, and returns a foreign code file that anyone opened meanwhile, or NULL. If it may have
- * missed one, `blind_spot` gets a static clause that says why, and otherwise NULL. */
-char *watch_finish(Watch *watch, const char **blind_spot);
+/* Code outside the trees that both sides use, and that this side's `build` was the last to write. */
+GStrv isolation_possible_products(const SidesSeen *seen, Side side);

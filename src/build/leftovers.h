@@ -3,16 +3,12 @@
 #pragma once
 
 #include "build/build.h"
-#include "build/cleanups.h"
 
 /* In a workspace's root. */
 #define BISECT_BUILDS "bisect-builds"
 #define BISECT_JOURNAL "bisect-journal"
 #define BISECT_LOCK "bisect.lock"
 #define BISECT_PAUSED BISECT_BUILDS "/paused" /* made after Ctrl-C, so that other runs leave the builds */
-
-/* Goes once build.c calls cleanup_note itself. */
-#define leftovers_note_cleanup(build, ...) cleanup_note((build)->scratch, (build)->path, __VA_ARGS__)
 
 /* For a workspace that has just been locked, before its `work` is emptied. It also clears this repository's
  * workspaces from before a move or in another cache folder, and those of repositories that are gone. */

@@ -1,7 +1,7 @@
 /* Brings both sides from commits to warm runners. */
 #include "gate/run.h"
 
-#include "build/isolation.h"
+#include "gate/reconcile.h"
 #include "judge/duplicates.h"
 
 static const char *const slots[SIDE_COUNT] = {"work/base", "work/head"};
@@ -35,6 +35,8 @@ static bool build_side(Run *run, Side side, const Build *harness, GError **error
     BuildSpec spec = run_build_spec(run, side);
     spec.suites = suites;
     spec.harness = harness;
+    spec.changed =
+        run->sides.commits[SIDE_BASE] && run->sides.commits[SIDE_HEAD] ? run_changed_files(run) : NULL;
     spec.survives_suites = side == SIDE_BASE;
     g_autoptr(GError) problem = NULL;
     const Build *build = run->builds[side] = build_get(run->workspace, slots[side], &spec, &problem);
@@ -59,6 +61,12 @@ static bool build_base_with_harness(Run *run, GError **error) {
     return harness && build_side(run, SIDE_BASE, harness, error);
 }
 
+static bool build_base(Run *run, GError **error) {
+    run->harness = run_harness_change(run);
+    return run->harness == HARNESS_ADDED_TO ? build_base_with_harness(run, error)
+                                            : build_side(run, SIDE_BASE, NULL, error);
+}
+
 /* The cleanup of an earlier run's base may undo what the head's setup did, so that head is not used again. */
 static bool clean_up_earlier_run(Run *run, GError **error) {
     const Build *base = build_in_slot(run->workspace, slots[SIDE_BASE]);
@@ -75,88 +83,16 @@ bool run_build(Run *run, bool head_only, GError **error) {
         run->workspace = workspace_open(run->sides.repo, run->options.progress, error);
     if (!run->workspace || !clean_up_earlier_run(run, error) || !build_side(run, SIDE_HEAD, NULL, error))
         return false;
-    if (head_only)
-        return true;
-    run->harness = run_harness_change(run);
-    return run->harness == HARNESS_ADDED_TO ? build_base_with_harness(run, error)
-                                            : build_side(run, SIDE_BASE, NULL, error);
-}
-
-/* The selectors of the wanted benchmarks of this suite, if all are known. */
-static GPtrArray *known_selectors(const RunOptions *options, const char *suite) {
-    if (!options->benchmarks || !options->selectors)
-        return NULL;
-    g_autoptr(GPtrArray) selectors = g_ptr_array_new();
-    g_autofree char *prefix = g_strconcat(suite, *suite ? "/" : "", NULL);
-    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(options->benchmarks), (GCompareFunc)strcmp);
-    for (const GList *path = paths; path; path = path->next) {
-        char *selector = g_hash_table_lookup(options->selectors, path->data);
-        if (!selector)
-            return NULL;
-        if (g_str_has_prefix(path->data, prefix))
-            g_ptr_array_add(selectors, selector);
-    }
-    return selectors->len ? g_steal_pointer(&selectors) : NULL;
-}
-
-static Runner *runner_for(const Run *run, const SuiteRun *suite, Side side, const char *kind) {
-    unsigned index = 0;
-    g_ptr_array_find(run->all_suites, suite, &index);
-    g_autofree char *label = g_strdup_printf("%s%u", kind, index);
-    return runner_new(run->builds[side], suite->suites[side], suite->policy,
-                      plan_timeout(run->sides.policy, suite->policy), label);
-}
-
-static bool warm_runners(Run *run, SuiteRun *suite, Side side, bool plain, GError **error) {
-    g_autoptr(GPtrArray) selectors = known_selectors(&run->options, suite->name);
-    WarmUp warm_up = {
-        .leader = side == SIDE_HEAD ? suite->runners[SIDE_BASE] : NULL,
-        .other = run->builds[!side],
-        .share = run->sides.policy->share,
-        .selectors = selectors,
-        .plain = plain,
-        .issues = run->issues,
-    };
-    Runner *runner = suite->runners[side] = runner_for(run, suite, side, "suite");
-    if (!runner_warm_up(runner, &warm_up, error))
-        return false;
-    if (!suite->policy->trace_gpu)
-        return true;
-    Runner *tracer = suite->tracers[side] = runner_for(run, suite, side, "trace");
-    tracer->is_traced = true;
-    tracer->is_timed = false;
-    tracer->is_fixed_work = !runner->harness || !runner->harness->calibrates;
-    if (!tracer->is_fixed_work)
-        issues_add(run->issues, &(Issue){ISSUE_GPU_UNGATED, {suite->name}, runner->harness->name});
-    warm_up.leader = NULL;
-    warm_up.plain = true;
-    return runner_warm_up(tracer, &warm_up, error);
-}
-
-static bool warm_suite(Run *run, SuiteRun *suite, Side side, bool plain, GError **error) {
-    progress_say(run->options.progress, true, "Warming up %s%son the %s", suite->name,
-                 *suite->name ? " " : "", side_words[side]);
-    suite_drop_runners(suite, side);
-    g_autoptr(GError) problem = NULL;
-    if (warm_runners(run, suite, side, plain, &problem))
-        return true;
-    if (side == SIDE_HEAD || !run_error_details(problem)) {
-        g_propagate_error(error, g_steal_pointer(&problem));
-        return false;
-    }
-    suite_drop_runners(suite, side);
-    suite->base_error = g_steal_pointer(&problem);
-    return true;
+    return head_only || build_base(run, error);
 }
 
 static bool warm_side(Run *run, Side side, GError **error) {
     if (!run->builds[side])
         return true;
-    forget_module_list(run->builds[side]);
     for (size_t i = 0; i < run->suites->len; i++) {
         SuiteRun *suite = run->suites->pdata[i];
         bool is_out = side == SIDE_BASE && suite->base_error;
-        if (!is_out && !warm_suite(run, suite, side, false, error))
+        if (!is_out && !run_warm_suite(run, suite, side, ASK_ALL, error))
             return false;
     }
     return true;
@@ -224,42 +160,98 @@ static bool warm_base(Run *run, GError **error) {
     return build_side(run, SIDE_BASE, NULL, error) && warm_side(run, SIDE_BASE, error);
 }
 
-/* A row that only the head gave is new, unless the base missed it by chance. */
-static bool look_again_for_new_rows(Run *run, SuiteRun *suite, GError **error) {
-    Runner *base = suite->runners[SIDE_BASE];
-    g_autoptr(Report) rows = pair_suite(run, suite, base->first, suite->runners[SIDE_HEAD]->first, error);
-    for (size_t i = 0; rows && i < rows->comparisons->len; i++) {
-        const Series *series = &report_at(rows, i)->series;
-        if (series->status[SIDE_HEAD] == STATUS_OK && !series_is_live(series) && run_wants(run, &series->id))
-            return runner_warm_up_again(base, run->issues, error);
-    }
-    return rows != NULL;
+static bool is_broken(const SuiteRun *suite) {
+    return suite->base_error && !suite->is_new;
 }
 
-static bool reconcile_sides(Run *run, SuiteRun *suite, GError **error) {
-    /* A short run on one side and a long one on the other would not compare like with like. */
-    bool base_asks = suite->runners[SIDE_BASE]->asks;
-    if (base_asks != suite->runners[SIDE_HEAD]->asks &&
-        !warm_suite(run, suite, base_asks ? SIDE_BASE : SIDE_HEAD, true, error))
+/* Runs the side's cleanup commands, and removes its tree. */
+static bool take_down(Run *run, Side side, GError **error) {
+    for (size_t i = 0; i < run->suites->len; i++)
+        suite_drop_runners(run->suites->pdata[i], side);
+    run->builds[side] = NULL;
+    return build_remove(run->workspace, slots[side], error);
+}
+
+static bool has_preparations(const Run *run, Side side) {
+    bool has_any = run->sides.plans[side]->setup || run->sides.plans[side]->build;
+    for (size_t i = 0; i < run->suites->len; i++) {
+        const Suite *suite = ((const SuiteRun *)run->suites->pdata[i])->suites[side];
+        has_any |= suite->setup || suite->build;
+    }
+    return has_any;
+}
+
+static bool fail_beside_head(const char *message, GError **error) {
+    return fail(
+        error,
+        "%s, though the base works alone, so the two sides cannot be compared; give what 'setup' and 'build' "
+        "make outside the tree a name or a port that depends on $BENCHGATE_SIDE",
+        message);
+}
+
+/* A base that failed is made afresh with nothing of the head's in its way, and the head after it. */
+static bool try_base_alone(Run *run, GError **error) {
+    progress_say(run->options.progress, true, "Trying the base again, alone");
+    bool moves_head = has_preparations(run, SIDE_HEAD);
+    if (!take_down(run, SIDE_BASE, error) || (moves_head && !take_down(run, SIDE_HEAD, error)))
         return false;
-    if (!suite->runners[SIDE_BASE])
+    process_end_daemons();
+    for (size_t i = 0; i < run->suites->len; i++)
+        g_clear_pointer(&((SuiteRun *)run->suites->pdata[i])->own_listing, results_free);
+    if (!build_base(run, error) || !warm_base(run, error))
+        return false;
+    if (!moves_head)
         return true;
-    return isolation_check(run->builds[SIDE_BASE], run->builds[SIDE_HEAD], suite->suites, run->issues,
-                           error) &&
-           look_again_for_new_rows(run, suite, error);
+    bool works = false;
+    for (size_t i = 0; i < run->suites->len; i++) {
+        const SuiteRun *suite = run->suites->pdata[i];
+        works |= !suite->base_error || g_error_matches(suite->base_error, RUN_ERROR, RUN_ERROR_CUT_SHORT);
+    }
+    if (!works && !take_down(run, SIDE_BASE, error))
+        return false;
+    if (!works)
+        process_end_daemons();
+    g_autoptr(GError) problem = NULL;
+    if (!build_side(run, SIDE_HEAD, NULL, &problem)) {
+        if (works && run_error_details(problem))
+            return fail_beside_head(problem->message, error);
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
+    for (size_t i = 0; i < run->suites->len; i++) {
+        SuiteRun *suite = run->suites->pdata[i];
+        if (!suite->runners[SIDE_BASE])
+            continue;
+        if (!run_warm_suite(run, suite, SIDE_BASE, ASK_ALL, error))
+            return false;
+        if (suite->base_error)
+            return fail_beside_head(suite->base_error->message, error);
+    }
+    return true;
+}
+
+/* A bisection makes its own builds, and passes over a commit that is broken. */
+static bool should_try_alone(const Run *run) {
+    for (size_t i = 0; i < run->suites->len; i++)
+        if (is_broken(run->suites->pdata[i]))
+            return same(run->builds[SIDE_HEAD]->slot, slots[SIDE_HEAD]);
+    return false;
 }
 
 static bool warm_both(Run *run, GError **error) {
-    if (!warm_base(run, error) || !warm_side(run, SIDE_HEAD, error))
+    size_t earlier_issues = run->issues->len;
+    if (!warm_base(run, error))
+        return false;
+    if (should_try_alone(run)) {
+        g_array_set_size(run->issues, earlier_issues);
+        if (!try_base_alone(run, error))
+            return false;
+    }
+    if (!warm_side(run, SIDE_HEAD, error))
         return false;
     const Build *base = run->builds[SIDE_BASE], *head = run->builds[SIDE_HEAD];
     stubs_check(base ? base->stubs : NULL, head ? head->stubs : NULL, run->issues);
-    for (size_t i = 0; i < run->suites->len; i++) {
-        SuiteRun *suite = run->suites->pdata[i];
-        if (suite->runners[SIDE_BASE] && !reconcile_sides(run, suite, error))
-            return false;
-    }
-    return true;
+    return run_reconcile(run, error);
 }
 
 bool run_warm_up(Run *run, GError **error) {

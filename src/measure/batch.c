@@ -1,10 +1,9 @@
 /* One round of the measuring loop. Every process that it starts ends as samples, an issue or the error. */
 #include "measure/loop.h"
 
-#include <sys/wait.h>
-
 #include "harness/shell.h"
 #include "judge/pairing.h"
+#include "judge/unread.h"
 #include "measure/samples.h"
 
 enum { MOST_PADDING = 4096, BASE_FAILURES_TO_GIVE_UP = 3, LOCKSTEP_RETRIES = 10 };
@@ -67,7 +66,10 @@ static void find_late_rows(const Batch *batch, Side side) {
     const Runner *runner = batch->pair->runners[side];
     for (size_t i = 0; results && runner->is_first_whole && i < results->rows->len; i++) {
         const Result *row = results_at(results, i);
-        bool is_new_failure = row->status == STATUS_FAILED && !results_of(runner->first, row->name);
+        bool is_known = results_of(results, row->name)->len > 1
+                            ? results_find(runner->first, row->name, row->metric) != NULL
+                            : results_of(runner->first, row->name) != NULL;
+        bool is_new_failure = row->status == STATUS_FAILED && !is_known;
         if (!result_is_new_value(row, runner->first) && !is_new_failure)
             continue;
         RowId id = result_id(batch->pair->runners[SIDE_HEAD]->suite->name, row);
@@ -89,7 +91,7 @@ static void add_samples_of(const Batch *batch) {
         find_late_rows(batch, side);
 }
 
-/* Whether a row failed, or CPU time is nothing like the warm-up's: the sides get in each other's way. */
+/* Whether CPU time is nothing like the warm-up's: the sides get in each other's way. */
 static bool was_disturbed(const Batch *batch) {
     size_t far_off = 0, clocked = 0;
     for (size_t i = 0; i < batch->rows->len; i++) {
@@ -97,11 +99,7 @@ static bool was_disturbed(const Batch *batch) {
         for (Side side = 0; series_is_live(series) && side < SIDE_COUNT; side++) {
             const Result *now = usable_result(series, side, results_of_side(batch, side));
             const Result *first = series_result(series, side, batch->pair->runners[side]->first);
-            if (!now && series->role == ROLE_DETAIL)
-                continue;
-            if (!now || (now->role == ROLE_CHECK && now->value < first->value))
-                return true;
-            if (first->cpu_time <= 0)
+            if (!now || first->cpu_time <= 0)
                 continue;
             clocked++;
             far_off += now->cpu_time < first->cpu_time / 4 || now->cpu_time > first->cpu_time * 4;
@@ -120,19 +118,27 @@ static bool lacks_a_selected_benchmark(const Batch *batch) {
     return false;
 }
 
-/* A program may abort when it finds a port or a file taken, so that does not count. A shell reports a child's
- * death by signal as 128 more than the signal. */
-static bool has_crashed(const Usage *usage) {
-    int number = WIFSIGNALED(usage->status) ? WTERMSIG(usage->status) : WEXITSTATUS(usage->status) - 128;
-    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
+/* Whether a side's process failed, lacked one of the batch's rows or turned a flag false. */
+static bool went_wrong(const Batch *batch, const RoundResult *result, Side side) {
+    const Results *results = result->sides[side].results;
+    for (size_t i = 0; results && i < batch->rows->len; i++) {
+        const Series *series = batch->rows->pdata[i];
+        if (!series_is_live(series) || series->role == ROLE_DETAIL)
+            continue;
+        const Result *now = usable_result(series, side, results);
+        const Result *first = series_result(series, side, batch->pair->runners[side]->first);
+        if (!now || (now->role == ROLE_CHECK && now->value < first->value))
+            return true;
+    }
+    return result->sides[side].error != NULL;
 }
 
-/* Lockstep is to blame for a failure of the head only if it makes the base fail too, or the head every time.
- * If it does neither, a crash is the error. Any other failure could still be a rare collision, so it is
- * doubt. */
+/* Lockstep is to blame for what goes wrong on the head only if it does the same to the base, or to the head
+ * every time. If it does neither, a crash is the error. Anything else could still be a rare collision, so it
+ * is doubt. */
 static bool account_for_lockstep_failure(Batch *batch, GError **error) {
     Execution *head = &batch->result.sides[SIDE_HEAD];
-    if (!head->error || batch->result.sides[SIDE_BASE].error)
+    if (!went_wrong(batch, &batch->result, SIDE_HEAD) || went_wrong(batch, &batch->result, SIDE_BASE))
         return true;
     Round round = batch->round;
     bool has_always_failed = true;
@@ -142,16 +148,18 @@ static bool account_for_lockstep_failure(Batch *batch, GError **error) {
         if (!round_run(batch->loop->options->executor, &round, &again, error))
             return false;
         batch->result.seconds += again.seconds;
-        has_always_failed &= again.sides[SIDE_HEAD].error != NULL;
-        if (again.sides[SIDE_BASE].error || (has_always_failed && retry > 0))
+        has_always_failed &= went_wrong(batch, &again, SIDE_HEAD);
+        if (went_wrong(batch, &again, SIDE_BASE) || (has_always_failed && retry > 0))
             return true;
     }
-    if (has_crashed(&head->usage)) {
+    if (head->error && has_crashed(head->usage.status, head->trace)) {
         g_propagate_error(error, g_steal_pointer(&head->error));
         return false;
     }
     RowId suite = {batch->pair->runners[SIDE_HEAD]->suite->name};
-    issues_add(batch->loop->report->issues, &(Issue){ISSUE_FAILED_IN_LOCKSTEP, suite, head->error->message});
+    const char *what =
+        head->error ? head->error->message : "the head lacked a benchmark or gave a false flag";
+    issues_add(batch->loop->report->issues, &(Issue){ISSUE_FAILED_IN_LOCKSTEP, suite, what});
     return true;
 }
 
@@ -184,6 +192,15 @@ static bool account_for_failure(Batch *batch, Group *group, BatchEnding *ending,
     return true;
 }
 
+static bool run_round(Batch *batch, GError **error) {
+    const Loop *loop = batch->loop;
+    if (!round_run(loop->options->executor, &batch->round, &batch->result, error))
+        return false;
+    unread_weigh_round(loop->report->issues, loop->options->policy,
+                       batch->pair->runners[SIDE_HEAD]->suite->name, batch->result.sides[SIDE_HEAD].results);
+    return true;
+}
+
 bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect, BatchEnding *ending,
                GError **error) {
     g_auto(Batch) batch = {loop, group->pair, g_ptr_array_new()};
@@ -198,11 +215,13 @@ bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect
     batch.round.kind = mode_next(&group->choice);
     /* Programs that share a lock may wait for each other for ever. */
     batch.round.timeout = 5 + 20 * group->seconds;
-    if (!round_run(loop->options->executor, &batch.round, &batch.result, error))
+    if (!run_round(&batch, error))
         return false;
 
     *ending = BATCH_DONE;
-    if (batch.round.kind == ROUND_IN_LOCKSTEP && (has_failure(&batch.result) || was_disturbed(&batch))) {
+    if (batch.round.kind == ROUND_IN_LOCKSTEP &&
+        (went_wrong(&batch, &batch.result, SIDE_BASE) || went_wrong(&batch, &batch.result, SIDE_HEAD) ||
+         was_disturbed(&batch))) {
         mode_give_up(&group->choice, "the two sides cannot run at once");
         return account_for_lockstep_failure(&batch, error);
     }
@@ -222,7 +241,7 @@ bool batch_run_head(Loop *loop, const RunnerPair *pair, GError **error) {
     g_auto(Batch) batch = {loop, pair, g_ptr_array_new(),
                            .round = round_of_one(pair->runners[SIDE_HEAD], SIDE_HEAD, NULL)};
     add_item(&batch, &(WorkItem){pair->first_row, pair->row_count});
-    if (!round_run(loop->options->executor, &batch.round, &batch.result, error))
+    if (!run_round(&batch, error))
         return false;
     if (has_failure(&batch.result)) {
         g_propagate_error(error, g_steal_pointer(&batch.result.sides[SIDE_HEAD].error));

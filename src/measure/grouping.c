@@ -47,7 +47,8 @@ static GArray *list_items(const Loop *loop, const RunnerPair *pair) {
 /* Every noisy figure that is gated must have a CPU time to stand in for it. */
 static bool suits_lockstep(const Loop *loop, const RunnerPair *pair, const WorkItem *item) {
     const Runner *head = pair->runners[SIDE_HEAD];
-    bool shares_a_file = head->suite->results && g_path_is_absolute(head->suite->results);
+    bool shares_a_file =
+        head->needs_turns || (head->suite->results && g_path_is_absolute(head->suite->results));
     if (shares_a_file || head->policy->needs_gpu || head->policy->trace_gpu)
         return false;
     bool has_clock = false;

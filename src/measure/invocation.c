@@ -5,7 +5,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
-#include "measure/places.h"
+#include "build/places.h"
 
 static char *replaced(const char *text, const char *placeholder, const char *value) {
     GString *result = g_string_new(text);
@@ -33,11 +33,13 @@ static char *filter_flags(const char *only, const GPtrArray *selectors) {
 
 static HarnessCommand ask_harness(const Runner *runner, const char *command, const GPtrArray *selectors,
                                   const char *results_file) {
-    if (!runner->asks)
+    if (runner->asking == ASK_NOTHING)
         return (HarnessCommand){g_strdup(command)};
     bool repeat = runner->repeat && !runner->policy->only;
+    bool only_output = runner->asking == ASK_OUTPUT;
     return harness_ask(runner->harness,
-                       &(HarnessRequest){command, selectors, results_file, runner->scratch, repeat});
+                       &(HarnessRequest){command, only_output ? NULL : selectors, results_file,
+                                         runner->scratch, repeat, only_output});
 }
 
 static HarnessCommand invoke_one(const Runner *runner, const char *run, const GPtrArray *selectors,
@@ -83,32 +85,64 @@ static GPtrArray *own_selectors(const Runner *runner, const GPtrArray *wanted) {
     return selectors;
 }
 
+/* The executables that the glob at the start of `run` matches. */
+static GPtrArray *find_programs(const Runner *runner, const char *run) {
+    g_autofree char *pattern = g_strndup(run, glob_length(run));
+    g_auto(GStrv) paths = *pattern ? paths_matching(runner->dir, pattern) : NULL;
+    GPtrArray *programs = g_ptr_array_new_with_free_func(g_free);
+    for (char **path = paths; path && *path; path++)
+        if (access(*path, X_OK) == 0 && g_file_test(*path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(programs, text_shell_word(*path));
+    return programs;
+}
+
+bool runs_several_programs(const Runner *runner) {
+    g_autofree char *run = g_strstrip(g_strdup(runner->suite->run));
+    g_autoptr(GPtrArray) programs = find_programs(runner, run);
+    return programs->len > 1;
+}
+
+/* A harness may refuse a name that it lacks. A name whose executable is not known goes to all. */
+static GPtrArray *selectors_of_program(const Runner *runner, const GPtrArray *selectors, size_t number) {
+    GPtrArray *own = selectors ? g_ptr_array_new() : NULL;
+    for (size_t i = 0; selectors && i < selectors->len; i++) {
+        GHashTable *owners = g_hash_table_lookup(runner->owners, selectors->pdata[i]);
+        if (!owners || g_hash_table_contains(owners, GSIZE_TO_POINTER(number)))
+            g_ptr_array_add(own, selectors->pdata[i]);
+    }
+    return own;
+}
+
 bool invocation_for(const Runner *runner, const GPtrArray *wanted, const char *results_file,
                     HarnessCommand *invocation, GError **error) {
     g_autoptr(GPtrArray) selectors = own_selectors(runner, wanted);
     g_autofree char *run = g_strstrip(g_strdup(runner->suite->run));
-    size_t length = glob_length(run);
+    int length = glob_length(run);
     if (length == 0) {
         *invocation = invoke_one(runner, run, selectors, results_file);
         return true;
     }
-    g_autofree char *pattern = g_strndup(run, length);
-    g_auto(GStrv) programs = paths_matching(runner->dir, pattern);
-    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
-    for (char **program = programs; *program; program++) {
-        if (access(*program, X_OK) != 0 || !g_file_test(*program, G_FILE_TEST_IS_REGULAR))
+    g_autoptr(GPtrArray) programs = find_programs(runner, run),
+                         commands = g_ptr_array_new_with_free_func(g_free);
+    if (programs->len > 1 && runner->is_timed)
+        return fail(error,
+                    "'%.*s' matches several executables, which cannot be timed as one; give each a suite",
+                    length, run);
+    for (size_t i = 0; i < programs->len; i++) {
+        g_autoptr(GPtrArray) own = selectors_of_program(runner, selectors, i);
+        if (own && own->len == 0)
             continue;
-        g_autofree char *word = text_shell_word(*program), *command = g_strconcat(word, run + length, NULL);
-        g_autofree char *own_file = g_strdup_printf("%s.%03td", results_file, program - programs);
-        *invocation = invoke_one(runner, command, selectors, own_file);
+        g_autofree char *command = g_strconcat(programs->pdata[i], run + length, NULL);
+        g_autofree char *own_file = g_strdup_printf("%s.%03zu", results_file, i);
+        *invocation = invoke_one(runner, command, own, own_file);
+        if (runner->watch == WATCH_ALL && programs->len > 1 && !invocation->writes_file &&
+            !runner->suite->results)
+            replace_string(&invocation->command,
+                           g_strdup_printf("echo '" PROGRAM_HEADING "%zu'; %s", i, invocation->command));
         g_ptr_array_add(commands, g_steal_pointer(&invocation->command));
     }
     if (commands->len == 0)
-        return fail(error, "no executable matches '%s'", pattern);
-    if (commands->len > 1 && runner->is_timed)
-        return fail(error,
-                    "'%s' matches several executables, which cannot be timed as one; give each a suite",
-                    pattern);
+        return fail(error, "no executable matches '%.*s'", length, run);
     invocation->command = commands->len > 1 ? run_them_all(commands) : g_strdup(commands->pdata[0]);
     return true;
 }

@@ -6,12 +6,8 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "build/places.h"
 #include "harness/formats.h"
-#include "measure/places.h"
-
-static char *describe_runner(const Runner *runner) {
-    return *runner->suite->name ? g_strdup_printf("suite '%s'", runner->suite->name) : g_strdup("command");
-}
 
 static char *file_version(const char *path) {
     struct stat status = {0};
@@ -30,6 +26,13 @@ static void forget_old_results(Launch *launch, const Runner *runner) {
             g_hash_table_add(launch->stale, file_version(*path));
 }
 
+/* LeakSanitizer uses ptrace itself, and aborts where it cannot. */
+static GStrv without_leak_check(GStrv env) {
+    const char *options = g_environ_getenv(env, "LSAN_OPTIONS");
+    g_autofree char *more = g_strconcat(options ? options : "", ":detect_leaks=0", NULL);
+    return g_environ_setenv(env, "LSAN_OPTIONS", more, true);
+}
+
 bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selectors, size_t padding,
                  GError **error) {
     g_autofree char *own_file = g_build_filename(runner->scratch, "results", NULL);
@@ -41,7 +44,7 @@ bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selector
     if (!has_folder)
         fail(&problem, "there is no folder '%s'", runner->suite->cwd);
     if (problem || !invocation_for(runner, selectors, own_file, &invocation, &problem)) {
-        g_autofree char *subject = describe_runner(runner);
+        g_autofree char *subject = runner_describe(runner);
         return fail_run(error, RUN_ERROR_FAILED, (RunDetails){runner->build->side, runner->suite->run},
                         "%s could not start: %s", subject, problem->message);
     }
@@ -51,6 +54,8 @@ bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selector
     /* Both sides of a round get one seed, so that Python's sets and dicts are lucky or unlucky alike. */
     g_autofree char *seed = g_strdup_printf("%zu", padding + 1);
     launch->env = g_environ_setenv(launch->env, "PYTHONHASHSEED", seed, false);
+    if (runner->watch != WATCH_NOTHING)
+        launch->env = without_leak_check(launch->env);
     launch->results =
         invocation.writes_file ? g_strconcat(own_file, "*", NULL) : g_strdup(runner->suite->results);
     if (runner->is_traced && !gpu_trace_prepare(runner->scratch, &launch->env, error))
@@ -67,6 +72,8 @@ bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selector
         .env = launch->env,
         .capture = capture,
         .timeout = runner->timeout,
+        .gauged = runner->is_timed,
+        .tree = runner->build->path,
     };
     return true;
 }
@@ -105,6 +112,9 @@ static char *read_result_files(const Launch *launch, const Runner *runner, GErro
             file_read_text(*path, LIMIT_INPUT_BYTES - MIN(text->len, LIMIT_INPUT_BYTES), error);
         if (!part)
             return NULL;
+        const char *number = runner->suite->results ? NULL : strrchr(basename(*path), '.');
+        if (number && runner->watch == WATCH_ALL)
+            g_string_append_printf(text, PROGRAM_HEADING "%s\n", number + 1);
         g_string_append(text, part);
         remove(*path);
     }
@@ -122,6 +132,35 @@ static char *read_output(const Launch *launch, const Runner *runner) {
     return err ? g_strconcat(out, "\n", err, NULL) : g_steal_pointer(&out);
 }
 
+static Results *read_text(const Runner *runner, const char *text, GError **error) {
+    g_autofree char *name = text_printable(runner_result_name(runner), 200);
+    const Suite *suite = runner->suite;
+    return results_read(text, &(ReadOptions){runner->format, suite->pattern, suite->sections, name}, error);
+}
+
+static void note_owner(const Runner *runner, const Results *results, unsigned number) {
+    for (size_t i = 0; results && i < results->rows->len; i++) {
+        char *selector = places_restore(runner->build, result_selector(results_at(results, i)));
+        GHashTable *owners = g_hash_table_lookup(runner->owners, selector);
+        g_hash_table_replace(runner->owners, selector,
+                             owners = owners ? g_hash_table_ref(owners) : g_hash_table_new(NULL, NULL));
+        g_hash_table_add(owners, GUINT_TO_POINTER(number));
+    }
+}
+
+/* Notes which executable gave which benchmark, and returns the text without the headings. */
+static char *take_headings(const Runner *runner, const char *text) {
+    g_auto(GStrv) parts = g_strsplit(text, PROGRAM_HEADING, -1);
+    GString *rest = g_string_new(*parts);
+    for (size_t i = 1; *parts && parts[i]; i++) {
+        const char *output = strchrnul(parts[i], '\n');
+        g_autoptr(Results) results = read_text(runner, output, NULL);
+        note_owner(runner, results, strtoul(parts[i], NULL, 10));
+        g_string_append(rest, output + (*output == '\n'));
+    }
+    return g_string_free(rest, false);
+}
+
 static Results *read_results(const Launch *launch, const Runner *runner, GError **error) {
     if (runner->is_traced)
         return gpu_trace_read(runner->scratch, runner->is_fixed_work, error);
@@ -129,40 +168,54 @@ static Results *read_results(const Launch *launch, const Runner *runner, GError 
         return timing_results(runner_result_name(runner), &launch->completion.usage);
     g_autofree char *printed =
         launch->results ? read_result_files(launch, runner, error) : read_output(launch, runner);
-    g_autofree char *text = printed ? places_hide(runner->build, printed) : NULL;
-    g_autofree char *name = text_printable(runner_result_name(runner), 200);
-    const Suite *suite = runner->suite;
-    return text ? results_read(text, &(ReadOptions){runner->format, suite->pattern, suite->sections, name},
-                               error)
-                : NULL;
+    if (!printed)
+        return NULL;
+    g_autofree char *text = places_hide(runner->build, printed);
+    if (runner->watch == WATCH_ALL)
+        replace_string(&text, take_headings(runner, text));
+    return read_text(runner, text, error);
 }
 
-size_t count_false_flags(const Results *results) {
-    size_t count = 0;
-    for (size_t i = 0; i < results->rows->len; i++)
-        count += results_at(results, i)->role == ROLE_CHECK && results_at(results, i)->value == 0;
-    return count;
+/* A shell reports a child's death by signal as 128 or more. */
+static bool has_exited(int status) {
+    return WIFEXITED(status) && WEXITSTATUS(status) < 126;
 }
 
-/* Harnesses exit with an error when one benchmark fails, which is a finding and not a crash. */
-static bool explains_its_status(const Results *results, const Runner *runner) {
-    for (size_t i = 0; i < results->rows->len; i++)
-        if (results_at(results, i)->status == STATUS_FAILED)
-            return true;
-    return count_false_flags(results) > runner->harmless_false_flags;
+/* Harnesses exit with an error when one benchmark fails, which is a finding and not a crash. A failure that
+ * the warm-up had too explains only the status that it had there. */
+static bool is_explained(const Showing *now, const Runner *runner) {
+    bool is_warm = runner->watch != WATCH_ALL;
+    if (now->status == 0 || (runner->may_break && (!is_warm || now->status == runner->first_status)))
+        return true;
+    Showing known = runner_showing(runner);
+    bool has_failure =
+        has_failed_row(now->results) || count_false_flags(now->results) > runner->harmless_false_flags;
+    return has_exited(now->status) && has_failure && !(is_warm && status_is_new(now, &known));
+}
+
+/* A side's paths are in no name, so that the two sides' processes can be compared. */
+static void hide_places_in(Trace *trace, const Build *build) {
+    for (size_t i = 0; trace && i < trace->endings->len; i++) {
+        ProcessEnding *ending = &g_array_index(trace->endings, ProcessEnding, i);
+        replace_string(&ending->name, places_hide(build, ending->name));
+    }
 }
 
 Results *launch_collect(Launch *launch, const Runner *runner, GError **error) {
     const Completion *completion = &launch->completion;
     int status = completion->usage.status;
-    /* A shell reports a child's death by signal as 128 or more. */
-    bool has_exited =
-        completion->usage.ending == ENDED_ITSELF && WIFEXITED(status) && WEXITSTATUS(status) < 126;
+    hide_places_in(completion->trace, runner->build);
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Results) results = has_exited ? read_results(launch, runner, &problem) : NULL;
-    if (results && (status == 0 || explains_its_status(results, runner)))
+    g_autoptr(Results) results =
+        completion->usage.ending == ENDED_ITSELF ? read_results(launch, runner, &problem) : NULL;
+    Showing now = {status, results, completion->trace}, known = runner_showing(runner);
+    bool is_sound = results && is_explained(&now, runner);
+    g_autofree char *hidden =
+        is_sound && runner->watch == WATCH_ENDINGS ? hidden_failure(&now, &known) : NULL;
+    if (is_sound && !hidden)
         return g_steal_pointer(&results);
-    g_autofree char *subject = describe_runner(runner), *ending = completion_describe(completion);
+    g_autofree char *subject = runner_describe(runner),
+                    *ending = hidden ? g_strdup(hidden) : completion_describe(completion);
     g_autofree char *tail = completion_tail(completion);
     RunDetails details = {runner->build->side, launch->shell, tail};
     if (!completion_succeeded(completion) || !problem) {
@@ -170,7 +223,7 @@ Results *launch_collect(Launch *launch, const Runner *runner, GError **error) {
             completion->usage.ending == NEVER_STARTED || (WIFEXITED(status) && WEXITSTATUS(status) == 127);
         bool is_unbuilt = is_missing && !runner->build->plan->build && !runner->suite->build &&
                           strchr(runner->suite->run, '/');
-        fail_run(error, RUN_ERROR_FAILED, details, "%s %s%s", subject, ending,
+        fail_run(error, results ? RUN_ERROR_CUT_SHORT : RUN_ERROR_FAILED, details, "%s %s%s", subject, ending,
                  is_unbuilt
                      ? "; each side is a fresh checkout, so say how to build it with --build or 'build'"
                      : "");

@@ -27,7 +27,11 @@ Results *launch_collect(Launch *launch, const Runner *runner, GError **error);
 bool invocation_for(const Runner *runner, const GPtrArray *wanted, const char *results_file,
                     HarnessCommand *invocation, GError **error);
 
-size_t count_false_flags(const Results *results);
+/* Whether the command is a glob that matches more than one executable. */
+bool runs_several_programs(const Runner *runner);
+
+/* In such a command's warm-up, this and a number start the output of each. */
+#define PROGRAM_HEADING "benchgate: the output of executable "
 
 /* The time, cpu and memory rows of a timed process. */
 Results *timing_results(const char *name, const Usage *usage);

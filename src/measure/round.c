@@ -7,6 +7,7 @@
 static void execution_clear(Execution *execution) {
     g_clear_pointer(&execution->results, results_free);
     g_clear_error(&execution->error);
+    g_clear_pointer(&execution->trace, trace_free);
 }
 
 void round_result_clear(RoundResult *result) {
@@ -21,6 +22,7 @@ static bool prepare(const Round *round, Side side, Launch *launch, Execution *ex
         g_propagate_error(run_error_details(problem) ? &execution->error : error, g_steal_pointer(&problem));
         return execution->error != NULL;
     }
+    launch->command.watch = round->runners[side]->watch;
     launch->command.probed = round->kind == ROUND_PROBED;
     if (round->kind == ROUND_IN_LOCKSTEP)
         launch->command.timeout =
@@ -31,6 +33,7 @@ static bool prepare(const Round *round, Side side, Launch *launch, Execution *ex
 static void collect(Launch *launch, const Runner *runner, Execution *execution) {
     execution->usage = launch->completion.usage;
     execution->results = launch_collect(launch, runner, &execution->error);
+    execution->trace = g_steal_pointer(&launch->completion.trace);
 }
 
 static bool run_in_turns(const Round *round, RoundResult *result, GError **error) {

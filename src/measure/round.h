@@ -21,6 +21,7 @@ typedef struct {
     Usage usage;
     Results *results;
     GError *error;
+    Trace *trace; /* if it was watched */
 } Execution;
 
 typedef struct {

@@ -1,7 +1,5 @@
 #include "measure/runner.h"
 
-#include "build/isolation.h"
-
 Runner *runner_new(const Build *build, const Suite *suite, const Suite *policy, double timeout,
                    const char *label) {
     Runner *runner = g_new(Runner, 1);
@@ -15,9 +13,10 @@ Runner *runner_new(const Build *build, const Suite *suite, const Suite *policy, 
         .timeout = timeout,
         .is_timed = same(suite->format, "time"),
         .format = same(suite->format, "time") ? NULL : suite->format,
+        .owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref),
     };
-    if (build_is_python_project(build, suite))
-        runner->env = with_module_list(runner->env, build);
+    /* Python would otherwise compile a fresh tree in every process. */
+    runner->env = g_environ_unsetenv(runner->env, "PYTHONDONTWRITEBYTECODE");
     return runner;
 }
 
@@ -29,14 +28,51 @@ void runner_free(Runner *runner) {
     g_strfreev(runner->env);
     results_free(runner->first);
     results_free(runner->incomplete);
+    trace_free(runner->first_trace);
+    footprint_free(runner->footprint);
+    g_hash_table_unref(runner->owners);
     g_free(runner);
 }
 
 bool runner_can_select(const Runner *runner) {
     return !runner->is_timed && !runner->is_traced &&
-           (runner->policy->only || (runner->asks && runner->harness->can_select));
+           (runner->policy->only || (runner->asking == ASK_ALL && runner->harness->can_select));
 }
 
 const char *runner_result_name(const Runner *runner) {
     return *runner->suite->name ? runner->suite->name : runner->suite->run;
+}
+
+char *runner_describe(const Runner *runner) {
+    return *runner->suite->name ? g_strdup_printf("suite '%s'", runner->suite->name) : g_strdup("command");
+}
+
+Showing runner_showing(const Runner *runner) {
+    return (Showing){runner->first_status, runner->first, runner->first_trace};
+}
+
+bool runner_check_endings(const Runner *runner, const Runner *other, bool counts_status, GError **error) {
+    Showing own = runner_showing(runner), known = other ? runner_showing(other) : (Showing){0};
+    g_autofree char *failure = runner->may_break ? NULL : hidden_failure(&own, other ? &known : NULL);
+    if (!failure && counts_status && other && status_is_new(&own, &known)) {
+        g_autofree char *ending = status_describe(own.status);
+        failure =
+            g_strconcat(ending, ", which the failures that it shares with the base do not explain", NULL);
+    }
+    g_autofree char *subject = runner_describe(runner);
+    return !failure ||
+           fail_run(error, RUN_ERROR_FAILED, (RunDetails){runner->build->side, runner->suite->run}, "%s %s",
+                    subject, failure);
+}
+
+/* A program that had to be let go in the warm-up would not work under the tracer. */
+void runners_choose_watch(Runner *const runners[SIDE_COUNT]) {
+    bool is_needed = false, is_possible = true;
+    for (Side side = runners[SIDE_BASE] ? SIDE_BASE : SIDE_HEAD; side < SIDE_COUNT; side++) {
+        Showing showing = runner_showing(runners[side]);
+        is_needed |= could_hide_a_failure(&showing, runners[side]->is_timed);
+        is_possible &= !runners[side]->footprint->is_blind && !runners[side]->footprint->unseen;
+    }
+    for (Side side = runners[SIDE_BASE] ? SIDE_BASE : SIDE_HEAD; side < SIDE_COUNT; side++)
+        runners[side]->watch = is_needed && is_possible ? WATCH_ENDINGS : WATCH_NOTHING;
 }

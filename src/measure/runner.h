@@ -2,10 +2,15 @@
 #pragma once
 
 #include "build/build.h"
+#include "build/footprint.h"
 #include "harness/harness.h"
+#include "measure/failures.h"
 #include "model/result.h"
 #include "model/run_error.h"
 #include "sys/process.h"
+
+/* Which of its harness's flags a command is given. */
+typedef enum { ASK_NOTHING, ASK_OUTPUT, ASK_ALL } Asking;
 
 typedef struct {
     const Build *build;
@@ -14,6 +19,7 @@ typedef struct {
     char *dir, *scratch;
     GStrv env;
     double timeout;
+    bool may_break; /* it is a base that is known to fail, and whatever it gives before that is read */
 
     /* Settled by the warm-up. */
     const char *format; /* NULL until known */
@@ -22,11 +28,19 @@ typedef struct {
     bool is_traced;      /* its GPU work is */
     bool is_fixed_work;  /* it does not calibrate itself */
     bool is_first_whole; /* the warm-up ran every benchmark */
-    bool asks;           /* the harness's flags are added */
+    bool needs_turns;    /* the sides must not run at once */
+    Asking asking;
+    Watch watch;         /* of each process from now on */
     bool repeat;         /* as in HarnessRequest */
     Results *first;      /* all that the warm-up gave */
     Results *incomplete; /* an earlier process that lacked some of that, or NULL */
 
+    int first_status;
+    Trace *first_trace;
+    Footprint *footprint;
+    GHashTable
+        *owners; /* from a selector to the set of a glob's executables that have it, by their numbers */
+    unsigned processes; /* that have run so far, before the rounds */
     double first_seconds;
     size_t harmless_false_flags; /* so many have been seen beside an exit status of 0 */
 } Runner;
@@ -39,15 +53,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
 bool runner_can_select(const Runner *runner);
 
+/* "suite 'micro'" or "command". */
+char *runner_describe(const Runner *runner);
+
+/* How the warm-up ended. */
+Showing runner_showing(const Runner *runner);
+
 /* What a result with no name of its own is called. */
 const char *runner_result_name(const Runner *runner);
 
 typedef struct {
-    const Runner *leader; /* the base's runner once it is warm, or NULL: the head does as it did */
-    const Build *other;   /* the tree that this side must not load code from, or NULL */
-    char *const *share;
+    const Runner *leader;       /* the base's runner once it is warm, or NULL: the head does as it did */
     const GPtrArray *selectors; /* if only some benchmarks are wanted and their selectors are known */
-    bool plain;                 /* add none of the harness's flags */
+    Asking most;
     GArray *issues;
 } WarmUp;
 
@@ -57,3 +75,20 @@ bool runner_warm_up(Runner *runner, const WarmUp *warm_up, GError **error);
 /* Runs the base once more, since it lacked rows that the head has, and adds any that it now gives to `first`.
  */
 bool runner_warm_up_again(Runner *base, GArray *issues, GError **error);
+
+/* Fails with a RUN_ERROR if the warm-up had a failure that the other side's, which may be NULL, did not show
+ * too. Without `counts_status`, it looks only at the processes that the command started. */
+bool runner_check_endings(const Runner *runner, const Runner *other, bool counts_status, GError **error);
+
+/* Has the endings of both sides' later processes watched if one could go unheeded. The base may be NULL. */
+void runners_choose_watch(Runner *const runners[SIDE_COUNT]);
+
+/* Runs one more process, only for the files that it makes. */
+bool runner_run_idly(Runner *runner, GError **error);
+
+/* Runs the side that has had fewer processes until it has as many, since each may leave files that slow the
+ * next. `selectors` are those of the warm-up. */
+bool runners_level(Runner *const runners[SIDE_COUNT], const GPtrArray *selectors, GArray *issues,
+                   GError **error);
+
+#define RUN_ERROR_CUT_SHORT (RUN_ERROR_NO_RESULTS + 1) /* it failed, after it had given results */

@@ -1,41 +1,55 @@
-/* A runner's first, uncounted process, which settles how it is asked and read. */
+/* A runner's first, uncounted process, which settles how it is asked and read, and is watched. */
 #include "measure/round.h"
 
-#include "build/isolation.h"
 #include "measure/launch.h"
 #include "measure/runner.h"
 #include "measure/samples.h"
 
-static void keep_first(Runner *runner, Results *results, const Usage *usage, bool is_whole) {
-    results_free(runner->first);
-    runner->first = results;
-    runner->first_seconds = usage->wall;
-    if (usage->status == 0)
-        runner->harmless_false_flags = count_false_flags(results);
-    runner->is_first_whole = is_whole;
-    runner->repeat = runner->asks && is_whole;
-    runner->format = runner->is_timed || runner->is_traced ? NULL : results->format;
+/* Each stop for the tracer takes about as long again outside it. What is left is only an estimate. */
+static double untraced_seconds(const Usage *usage) {
+    return fmax(usage->wall / 4, usage->wall - 2 * usage->tracer_cpu);
 }
 
-/* Whether asking the harness would change the command at all. */
-static bool asking_matters(Runner *runner) {
+static void keep_first(Runner *runner, Execution *execution, bool is_whole) {
+    results_free(runner->first);
+    trace_free(runner->first_trace);
+    runner->first = g_steal_pointer(&execution->results);
+    runner->first_trace = g_steal_pointer(&execution->trace);
+    runner->first_status = execution->usage.status;
+    runner->first_seconds = untraced_seconds(&execution->usage);
+    if (execution->usage.status == 0)
+        runner->harmless_false_flags = count_false_flags(runner->first);
+    runner->is_first_whole = is_whole;
+    runner->repeat = runner->asking == ASK_ALL && is_whole;
+    runner->format = runner->is_timed || runner->is_traced ? NULL : runner->first->format;
+}
+
+/* The command as it would be, for telling whether a way of asking changes it. */
+static char *command_when(Runner *runner, Asking asking) {
     g_autoptr(GPtrArray) selectors = g_ptr_array_new();
     g_ptr_array_add(selectors, "x");
-    HarnessCommand invocations[2] = {0};
-    for (int asks = 0; asks < 2; asks++) {
-        runner->asks = asks;
-        invocation_for(runner, runner->policy->only ? NULL : selectors, "x", &invocations[asks], NULL);
-    }
-    bool matters = !same(invocations[0].command, invocations[1].command);
-    g_free(invocations[0].command);
-    g_free(invocations[1].command);
-    return matters;
+    HarnessCommand invocation = {0};
+    Asking before = runner->asking;
+    runner->asking = asking;
+    invocation_for(runner, runner->policy->only ? NULL : selectors, "x", &invocation, NULL);
+    runner->asking = before;
+    return invocation.command;
 }
 
-static void choose_harness(Runner *runner, const Harness *harness, bool plain) {
+/* The least way of asking that gives the same command as `most`. */
+static void ask_at_most(Runner *runner, Asking most) {
+    for (runner->asking = most; runner->asking > ASK_NOTHING; runner->asking--) {
+        g_autofree char *command = command_when(runner, runner->asking);
+        g_autofree char *lesser = command_when(runner, runner->asking - 1);
+        if (!same(command, lesser))
+            return;
+    }
+}
+
+static void choose_harness(Runner *runner, const Harness *harness, Asking most) {
     runner->harness = harness;
     bool reads_itself = runner->is_timed || runner->suite->pattern;
-    runner->asks = harness && !plain && !reads_itself && !runner->is_traced && asking_matters(runner);
+    ask_at_most(runner, harness && !reads_itself && !runner->is_traced ? most : ASK_NOTHING);
 }
 
 /* Only a command given after `--`, with no word on how to read it, and only on the side that goes first. */
@@ -59,6 +73,18 @@ static bool is_silent(const Execution *execution) {
     return g_error_matches(execution->error, RUN_ERROR, RUN_ERROR_NO_RESULTS);
 }
 
+/* An Executor's function for the runner in `self`, which keeps count of its processes and of what they use.
+ */
+static bool run_watched(void *self, const Round *round, RoundResult *result, GError **error) {
+    Runner *runner = self;
+    if (!process_executor.run(NULL, round, result, error))
+        return false;
+    runner->processes++;
+    if (result->sides[round->first].trace)
+        footprint_add(runner->footprint, result->sides[round->first].trace);
+    return true;
+}
+
 /* One process. A failure is tried again, unless nothing could come of that: the head has no other way to be
  * run, or the command merely prints no results and will be timed. */
 static bool run_once(Runner *runner, const WarmUp *warm_up, const GPtrArray *selectors, RoundResult *result,
@@ -66,35 +92,44 @@ static bool run_once(Runner *runner, const WarmUp *warm_up, const GPtrArray *sel
     Side side = runner->build->side;
     Round round = round_of_one(runner, side, selectors);
     round_result_clear(result);
-    if (!process_executor.run(NULL, &round, result, error))
+    if (!run_watched(runner, &round, result, error))
         return false;
     const Execution *execution = &result->sides[side];
     if (!execution->error || execution->usage.ending != ENDED_ITSELF)
         return true;
-    if ((side == SIDE_HEAD && !runner->asks && !selectors) ||
+    if ((side == SIDE_HEAD && runner->asking == ASK_NOTHING && !selectors) ||
         (is_silent(execution) && may_be_timed(runner, warm_up)))
         return true;
-    return round_retry(&process_executor, &round, side, result, warm_up->issues, error);
+    return round_retry(&(Executor){run_watched, runner}, &round, side, result, warm_up->issues, error);
 }
 
-/* Runs with the harness's flags if it is asked, and without them if they turn out to break the command. */
+/* No harness refuses a flag by crashing. */
+static bool could_be_refusal(const Execution *execution) {
+    return execution->error && execution->usage.ending == ENDED_ITSELF &&
+           !has_crashed(execution->usage.status, NULL);
+}
+
+/* Runs with the harness's flags if it is asked. If they break the command, it drops the selection, then the
+ * flags that shorten the run, and last of all those that make the output readable. */
 static bool run_first(Runner *runner, const WarmUp *warm_up, GError **error) {
-    const GPtrArray *selectors = runner_can_select(runner) ? warm_up->selectors : NULL;
+    const GPtrArray *selectors =
+        runner_can_select(runner) && !runs_several_programs(runner) ? warm_up->selectors : NULL;
     g_auto(RoundResult) result = {0};
     Execution *execution = &result.sides[runner->build->side];
     if (!run_once(runner, warm_up, selectors, &result, error))
         return false;
     g_autoptr(GError) first_error = execution->error ? g_error_copy(execution->error) : NULL;
-    if (first_error && (runner->asks || selectors) && execution->usage.ending == ENDED_ITSELF) {
-        bool was_asked = runner->asks;
-        runner->asks = false;
+    Asking first_asking = runner->asking;
+    while (could_be_refusal(execution) && (selectors || runner->asking > ASK_NOTHING)) {
+        if (!selectors)
+            ask_at_most(runner, runner->asking - 1);
         selectors = NULL;
         if (!run_once(runner, warm_up, NULL, &result, error))
             return false;
-        if (was_asked && execution->results)
-            issues_add(warm_up->issues,
-                       &(Issue){ISSUE_FLAGS_REFUSED, {runner->suite->name}, .side = runner->build->side});
     }
+    if (runner->asking != first_asking && execution->results)
+        issues_add(warm_up->issues,
+                   &(Issue){ISSUE_FLAGS_REFUSED, {runner->suite->name}, .side = runner->build->side});
     bool gave_nothing = execution->results ? is_mere_data(execution->results) : is_silent(execution);
     if (gave_nothing && may_be_timed(runner, warm_up)) {
         runner->is_timed = true;
@@ -105,7 +140,7 @@ static bool run_first(Runner *runner, const WarmUp *warm_up, GError **error) {
         g_propagate_error(error, g_steal_pointer(&first_error));
         return false;
     }
-    keep_first(runner, g_steal_pointer(&execution->results), &execution->usage, !selectors);
+    keep_first(runner, execution, !selectors);
     return true;
 }
 
@@ -118,16 +153,17 @@ static bool have_same_rows(const Results *a, const Results *b) {
 
 /* A script or a make target shows its harness only by what it prints, and may pass flags on to it. */
 static bool try_asking(Runner *runner, const WarmUp *warm_up, GError **error) {
-    choose_harness(runner, harness_for_format(runner->first->format), warm_up->plain);
-    if (!runner->asks)
+    choose_harness(runner, harness_for_format(runner->first->format), warm_up->most);
+    if (runner->asking == ASK_NOTHING)
         return true;
     g_auto(RoundResult) result = {0};
     Execution *execution = &result.sides[runner->build->side];
     if (!run_once(runner, warm_up, NULL, &result, error))
         return false;
-    runner->asks = execution->results && have_same_rows(execution->results, runner->first);
-    if (runner->asks)
-        keep_first(runner, g_steal_pointer(&execution->results), &execution->usage, true);
+    if (execution->results && have_same_rows(execution->results, runner->first))
+        keep_first(runner, execution, true);
+    else
+        runner->asking = ASK_NOTHING;
     return true;
 }
 
@@ -139,9 +175,9 @@ static bool settle(Runner *runner, const WarmUp *warm_up, GError **error) {
         harness = harness_for_format(runner->format);
     if (leader && same(leader->suite->run, runner->suite->run)) {
         runner->is_timed |= leader->is_timed && !*runner->suite->name;
-        choose_harness(runner, leader->harness, warm_up->plain || !leader->asks);
+        choose_harness(runner, leader->harness, MIN(warm_up->most, leader->asking));
     } else {
-        choose_harness(runner, harness, warm_up->plain);
+        choose_harness(runner, harness, warm_up->most);
     }
     if (runner->is_timed && harness && harness->calibrates)
         return fail(error,
@@ -154,30 +190,11 @@ static bool settle(Runner *runner, const WarmUp *warm_up, GError **error) {
 }
 
 bool runner_warm_up(Runner *runner, const WarmUp *warm_up, GError **error) {
-    g_autofree char *foreign = NULL;
-    const char *blind_spot = NULL;
-    /* An editor or an indexer may open a file at the wrong moment, but hardly twice. */
-    for (int attempt = 0; attempt < 2; attempt++) {
-        /* With its bytecode at hand, Python would not open the source again. */
-        if (attempt > 0)
-            forget_module_list(runner->build);
-        Watch *watch = watch_start(runner->build, warm_up->other, warm_up->share);
-        bool has_run = settle(runner, warm_up, error);
-        replace_string(&foreign, watch_finish(watch, &blind_spot));
-        if (!has_run || (!foreign && !blind_spot))
-            return has_run;
-    }
-    if (!foreign) {
-        issues_add(warm_up->issues,
-                   &(Issue){ISSUE_ISOLATION_UNCHECKED, .detail = blind_spot, .side = runner->build->side});
-        return true;
-    }
-    return fail(
-        error,
-        "the %s loads '%s', which is not in its own tree, so both sides could be running the same code; "
-        "use paths relative to the tree, and install each side apart, as in 'setup: python -m venv .venv && "
-        ".venv/bin/pip install .'",
-        side_words[runner->build->side], foreign);
+    runner->footprint = footprint_new();
+    runner->watch = WATCH_ALL;
+    bool is_warm = settle(runner, warm_up, error);
+    runner->watch = WATCH_NOTHING;
+    return is_warm;
 }
 
 static bool gives_more(const Results *results, const Results *earlier) {
@@ -187,16 +204,38 @@ static bool gives_more(const Results *results, const Results *earlier) {
     return false;
 }
 
+/* A failure is the error on the head, and an issue on the base. */
+static bool run_again(Runner *runner, const GPtrArray *selectors, RoundResult *result, GArray *issues,
+                      GError **error) {
+    Side side = runner->build->side;
+    Round round = round_of_one(runner, side, selectors);
+    if (!round_run(&process_executor, &round, result, error))
+        return false;
+    runner->processes++;
+    Execution *execution = &result->sides[side];
+    if (execution->error && side == SIDE_HEAD) {
+        g_propagate_error(error, g_steal_pointer(&execution->error));
+        return false;
+    }
+    if (execution->error)
+        issues_add(issues, &(Issue){ISSUE_ROUND_DISCARDED, .detail = execution->error->message, .count = 1});
+    return true;
+}
+
+bool runner_run_idly(Runner *runner, GError **error) {
+    Round round = round_of_one(runner, runner->build->side, NULL);
+    g_auto(RoundResult) result = {0};
+    runner->processes++;
+    return process_executor.run(NULL, &round, &result, error);
+}
+
 bool runner_warm_up_again(Runner *base, GArray *issues, GError **error) {
     if (!base->is_first_whole)
         return true;
-    Round round = round_of_one(base, SIDE_BASE, NULL);
     g_auto(RoundResult) result = {0};
     Execution *execution = &result.sides[SIDE_BASE];
-    if (!round_run(&process_executor, &round, &result, error))
+    if (!run_again(base, NULL, &result, issues, error))
         return false;
-    if (execution->error)
-        issues_add(issues, &(Issue){ISSUE_ROUND_DISCARDED, .detail = execution->error->message, .count = 1});
     if (execution->error || !gives_more(execution->results, base->first))
         return true;
     g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
@@ -205,4 +244,26 @@ bool runner_warm_up_again(Runner *base, GArray *issues, GError **error) {
     base->first = results_union(processes, error);
     base->incomplete = g_ptr_array_steal_index(processes, 0);
     return base->first != NULL;
+}
+
+/* What the head gives in such a process is not counted, so a failed row there would be lost. */
+static void note_lost_failure(const Runner *head, const Results *results, GArray *issues) {
+    if (has_new_failure(results, head->first))
+        issues_add(issues, &(Issue){ISSUE_FAILURE_UNEXPLAINED,
+                                    {head->suite->name},
+                                    "a benchmark or a flag of the head's failed in a later warm-up"});
+}
+
+bool runners_level(Runner *const runners[SIDE_COUNT], const GPtrArray *selectors, GArray *issues,
+                   GError **error) {
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        while (runners[side]->processes < runners[!side]->processes) {
+            g_auto(RoundResult) result = {0};
+            if (!run_again(runners[side], runners[side]->is_first_whole ? NULL : selectors, &result, issues,
+                           error))
+                return false;
+            if (side == SIDE_HEAD)
+                note_lost_failure(runners[side], result.sides[side].results, issues);
+        }
+    return true;
 }

@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -14,6 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sys/memory.h"
+#include "sys/spawn.h"
 #include "sys/tasks.h"
 #include "sys/usage.h"
 
@@ -29,10 +30,11 @@ typedef struct {
 typedef struct {
     ChildRequest request;
     char *text;
-    pid_t pid; /* 0 once reaped */
+    pid_t pid, tracer; /* 0 once reaped */
     double started;
     Stream streams[2];
     Probe *probe;
+    Gauge *gauge;
     Usage usage;
 } ChildProcess;
 
@@ -60,37 +62,29 @@ static char **take_strings(char **cursor, size_t count) {
     return strings;
 }
 
-static int spawn(ChildProcess *child, int input, int out, int err) {
+static double seconds_of(struct timeval time) {
+    return time.tv_sec + time.tv_usec * 1e-6;
+}
+
+static void end_tracer(ChildProcess *child) {
+    int status = 0;
+    struct rusage resources = {0};
+    if (child->tracer && kill(child->tracer, SIGKILL) == 0 &&
+        wait4(child->tracer, &status, 0, &resources) > 0 && WIFSIGNALED(status) &&
+        WTERMSIG(status) == SIGKILL)
+        child->usage.tracer_cpu = fmax(1e-6, seconds_of(resources.ru_utime) + seconds_of(resources.ru_stime));
+    child->tracer = 0;
+}
+
+static int spawn(ChildProcess *child, const ChildFiles *files, int out, int err) {
     char *cursor = child->text;
-    g_autofree char **places = take_strings(&cursor, 2);
+    g_autofree char **places = take_strings(&cursor, 3);
     g_autofree char **argv = take_strings(&cursor, child->request.argument_count);
     g_autofree char **env = take_strings(&cursor, child->request.variable_count);
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    const int sources[] = {input, out, err};
-    for (int target = 0; target < 3; target++)
-        if (sources[target] < 0)
-            posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
-        else
-            posix_spawn_file_actions_adddup2(&actions, sources[target], target);
-    posix_spawn_file_actions_addchdir_np(&actions, places[1]);
-
-    posix_spawnattr_t attributes;
-    sigset_t none, all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-    child->started = clock_seconds();
-    int problem = posix_spawn(&child->pid, places[0], &actions, &attributes, argv, env);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return problem;
+    int input = child->request.has_input ? files->input : -1;
+    Spawn command = {places[0], places[1],     argv, env, {input, out, err}, child->request.watch,
+                     places[2], files->records};
+    return spawn_command(&command, &child->pid, &child->tracer, &child->started);
 }
 
 /* On failure, `usage` says why and `pid` stays 0. */
@@ -101,18 +95,19 @@ static void child_start(ChildProcess *child, const ChildFiles *files) {
     int err = stream_open(&child->streams[1], files->err, keeps_all);
     int problem = err < 0 || (keeps_all && out < 0) ? errno : 0;
     if (!problem)
-        problem = spawn(child, child->request.has_input ? files->input : -1,
-                        child->request.capture == CAPTURE_LOG ? err : out, err);
+        problem = spawn(child, files, child->request.capture == CAPTURE_LOG ? err : out, err);
     if (out >= 0)
         close(out);
     if (err >= 0)
         close(err);
     if (problem) {
+        end_tracer(child);
         child->pid = 0;
         child->usage = (Usage){.ending = NEVER_STARTED, .status = problem};
-    } else if (child->request.probed) {
-        child->probe = probe_new(child->pid);
+        return;
     }
+    child->probe = child->request.probed ? probe_new(child->pid, child->tracer) : NULL;
+    child->gauge = child->request.gauged ? gauge_new(child->pid) : NULL;
 }
 
 static bool stream_keep(Stream *stream, const char *block, size_t length) {
@@ -155,22 +150,20 @@ static bool child_drain(ChildProcess *child, Stream *stream) {
     return false;
 }
 
-static double seconds_of(struct timeval time) {
-    return time.tv_sec + time.tv_usec * 1e-6;
-}
-
 /* Reaps a child whose first process has ended. */
 static void child_finish(ChildProcess *child) {
     Usage *usage = &child->usage;
     usage->wall = clock_seconds() - child->started;
     double queued = child->probe ? probe_finish(g_steal_pointer(&child->probe), &usage->activity) : 0;
+    end_tracer(child);
     if (!child->request.keeps_daemons)
         kill(-child->pid, SIGKILL);
     struct rusage resources = {0};
     wait4(child->pid, &usage->status, 0, &resources);
     child->pid = 0;
     usage->cpu = seconds_of(resources.ru_utime) + seconds_of(resources.ru_stime);
-    usage->peak_bytes = resources.ru_maxrss * 1024.0;
+    double together = child->gauge ? gauge_finish(g_steal_pointer(&child->gauge)) : 0;
+    usage->peak_bytes = fmax(together, resources.ru_maxrss * 1024.0);
     usage->waits = resources.ru_nvcsw;
     usage->activity.blocked = fmax(0, usage->wall - usage->cpu - queued);
     /* A daemon may write without end, but the command's own output is already in the pipe. */
@@ -214,6 +207,11 @@ bool socket_receive(int socket, void *data, size_t length) {
 }
 
 /* As the subreaper, the launcher inherits each generation of orphans in turn. */
+static void kill_descendants(void) {
+    while (waitpid(-1, NULL, WNOHANG) >= 0 && tasks_kill_children() > 0)
+        waitpid(-1, NULL, 0);
+}
+
 G_NORETURN static void shut_down(Launcher *launcher) {
     for (ChildProcess *child = launcher->children; child < launcher->children + launcher->child_count;
          child++) {
@@ -224,8 +222,7 @@ G_NORETURN static void shut_down(Launcher *launcher) {
                 child->pid = 0;
         child_stop(child, ENDED_BY_CANCEL);
     }
-    while (waitpid(-1, NULL, WNOHANG) >= 0 && tasks_kill_children() > 0)
-        waitpid(-1, NULL, 0);
+    kill_descendants();
     _exit(0);
 }
 
@@ -233,8 +230,9 @@ static void reap(Launcher *launcher) {
     for (siginfo_t child = {0}; waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0 && child.si_pid;
          child.si_pid = 0) {
         size_t i = 0;
-        while (i < launcher->child_count && launcher->children[i].pid != child.si_pid)
-            i++;
+        for (; i < launcher->child_count && launcher->children[i].pid != child.si_pid; i++)
+            if (launcher->children[i].tracer == child.si_pid)
+                launcher->children[i].tracer = 0;
         if (i < launcher->child_count)
             child_finish(&launcher->children[i]);
         else
@@ -257,9 +255,10 @@ static double attend(const Launcher *launcher, ChildProcess *child) {
         child_stop(child, ENDED_BY_CANCEL);
     if (left <= 0)
         child_stop(child, ENDED_BY_TIMEOUT);
+    double wait = left > 0 ? left : INFINITY;
     if (child->probe)
-        return probe_sample(child->probe, probe_interval);
-    return left > 0 ? left : INFINITY;
+        wait = fmin(wait, probe_sample(child->probe, probe_interval));
+    return child->gauge ? fmin(wait, gauge_sample(child->gauge)) : wait;
 }
 
 static void discard_daemon_output(Launcher *launcher, const struct pollfd *polled) {
@@ -372,6 +371,10 @@ void launcher_serve(int socket, const ChildFiles files[LAUNCH_MOST_CHILDREN]) {
     Launcher launcher = {.socket = socket, .signals = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC)};
 
     while (receive_children(&launcher)) {
+        if (launcher.child_count == 0) {
+            kill_descendants();
+            socket_send(socket, &launcher.child_count, sizeof launcher.child_count);
+        }
         start_children(&launcher, files);
         while (supervise(&launcher)) {
         }

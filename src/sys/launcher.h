@@ -9,19 +9,21 @@ enum { LAUNCH_MOST_CHILDREN = 2 };
 
 /* Memory files that both processes hold. */
 typedef struct {
-    int input, out, err;
+    int input, out, err, records;
 } ChildFiles;
 
-/* Sent with `text_bytes` of NUL-terminated strings: program, folder, arguments, environment. */
+/* Sent with `text_bytes` of NUL-terminated strings: program, folder, tree, arguments, environment. */
 typedef struct {
     size_t text_bytes, argument_count, variable_count;
     size_t output_limit;
     double timeout;
     Capture capture;
-    bool has_input, keeps_daemons, cleans_up, probed;
+    Watch watch;
+    bool has_input, keeps_daemons, cleans_up, probed, gauged;
 } ChildRequest;
 
 /* Answers each child count and that many requests with that many Usage records, until the socket closes.
+ * A count of 0 kills every daemon, and is answered with itself.
  * SIGUSR1 cancels every child, then and later, that does not clean up. */
 G_NORETURN void launcher_serve(int socket, const ChildFiles files[LAUNCH_MOST_CHILDREN]);
 

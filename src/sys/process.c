@@ -30,8 +30,8 @@ static bool launcher_start(GError **error) {
     bool made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
     for (ChildFiles *files = launcher.files; files < launcher.files + LAUNCH_MOST_CHILDREN; files++) {
         *files = (ChildFiles){memfd_create("input", MFD_CLOEXEC), memfd_create("out", MFD_CLOEXEC),
-                              memfd_create("err", MFD_CLOEXEC)};
-        made &= files->input >= 0 && files->out >= 0 && files->err >= 0;
+                              memfd_create("err", MFD_CLOEXEC), memfd_create("records", MFD_CLOEXEC)};
+        made &= files->input >= 0 && files->out >= 0 && files->err >= 0 && files->records >= 0;
     }
     pid_t pid = made ? fork() : -1;
     if (pid < 0)
@@ -96,7 +96,8 @@ static bool reset_files(const ChildFiles *files, GBytes *input) {
     if (input && (ftruncate(files->input, 0) != 0 || lseek(files->input, 0, SEEK_SET) != 0 ||
                   pwrite(files->input, bytes ? bytes : "", length, 0) != (ssize_t)length))
         return false;
-    return ftruncate(files->out, 0) == 0 && ftruncate(files->err, 0) == 0;
+    return ftruncate(files->out, 0) == 0 && ftruncate(files->err, 0) == 0 &&
+           ftruncate(files->records, 0) == 0 && lseek(files->records, 0, SEEK_SET) == 0;
 }
 
 static bool send_command(const Command *command, const ChildFiles *files) {
@@ -117,8 +118,10 @@ static bool send_command(const Command *command, const ChildFiles *files) {
     request.keeps_daemons = command->keeps_daemons;
     request.cleans_up = command->cleans_up;
     request.probed = command->probed;
+    request.gauged = command->gauged;
+    request.watch = command->watch;
     g_autoptr(GString) text = g_string_new(NULL);
-    append_strings(text, (const char *const[]){program, dir, NULL});
+    append_strings(text, (const char *const[]){program, dir, command->tree ? command->tree : dir, NULL});
     request.argument_count = append_strings(text, argv);
     request.variable_count = append_strings(text, (const char *const *)env);
     request.text_bytes = text->len;
@@ -135,6 +138,14 @@ static char *read_whole(int file, size_t *length) {
     return bytes;
 }
 
+static Trace *read_trace(int file, const Usage *usage) {
+    size_t length = 0;
+    g_autofree char *records = read_whole(file, &length);
+    Trace *trace = trace_parse(records, length);
+    trace->is_whole &= usage->tracer_cpu > 0;
+    return trace;
+}
+
 static bool run_all(const Command *commands, size_t count, Completion *completions, GError **error) {
     if ((!commands->cleans_up && !cancel_check(error)) || (!launcher.pid && !launcher_start(error)))
         return false;
@@ -147,6 +158,8 @@ static bool run_all(const Command *commands, size_t count, Completion *completio
         connected = connected && socket_receive(launcher.socket, &completion->usage, sizeof(Usage));
         completion->out = read_whole(launcher.files[i].out, &completion->out_length);
         completion->err = read_whole(launcher.files[i].err, &completion->err_length);
+        if (commands[i].watch != WATCH_NOTHING)
+            completion->trace = read_trace(launcher.files[i].records, &completion->usage);
     }
     if (!connected)
         return fail(error, "lost the launcher process; was it killed, or is memory short?");
@@ -161,7 +174,14 @@ bool process_run_together(const Command commands[2], Completion completions[2], 
     return run_all(commands, 2, completions, error);
 }
 
+void process_end_daemons(void) {
+    size_t count = 0;
+    if (launcher.pid && socket_send(launcher.socket, &count, sizeof count))
+        socket_receive(launcher.socket, &count, sizeof count);
+}
+
 void completion_clear(Completion *completion) {
+    trace_free(completion->trace);
     g_free(completion->out);
     g_free(completion->err);
     *completion = (Completion){0};
@@ -186,10 +206,14 @@ char *completion_describe(const Completion *completion) {
     case ENDED_ITSELF:
         break;
     }
-    if (WIFSIGNALED(usage->status))
-        return g_strdup_printf("was killed by signal %d (%s)", WTERMSIG(usage->status),
-                               g_strsignal(WTERMSIG(usage->status)));
-    return g_strdup_printf("exited with status %d", WEXITSTATUS(usage->status));
+    return status_describe(usage->status);
+}
+
+char *status_describe(int status) {
+    if (WIFSIGNALED(status))
+        return g_strdup_printf("was killed by signal %d (%s)", WTERMSIG(status),
+                               g_strsignal(WTERMSIG(status)));
+    return g_strdup_printf("exited with status %d", WEXITSTATUS(status));
 }
 
 static char *stream_tail(const char *bytes, size_t length) {

@@ -1,6 +1,7 @@
 /* Runs other programs. Each gets its own process group and no terminal, and none outlives benchgate. */
 #pragma once
 
+#include "sys/trace.h"
 #include "sys/usage.h"
 
 /* Zero is a sane default for every field, given `argv` or `shell`. */
@@ -16,12 +17,16 @@ typedef struct {
     bool keeps_daemons;  /* what it leaves running may stay until benchgate ends */
     bool cleans_up;      /* it runs even after Ctrl-C */
     bool probed;         /* fills in `activity` */
+    bool gauged;         /* `peak_bytes` is of all its processes together */
+    Watch watch;
+    const char *tree; /* whose code a watched process may count as its own */
 } Command;
 
 typedef struct {
     Usage usage;
     char *out, *err; /* raw bytes with a NUL after them */
     size_t out_length, err_length;
+    Trace *trace; /* if it was watched */
 } Completion;
 
 void completion_clear(Completion *completion);
@@ -34,10 +39,16 @@ bool process_run(const Command *command, Completion *completion, GError **error)
 /* Starts both at once on one core, the first one first. */
 bool process_run_together(const Command commands[2], Completion completions[2], GError **error);
 
+/* Kills whatever earlier commands have left running. */
+void process_end_daemons(void);
+
 bool completion_succeeded(const Completion *completion);
 
 /* How it failed, to follow a subject: "exited with status 3", "timed out after 10 s". */
 char *completion_describe(const Completion *completion);
+
+/* The same for a status from wait. */
+char *status_describe(int status);
 
 /* The last lines that it printed, as safe text. */
 char *completion_tail(const Completion *completion);

@@ -44,11 +44,99 @@ static double task_queued_seconds(pid_t task) {
     return second_field ? g_ascii_strtod(second_field, NULL) * 1e-9 : NAN;
 }
 
-/* The id most recently given to a process or thread. */
-static pid_t tasks_newest(void) {
+pid_t tasks_newest(void) {
     char line[LINE_BYTES];
     const char *last_field = read_line("/proc/loadavg", line) ? strrchr(line, ' ') : NULL;
     return last_field ? strtol(last_field, NULL, 10) : 0;
+}
+
+static char *read_all(pid_t task, const char *name, size_t *length) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", task, name);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, length, NULL) ? text : NULL;
+}
+
+/* `key` starts with the line break before it. */
+static guint64 field(const char *text, const char *key, unsigned base) {
+    const char *at = strstr(text, key);
+    return at ? g_ascii_strtoull(at + strlen(key), NULL, base) : 0;
+}
+
+bool task_read_status(pid_t task, TaskStatus *status) {
+    g_autofree char *text = read_all(task, "status", NULL);
+    if (!text)
+        return false;
+    *status = (TaskStatus){field(text, "\nTgid:", 10), field(text, "\nPPid:", 10),
+                           1024.0 * field(text, "\nVmRSS:", 10),
+                           1024.0 * (field(text, "\nRssAnon:", 10) + field(text, "\nRssShmem:", 10)),
+                           field(text, "\nSigIgn:", 16) & 1 << (SIGINT - 1)};
+    return true;
+}
+
+double task_share_bytes(pid_t task) {
+    g_autofree char *text = read_all(task, "smaps_rollup", NULL);
+    return text ? 1024.0 * (field(text, "\nPss_Anon:", 10) + field(text, "\nPss_Shmem:", 10)) : 0;
+}
+
+double task_faults(pid_t task) {
+    g_autofree char *text = read_all(task, "stat", NULL);
+    const char *name_end = text ? strrchr(text, ')') : NULL;
+    char count[24];
+    return name_end && sscanf(name_end, ") %*s %*s %*s %*s %*s %*s %*s %23s", count) == 1
+               ? g_ascii_strtod(count, NULL)
+               : 0;
+}
+
+char *task_resolve(pid_t task, const char *path) {
+    g_autofree char *whole = *path == '/' ? g_strdup(path) : g_strdup_printf("/proc/%d/cwd/%s", task, path);
+    return realpath(whole, NULL);
+}
+
+char *task_program(pid_t task) {
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", task);
+    char *program = g_file_read_link(link, NULL);
+    if (program && g_str_has_suffix(program, " (deleted)"))
+        program[strlen(program) - strlen(" (deleted)")] = '\0';
+    return program;
+}
+
+GStrv task_words(pid_t task) {
+    size_t length = 0;
+    g_autofree char *text = read_all(task, "cmdline", &length);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (size_t at = 0; text && at < length; at += strlen(text + at) + 1)
+        g_strv_builder_add(words, text + at);
+    return g_strv_builder_end(words);
+}
+
+GStrv task_mapped_files(pid_t task) {
+    g_autofree char *text = read_all(task, "maps", NULL);
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    for (char **line = lines; *line; line++)
+        if (strstr(*line, " r-xp ") && strchr(*line, '/'))
+            g_strv_builder_add(files, strchr(*line, '/'));
+    return g_strv_builder_end(files);
+}
+
+/* A word may be a path, a Python module as in `gunicorn web.app:main`, or the folder of a Node package. */
+GStrv task_named_files(pid_t task, char *const *words) {
+    static const char *const endings[] = {".py", "/__init__.py", "/__main__.py", ".js", "/index.js"};
+    bool has_modules = *words && (g_str_has_prefix(basename(*words), "python") ||
+                                  g_str_has_prefix(basename(*words), "node"));
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    for (; *words; words++) {
+        g_autofree char *module = g_strndup(*words, strcspn(*words, ":"));
+        if (!strchr(module, '/') && !same(module, "."))
+            g_strdelimit(module, ".", '/');
+        for (size_t i = 0; *module && i <= (has_modules ? G_N_ELEMENTS(endings) : 0); i++) {
+            g_autofree char *name = i ? g_strconcat(module, endings[i - 1], NULL) : g_strdup(*words);
+            g_autofree char *path = task_resolve(task, name);
+            if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+                g_strv_builder_add(files, path);
+        }
+    }
+    return g_strv_builder_end(files);
 }
 
 unsigned tasks_kill_children(void) {
@@ -73,16 +161,17 @@ typedef struct {
 struct Probe {
     Task tasks[MOST_TASKS];
     size_t task_count;
-    pid_t newest;
+    pid_t newest, tracer;
     bool lost_track;
     double sampled_at;
     double queued_by_ended;
     Activity activity;
 };
 
-Probe *probe_new(pid_t root) {
+Probe *probe_new(pid_t root, pid_t tracer) {
     Probe *probe = g_new(Probe, 1);
-    *probe = (Probe){.tasks = {{root}}, .task_count = 1, .newest = root, .sampled_at = clock_seconds()};
+    *probe = (Probe){
+        .tasks = {{root}}, .task_count = 1, .newest = root, .tracer = tracer, .sampled_at = clock_seconds()};
     return probe;
 }
 
@@ -104,7 +193,8 @@ static void find_new_tasks(Probe *probe) {
     }
     while (probe->newest < newest) {
         TaskState state;
-        if (!task_read_state(++probe->newest, &state) || !is_ancestor(probe, state.parent))
+        if (!task_read_state(++probe->newest, &state) || !is_ancestor(probe, state.parent) ||
+            probe->newest == probe->tracer)
             continue;
         if (probe->task_count == MOST_TASKS)
             probe->lost_track = true;

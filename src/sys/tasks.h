@@ -5,13 +5,43 @@
 
 #include "sys/usage.h"
 
+typedef struct {
+    pid_t process, parent;
+    double resident_bytes;
+    double data_bytes; /* the part of that which no file backs */
+    bool ignores_interrupt;
+} TaskStatus;
+
+/* False if the task is gone. */
+bool task_read_status(pid_t task, TaskStatus *status);
+
+/* The process's `data_bytes`, with each page divided among those that share it. This walks its page tables.
+ */
+double task_share_bytes(pid_t task);
+
+/* How many pages the process has touched for the first time, or copied. */
+double task_faults(pid_t task);
+
+/* The id most recently given to a process or thread. */
+pid_t tasks_newest(void);
+
+/* The real path of what the task would open as `path`, and of its executable. NULL if there is none. */
+char *task_resolve(pid_t task, const char *path);
+char *task_program(pid_t task);
+
+/* Its command line, the files that it has mapped as code, and the files that `words` would name for it. */
+GStrv task_words(pid_t task);
+GStrv task_mapped_files(pid_t task);
+GStrv task_named_files(pid_t task, char *const *words);
+
 /* Kills the caller's children, and returns how many it could. */
 unsigned tasks_kill_children(void);
 
 /* Counts the runnable tasks of a process tree that the launcher started. */
 typedef struct Probe Probe;
 
-Probe *probe_new(pid_t root);
+/* `tracer` may be 0. It is not counted. */
+Probe *probe_new(pid_t root, pid_t tracer);
 
 /* Takes a sample if `interval` has passed since the last, and returns the seconds until the next. */
 double probe_sample(Probe *probe, double interval);

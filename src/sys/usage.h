@@ -11,6 +11,13 @@ typedef enum {
     CAPTURE_NONE, /* standard output goes to /dev/null, and the end of standard error is kept */
 } Capture;
 
+/* What the tracer is to see of a command. */
+typedef enum {
+    WATCH_NOTHING,
+    WATCH_ENDINGS, /* how each process ends, which stops it only as it starts, ends or gets a signal */
+    WATCH_ALL,     /* its files and connections too, which slows every system call */
+} Watch;
+
 /* What a process tree did, from a look at its tasks every millisecond. */
 typedef struct {
     unsigned samples;
@@ -27,6 +34,7 @@ typedef struct {
     double peak_bytes;
     long waits; /* times that it gave up the core to wait for something */
     Activity activity;
+    double tracer_cpu; /* seconds; 0 if there was no tracer, or it did not last */
 } Usage;
 
 /* Monotonic, with nanosecond resolution. */

@@ -57,19 +57,6 @@ Test(builds, against_baseline_measures_the_base_for_an_edited_harness) {
     cr_expect_str_eq(built, "head\nbase\n");
 }
 
-Test(builds, a_watch_that_overflows_is_doubt) {
-    g_autoptr(Sandbox) sandbox = scripted_project(
-        "suites: [{run: 'echo >>.count; test $(wc -l <.count) -gt 2 || awk -f flood.awk; ./bench.sh'}]");
-    sandbox_write(sandbox, "flood.awk",
-                  "BEGIN { getline most <\"/proc/sys/fs/inotify/max_queued_events\"\n"
-                  "  for (i = 0; i <= most; i++) { file = ENVIRON[\"ROOT\"] \"/repo/data\" i % 2\n"
-                  "    getline line <file; close(file) } }\n");
-    assert_exits(0, sandbox, "touch data0 data1; git add .; git commit -qm flood");
-    g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
-    assert_verdict(report, "inconclusive");
-    cr_expect(find_issue(report, "isolation-unchecked"));
-}
-
 Test(builds, code_from_a_checkout_of_many_folders_is_seen) {
     g_autoptr(Sandbox) sandbox = scripted_project("suites: [{run: sh $ROOT/repo/a/b/c/bench.sh}]");
     assert_exits(2, sandbox,

@@ -32,7 +32,7 @@ Test(false_pass, a_program_installed_on_the_path_by_both_builds) {
     g_autoptr(Sandbox) sandbox =
         scripted_project("build: install bench.sh $ROOT/bin/tool\nsuites: [{run: env N=1 tool}]");
     assert_exits(2, sandbox, "mkdir ../bin; echo '# edited' >>bench.sh; PATH=$ROOT/bin:$PATH benchgate run");
-    assert_contains(sandbox->err, "both sides' builds write");
+    assert_contains(sandbox->err, "is a copy of");
 }
 
 Test(false_pass, heads_that_go_wrong_in_odd_ways) {

@@ -116,11 +116,11 @@ Test(sides, both_running_one_copy_is_an_error) {
          "suites: [{run: 'PYTHONPATH=$(cat $ROOT/editable) env -C / python3 -c \"import package\"; "
          "./bench.sh'}]",
          "not in its own tree"},
-        {"build: cp bench.sh $ROOT/tool\nsuites: [{run: '%s/tool'}]", "both sides' builds write"},
+        {"build: cp bench.sh $ROOT/tool\nsuites: [{run: '%s/tool'}]", "is a copy of"},
         {"setup: mkdir -p $ROOT/site-packages; cp -r package $ROOT/site-packages; true install\n"
          "suites: [{run: 'PYTHONPATH=$ROOT/site-packages env -C / python3 -c \"import package\"; "
          "./bench.sh'}]",
-         "both sides load"},
+         "an installed copy"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Sandbox) sandbox = scripted_project(NULL);

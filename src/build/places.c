@@ -1,4 +1,4 @@
-#include "measure/places.h"
+#include "build/places.h"
 
 static const char tree_word[] = "$BENCHGATE_TREE", scratch_word[] = "$BENCHGATE_SCRATCH";
 

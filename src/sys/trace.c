@@ -1,0 +1,46 @@
+#include "sys/trace.h"
+
+#include "sys/tracer.h"
+
+static void ending_clear(gpointer ending) {
+    g_free(((ProcessEnding *)ending)->name);
+}
+
+static void add_ending(Trace *trace, const char *text) {
+    g_auto(GStrv) fields = g_strsplit(text, " ", 4);
+    if (g_strv_length(fields) < 4)
+        return;
+    ProcessEnding ending = {g_utf8_make_valid(fields[3], -1), strtoul(fields[2], NULL, 10),
+                            strtoul(fields[1], NULL, 10), strtol(fields[0], NULL, 10)};
+    g_array_append_val(trace->endings, ending);
+}
+
+Trace *trace_parse(const char *records, size_t length) {
+    Trace *trace = g_new(Trace, 1);
+    *trace = (Trace){
+        .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .addresses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .endings = g_array_new(false, false, sizeof(ProcessEnding)),
+    };
+    g_array_set_clear_func(trace->endings, ending_clear);
+    for (const char *at = records; at < records + length; at += strlen(at) + 1) {
+        trace->is_whole |= *at == RECORD_BEGUN;
+        if (*at == RECORD_FILE || *at == RECORD_ADDRESS)
+            g_hash_table_add(*at == RECORD_FILE ? trace->files : trace->addresses, g_strdup(at + 1));
+        if (*at == RECORD_ENDING)
+            add_ending(trace, at + 1);
+        if (*at == RECORD_UNSEEN && !trace->unseen)
+            trace->unseen = g_utf8_make_valid(at + 1, -1);
+    }
+    return trace;
+}
+
+void trace_free(Trace *trace) {
+    if (!trace)
+        return;
+    g_free(trace->unseen);
+    g_hash_table_unref(trace->files);
+    g_hash_table_unref(trace->addresses);
+    g_array_unref(trace->endings);
+    g_free(trace);
+}

@@ -1,0 +1,37 @@
+/* What a watched command was seen to do. */
+#pragma once
+
+#include <signal.h>
+
+#include "base/common.h"
+
+enum {
+    PROCESS_IS_OWN = 1,        /* it ran code from the side's tree */
+    PROCESS_IS_UNHEEDED = 2,   /* a shell started it in a pipeline or in the background */
+    PROCESS_WAS_STOPPED = 4,   /* a signal told it to end, or its reader went away */
+    PROCESS_IS_FORK = 8,       /* it executed nothing, and has its parent's name */
+    PROCESS_IS_IN_SCRIPT = 16, /* a shell script started it, and may go on whatever becomes of it */
+};
+
+typedef struct {
+    char *name;       /* "./app", "python3 bench.py" */
+    unsigned command; /* a hash of its whole command line */
+    unsigned flags;
+    int status; /* from wait */
+} ProcessEnding;
+
+typedef struct {
+    bool is_whole;         /* the tracer was allowed to begin, and lasted */
+    char *unseen;          /* a program that had to be let go, such as sudo, or NULL */
+    GHashTable *files;     /* the real paths of those that were read or executed */
+    GHashTable *addresses; /* those of this machine that were connected to */
+    GArray *endings;       /* ProcessEnding, in order, of every process but the first */
+} Trace;
+
+/* From the tracer's records. */
+Trace *trace_parse(const char *records, size_t length);
+void trace_free(Trace *trace);
+
+static inline bool signal_asks_to_stop(long number) {
+    return number == SIGPIPE || number == SIGTERM || number == SIGINT || number == SIGHUP;
+}
