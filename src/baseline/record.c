@@ -83,7 +83,7 @@ static bool add_values(Recording *recording, Run *run, GError **error) {
 
 /* Returns how many rows got one. */
 static size_t add_changes(Record *record, ReferenceCommit reference, const Report *report) {
-    g_autoptr(RowIndex) index = row_index_new(MATCH_REST_BY_NAME);
+    g_autoptr(RowIndex) index = row_index_new();
     for (size_t i = 0; i < report->comparisons->len; i++)
         row_index_add(index, &report_at(report, i)->series.id, &report_at(report, i)->series);
     g_autofree RowId *ids = g_new(RowId, record->rows->len);

@@ -120,7 +120,7 @@ Comparison *report_add_like(Report *report, const Series *model) {
 }
 
 Comparison **report_match(const Report *report, const Report *other) {
-    g_autoptr(RowIndex) index = row_index_new(MATCH_REST_BY_NAME);
+    g_autoptr(RowIndex) index = row_index_new();
     for (size_t i = 0; i < other->comparisons->len; i++)
         row_index_add(index, &report_at(other, i)->series.id, report_at(other, i));
     g_autofree RowId *ids = g_new(RowId, report->comparisons->len);

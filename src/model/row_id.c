@@ -106,7 +106,6 @@ typedef struct {
 } Candidates;
 
 struct RowIndex {
-    MatchRule rule;
     GPtrArray *rows;        /* IndexedRow */
     GHashTable *candidates; /* from a key to its Candidates */
     unsigned calls;
@@ -122,9 +121,9 @@ static void candidates_free(gpointer candidates) {
     g_free(candidates);
 }
 
-RowIndex *row_index_new(MatchRule rule) {
+RowIndex *row_index_new(void) {
     RowIndex *index = g_new(RowIndex, 1);
-    *index = (RowIndex){rule, g_ptr_array_new_with_free_func(indexed_row_free),
+    *index = (RowIndex){g_ptr_array_new_with_free_func(indexed_row_free),
                         g_hash_table_new_full(row_id_hash, row_id_equal, NULL, candidates_free)};
     return index;
 }

@@ -50,9 +50,7 @@ guint64 parameters_from_json(const cJSON *value);
  * rest by name, unless their parameters are known to differ. */
 typedef struct RowIndex RowIndex;
 
-typedef enum { MATCH_REST_BY_NAME } MatchRule;
-
-RowIndex *row_index_new(MatchRule rule);
+RowIndex *row_index_new(void);
 void row_index_free(RowIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowIndex, row_index_free)
 

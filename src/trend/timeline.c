@@ -23,8 +23,8 @@ Timeline *timeline_new(const Plan *plan) {
         .machines = g_ptr_array_new_with_free_func(g_free),
         .series = g_ptr_array_new_with_free_func(recorded_free),
         .commit_index = g_hash_table_new(g_str_hash, g_str_equal),
-        .by_name = row_index_new(MATCH_REST_BY_NAME),
-        .by_former_name = row_index_new(MATCH_REST_BY_NAME),
+        .by_name = row_index_new(),
+        .by_former_name = row_index_new(),
     };
     g_array_set_clear_func(timeline->commits, commit_clear);
     return timeline;
@@ -143,7 +143,7 @@ static bool take_identity(RecordedSeries *recorded, const char *variant, const R
 
 static void index_again(Timeline *timeline) {
     row_index_free(timeline->by_name);
-    timeline->by_name = row_index_new(MATCH_REST_BY_NAME);
+    timeline->by_name = row_index_new();
     for (size_t i = 0; i < timeline->series->len; i++) {
         RecordedSeries *recorded = timeline->series->pdata[i];
         row_index_add(timeline->by_name, &recorded->series.id, recorded);
