@@ -6,7 +6,6 @@
 #include "build/cleanups.h"
 #include "build/footprint.h"
 #include "build/overlay.h"
-#include "build/sources.h"
 #include "git/git.h"
 #include "model/run_error.h"
 #include "sys/process.h"
@@ -62,7 +61,7 @@ void build_free(Build *build) {
             unlink(cleanup.note);
     }
     stubs_free(build->stubs);
-    g_clear_pointer(&build->opened, g_hash_table_unref);
+    sources_free(build->sources);
     g_array_unref(build->cleanups);
     g_hash_table_unref(build->errors);
     g_free(build->slot);
@@ -292,12 +291,13 @@ static bool check_out(Build *build, const BuildSpec *spec, GError **error) {
 
 static bool run_commands(Build *build, const BuildSpec *spec, GError **error) {
     build->started = file_clock();
-    SourceWatch *watch = sources_watch(build->path, spec->changed);
+    build->sources = sources_watch(build->path, spec->changed);
     bool is_built = spec->skips_setup || run_steps(build, spec, STEP_SETUP, error);
+    sources_mark(build->sources, OPENED_IN_SETUP);
     build->building = file_clock();
     is_built = is_built && (spec->skips_build || run_steps(build, spec, STEP_BUILD, error));
     build->ended = file_clock();
-    build->opened = sources_finish(watch);
+    sources_mark(build->sources, OPENED_IN_BUILD);
     return is_built;
 }
 

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/common.h"
+#include "build/sources.h"
 #include "build/stubs.h"
 #include "model/plan.h"
 
@@ -40,7 +41,7 @@ typedef struct {
     char *stamp;            /* all that went into it; NULL if it must not be used again */
     GHashTable *errors;     /* from the name of a suite to why its setup or build failed */
     GArray *cleanups;       /* commands that are due when it goes */
-    GHashTable *opened;     /* as sources_finish gives it; NULL if no command ran */
+    Sources *sources;       /* NULL unless `changed` was given and its commands ran */
     bool has_other_harness; /* some of its `harness` files were replaced, added or removed */
     Stubs *stubs;
 

@@ -157,13 +157,23 @@ static bool same_recipe(const SidesSeen *seen) {
 
 static bool check_evidence(const SidesSeen *seen, Side side, GArray *issues, GError **error) {
     const Footprint *footprint = seen->footprints[side];
-    g_autofree char *source = same_recipe(seen) ? source_passed_over(seen, side) : NULL;
+    const char *source = same_recipe(seen) ? source_passed_over(seen, side) : NULL;
     if (source)
         return fail(
             error,
             "the %s's build never read '%s', which the %s's did, and the sides ran the same code; a build "
             "cache must be keyed by the sources, or have $BENCHGATE_SIDE in its path",
             side_words[side], source, side_words[!side]);
+    /* The tracer would have seen it if one of the side's own processes had done that. */
+    bool has_helper = footprint->unseen || g_hash_table_size(footprint->servers) > 0;
+    source =
+        has_helper && !has_own_server(seen, side) ? source_opened(seen, !side, OPENED_FOR_OTHER_SIDE) : NULL;
+    if (source)
+        return fail(
+            error,
+            "a server or another helper of the %s read the %s's '%s', so both sides could be measuring the "
+            "same code; start one for each side in 'setup', at an address that depends on $BENCHGATE_SIDE",
+            side_words[side], side_words[!side], source);
     const char *program = NULL;
     if (used_something_own(seen, side, &program) || names_its_side(seen, side))
         return true;
@@ -252,15 +262,24 @@ GStrv isolation_possible_caches(const SidesSeen *seen) {
                                                               : g_new0(char *, 1);
 }
 
+/* A name that holds a hash is of an entry in a cache that is keyed by its sources. */
+static bool could_be_built_data(const SidesSeen *seen, Side side, const char *path) {
+    struct stat status;
+    return !g_regex_match_simple("[0-9a-f]{16}", path, 0, 0) && stat(path, &status) == 0 &&
+           status.st_size <= MOST_CACHE_BYTES && source_opened(seen, side, OPENED_IN_BUILD);
+}
+
 GStrv isolation_possible_products(const SidesSeen *seen, Side side) {
     const Build *build = seen->builds[side];
     g_autoptr(GList) paths = footprint_paths(seen->footprints[SIDE_HEAD]);
     g_autoptr(GStrvBuilder) products = g_strv_builder_new();
-    for (const GList *link = paths; build->opened && link; link = link->next) {
+    for (const GList *link = paths; link; link = link->next) {
         const char *path = link->data;
-        if (written_since(path, build->building) && !written_since(path, build->ended) &&
-            is_common(seen, path) && !path_is_in_installation(path) && file_is_code(path) &&
-            inventory_changes(seen->inventory)->len > 0)
+        if (!written_since(path, build->building) || written_since(path, build->ended) ||
+            !is_common(seen, path) || path_is_in_installation(path))
+            continue;
+        if (file_is_code(path) ? inventory_changes(seen->inventory)->len > 0
+                               : could_be_built_data(seen, side, path))
             g_strv_builder_add(products, path);
     }
     return g_strv_builder_end(products);

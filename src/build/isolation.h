@@ -17,5 +17,5 @@ bool isolation_needs_turns(const SidesSeen *seen);
  */
 GStrv isolation_possible_caches(const SidesSeen *seen);
 
-/* Code outside the trees that both sides use, and that this side's `build` was the last to write. */
+/* Files outside the trees that both sides use, and that this side's `build` was the last to write. */
 GStrv isolation_possible_products(const SidesSeen *seen, Side side);

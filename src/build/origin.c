@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/glob.h"
 #include "base/paths.h"
 
 /* Files as short as this are alike by chance. */
@@ -15,55 +16,6 @@ typedef struct {
     size_t bytes;
     bool is_fresh; /* it was written since the first of the builds began */
 } Suspect;
-
-bool path_is_systems(const char *path) {
-    static const char *const folders[] = {"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc"};
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
-        if (path_within(folders[i], path))
-            return !path_within("/usr/local", path);
-    return false;
-}
-
-bool path_is_in_installation(const char *path) {
-    static const char *const marks[] = {"-packages/", "/node_modules/", "/lib/python", "/lib/ruby/",
-                                        "/gems/",     "/toolchains/",   "/pkg/tool/",  "/.m2/",
-                                        "/.gradle/",  "/.nuget/",       "/bin/python", "/libpython",
-                                        "/bin/node",  "/bin/ruby"};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (strstr(path, marks[i]))
-            return true;
-    return path_is_systems(path);
-}
-
-static char *in_tree(const SidesSeen *seen, Side side, const char *relative) {
-    return g_build_filename(seen->builds[side]->path, relative, NULL);
-}
-
-static bool has(const SidesSeen *seen, Side side, const char *relative) {
-    g_autofree char *path = in_tree(seen, side, relative);
-    return access(path, F_OK) == 0;
-}
-
-static bool used(const SidesSeen *seen, Side side, const char *relative) {
-    g_autofree char *path = in_tree(seen, side, relative);
-    return footprint_use(seen->footprints[side], path) != 0;
-}
-
-static bool is_unused(const SidesSeen *seen, const char *relative) {
-    return !used(seen, SIDE_BASE, relative) && !used(seen, SIDE_HEAD, relative);
-}
-
-bool side_used_a_difference(const SidesSeen *seen, Side side) {
-    g_autoptr(GList) paths = footprint_paths(seen->footprints[side]);
-    for (const GList *path = paths; path; path = path->next) {
-        const char *relative = path_within(seen->builds[side]->path, path->data);
-        bool is_output = footprint_use(seen->footprints[side], path->data) & USE_WRITTEN;
-        if (relative && !is_output && *relative != '.' && has(seen, side, relative) &&
-            inventory_differs(seen->inventory, relative))
-            return true;
-    }
-    return false;
-}
 
 /* Whether the file holds `word`, and not as a part of a longer name. */
 static bool mentions(const char *path, const char *word) {
@@ -85,13 +37,14 @@ static bool copy_matters(const Suspect *suspect, Side wronged, const char *relat
     const SidesSeen *seen = suspect->seen;
     bool is_namesake = same(basename(relative), basename(suspect->path)),
          is_code = file_is_code(suspect->path);
-    if (!has(seen, wronged, relative))
+    if (!side_has(seen, wronged, relative))
         return suspect->is_fresh && is_code && !path_is_in_installation(suspect->path);
     if (suspect->is_fresh)
         return is_namesake || is_code || suspect->bytes > 1;
     if (!is_namesake)
         return is_code || suspect->bytes >= TELLING_BYTES;
-    return is_code ? !used(seen, wronged, relative) : !side_used_a_difference(seen, wronged);
+    bool is_data = !is_code && strchr(basename(relative), '.');
+    return is_data ? !side_used_a_difference(seen, wronged) : !side_used(seen, wronged, relative);
 }
 
 /* It holds the bytes of one side's version of a file in which the sides differ. */
@@ -99,7 +52,7 @@ static char *as_copy(const Suspect *suspect, Side owner) {
     const GPtrArray *candidates = inventory_sized(suspect->seen->inventory, suspect->bytes);
     for (size_t i = 0; suspect->bytes > 0 && i < candidates->len; i++) {
         const char *relative = candidates->pdata[i];
-        g_autofree char *version = in_tree(suspect->seen, owner, relative);
+        g_autofree char *version = side_path(suspect->seen, owner, relative);
         if (files_equal(version, suspect->path) && inventory_differs(suspect->seen->inventory, relative) &&
             copy_matters(suspect, !owner, relative))
             return g_strdup_printf("is a copy of the %s's '%s'", side_words[owner], relative);
@@ -134,9 +87,9 @@ static char *as_namesake(const Suspect *suspect) {
     const GPtrArray *candidates = inventory_named(seen->inventory, basename(suspect->path));
     for (size_t i = 0; i < candidates->len; i++) {
         const char *relative = candidates->pdata[i];
-        g_autofree char *own = in_tree(seen, SIDE_HEAD, relative);
-        if (!is_unused(seen, relative) || !has(seen, SIDE_HEAD, relative) ||
-            !(suspect->is_fresh || has(seen, SIDE_BASE, relative)) ||
+        g_autofree char *own = side_path(seen, SIDE_HEAD, relative);
+        if (!is_unused(seen, relative) || !side_has(seen, SIDE_HEAD, relative) ||
+            !(suspect->is_fresh || side_has(seen, SIDE_BASE, relative)) ||
             !inventory_differs(seen->inventory, relative))
             continue;
         bool is_installed = suspect->is_fresh
@@ -152,7 +105,7 @@ static char *as_namesake(const Suspect *suspect) {
 }
 
 /* Debug information, run paths and launcher scripts all say where they were built. */
-static char *as_built_in_a_tree(const Suspect *suspect) {
+static char *as_built_here(const Suspect *suspect) {
     const SidesSeen *seen = suspect->seen;
     const char *checkout = seen->builds[SIDE_HEAD]->checkout;
     bool is_program = access(suspect->path, X_OK) == 0 && !path_is_in_installation(suspect->path);
@@ -165,24 +118,6 @@ static char *as_built_in_a_tree(const Suspect *suspect) {
         mentions(suspect->path, checkout))
         return g_strdup("was built in your checkout");
     return NULL;
-}
-
-static bool has_extension(const char *path, const char *const *extensions) {
-    const char *dot = strrchr(basename(path), '.');
-    return dot && g_strv_contains(extensions, dot + 1);
-}
-
-static bool is_prose_or_setting(const char *path) {
-    static const char *const extensions[] = {"md",   "rst", "txt", "html", "yml",   "yaml", "toml",
-                                             "json", "cfg", "ini", "lock", "cmake", NULL};
-    return has_extension(path, extensions) || *basename(path) == '.';
-}
-
-static bool needs_compiling(const char *path) {
-    static const char *const extensions[] = {"c",   "cc",  "cpp",   "cxx", "h",    "hpp", "cu",
-                                             "cuh", "rs",  "go",    "zig", "java", "kt",  "cs",
-                                             "f90", "pyx", "swift", "ts",  NULL};
-    return has_extension(path, extensions);
 }
 
 /* "parse" for parse.c, libparse.so.1 and Parse.class. */
@@ -254,10 +189,10 @@ static bool is_import_root(const SidesSeen *seen, const char *folder) {
     g_autofree char *init = g_build_filename(folder, "__init__.py", NULL);
     bool is_layout = g_str_has_suffix(folder, "/src/") || g_str_has_suffix(folder, "/lib/") ||
                      g_str_has_suffix(folder, "/python/");
-    for (size_t i = 0; !has(seen, SIDE_HEAD, init) && i < G_N_ELEMENTS(signs); i++) {
+    for (size_t i = 0; !side_has(seen, SIDE_HEAD, init) && i < G_N_ELEMENTS(signs); i++) {
         g_autofree char *beside = g_build_filename(folder, signs[i], NULL),
                         *above = g_build_filename(folder, "..", signs[i], NULL);
-        if (has(seen, SIDE_HEAD, beside) || (is_layout && has(seen, SIDE_HEAD, above)))
+        if (side_has(seen, SIDE_HEAD, beside) || (is_layout && side_has(seen, SIDE_HEAD, above)))
             return true;
     }
     return false;
@@ -289,6 +224,37 @@ static char *as_installed_module(const Suspect *suspect) {
     return NULL;
 }
 
+/* The later setup wrote it over the earlier one's, and read a changed file that reached the sides in no other
+ * way. A download that is kept is not written twice. */
+static char *as_output_of_setup(const Suspect *suspect) {
+    const SidesSeen *seen = suspect->seen;
+    for (Side side = 0; !path_is_in_installation(suspect->path) && side < SIDE_COUNT; side++) {
+        bool is_from_later_setup = written_since(suspect->path, seen->builds[!side]->ended) &&
+                                   written_since(suspect->path, seen->builds[side]->started) &&
+                                   !written_since(suspect->path, seen->builds[side]->building);
+        const char *source = is_from_later_setup ? source_opened(seen, side, OPENED_IN_SETUP) : NULL;
+        if (source && !file_is_compiled(suspect->path) && !side_used_a_difference(seen, side))
+            return g_strdup_printf("each setup writes after it has read its own '%s'", source);
+    }
+    return NULL;
+}
+
+/* What a server goes on to load is not seen, so a copy of any script of the project's counts. */
+static char *as_copied_server(const Suspect *suspect) {
+    const SidesSeen *seen = suspect->seen;
+    if (!(footprint_use(seen->footprints[SIDE_HEAD], suspect->path) & USE_SERVED) ||
+        file_is_elf(suspect->path))
+        return NULL;
+    const GPtrArray *candidates = inventory_sized(seen->inventory, suspect->bytes);
+    for (size_t i = 0; suspect->bytes >= TELLING_BYTES && i < candidates->len; i++) {
+        g_autofree char *own = side_path(seen, SIDE_HEAD, candidates->pdata[i]);
+        if (files_equal(own, suspect->path) && !globs_match_path(seen->policy->harness, candidates->pdata[i]))
+            return g_strdup_printf("a server runs, and which is a copy of '%s'",
+                                   (char *)candidates->pdata[i]);
+    }
+    return NULL;
+}
+
 static bool suspect_init(Suspect *suspect, const SidesSeen *seen, const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
@@ -300,8 +266,8 @@ static bool suspect_init(Suspect *suspect, const SidesSeen *seen, const char *pa
 }
 
 char *origin_in_project(const SidesSeen *seen, const char *path) {
-    static char *(*const tests_of_code[])(const Suspect *) = {as_installed_module, as_namesake,
-                                                              as_built_in_a_tree, as_product};
+    static char *(*const tests_of_code[])(const Suspect *) = {as_installed_module, as_namesake, as_built_here,
+                                                              as_product, as_copied_server};
     Suspect suspect;
     if (!suspect_init(&suspect, seen, path) || (path_is_systems(path) && !suspect.is_fresh &&
                                                 !installed_name(path) && !strstr(path, "/node_modules/")))
@@ -312,13 +278,13 @@ char *origin_in_project(const SidesSeen *seen, const char *path) {
     bool is_code = !why && file_is_code(path);
     for (size_t i = 0; is_code && !why && i < G_N_ELEMENTS(tests_of_code); i++)
         why = tests_of_code[i](&suspect);
-    return why;
+    return why || !suspect.is_fresh ? why : as_output_of_setup(&suspect);
 }
 
 char *origin_in_other_side(const SidesSeen *seen, Side side, const char *path) {
     const char *relative = path_within(seen->builds[side]->path, path);
     Suspect suspect;
-    if (!written_since(path, seen->builds[side]->started) || !used(seen, !side, relative) ||
+    if (!written_since(path, seen->builds[side]->started) || !side_used(seen, !side, relative) ||
         !suspect_init(&suspect, seen, path) || !file_is_code(path) ||
         inventory_differs(seen->inventory, relative))
         return NULL;
@@ -326,19 +292,4 @@ char *origin_in_other_side(const SidesSeen *seen, Side side, const char *path) {
     suspect.is_fresh = false;
     g_autofree char *own = as_copy(&suspect, side);
     return own ? NULL : as_copy(&suspect, !side);
-}
-
-char *source_passed_over(const SidesSeen *seen, Side side) {
-    GHashTable *own = seen->builds[side]->opened, *other = seen->builds[!side]->opened;
-    g_autoptr(GList) sources =
-        own && other ? g_list_sort(g_hash_table_get_keys(own), (GCompareFunc)strcmp) : NULL;
-    for (const GList *link = sources; link; link = link->next) {
-        const char *source = link->data;
-        if (g_hash_table_lookup(own, source) || !g_hash_table_lookup(other, source) ||
-            !is_unused(seen, source) || !needs_compiling(source) ||
-            !inventory_differs(seen->inventory, source))
-            continue;
-        return side_used_a_difference(seen, side) ? NULL : g_strdup(source);
-    }
-    return NULL;
 }

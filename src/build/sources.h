@@ -1,13 +1,21 @@
-/* Notices which of the changed files a side's setup and build open. A build that takes its product from a
- * cache without looking at the source may have been given the other side's. */
+/* Notices when the files that a change edits are opened in a side's tree, by any process. The tracer follows
+ * neither builds nor servers, and this tells whether the change went into one. */
 #pragma once
 
 #include "base/common.h"
 
-typedef struct SourceWatch SourceWatch;
+typedef struct Sources Sources;
+
+/* When a file was opened. */
+enum { OPENED_IN_SETUP = 1, OPENED_IN_BUILD = 2, OPENED_FOR_OTHER_SIDE = 4 };
 
 /* `files` are paths from the root, and may be NULL. */
-SourceWatch *sources_watch(const char *tree, char *const *files);
+Sources *sources_watch(const char *tree, char *const *files);
+void sources_free(Sources *sources);
 
-/* Frees the watch, and maps each file that could be watched to whether it was opened. */
-GHashTable *sources_finish(SourceWatch *watch);
+/* Marks those that were opened since the last call. In all of these, `sources` may be NULL. */
+void sources_mark(Sources *sources, unsigned mark);
+
+/* The watched files that have one of the marks, or with `is_marked` false that have none. Free only the list.
+ */
+GPtrArray *sources_with(const Sources *sources, unsigned marks, bool is_marked);

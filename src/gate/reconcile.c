@@ -60,7 +60,11 @@ bool run_warm_suite(Run *run, SuiteRun *suite, Side side, Asking most, GError **
     unsigned earlier = suite->runners[side] ? suite->runners[side]->processes : 0;
     suite_drop_runners(suite, side);
     g_autoptr(GError) problem = NULL;
-    if (warm_runners(run, suite, side, most, &problem)) {
+    Sources *others = run->builds[!side] ? run->builds[!side]->sources : NULL;
+    sources_mark(others, 0);
+    bool is_warm = warm_runners(run, suite, side, most, &problem);
+    sources_mark(others, OPENED_FOR_OTHER_SIDE);
+    if (is_warm) {
         suite->runners[side]->processes += earlier;
         return true;
     }

@@ -36,6 +36,10 @@ Test(isolation, a_product_outside_the_trees_is_refused) {
          "makes differently"},
         {"build: test -f ~/v1 || cc main.c -o ~/v1; cp ~/v1 app\nsuites: [{run: ./app}]", "true",
          "never read 'main.c'"},
+        {"setup: sed s/A/B/ cost.py >~/engine.py\nsuites: [{run: 'cat bench.sh >&2; python3 ~/engine.py'}]",
+         "true", "each setup writes"},
+        {"build: gzip -n <cost.py >~/table\nsuites: [{run: 'cat bench.sh >&2; zcat ~/table | python3'}]",
+         "true", "makes differently"},
     };
     expect_each(cases, G_N_ELEMENTS(cases), 2);
 }
@@ -89,22 +93,29 @@ Test(isolation, what_is_not_made_from_the_project_may_be_shared) {
 #define SERVER                                                                                               \
     "printf '%s\\n' 'import socket, sys' 's = socket.socket(socket.AF_UNIX); s.bind(sys.argv[1]); "          \
     "s.listen()' "                                                                                           \
-    "'while True: s.accept()[0].sendall(open(\"times\", \"rb\").read())' | tee server.py >~/database.py;"    \
+    "'while True: s.accept()[0].sendall(open(\"times\", \"rb\").read())' >server.py; sed "                   \
+    "\"s/open.*read()/b'A 1'/\" server.py >~/database.py;"                                                   \
     "printf '%s\\n' 'import socket, sys, time' 's = socket.socket(socket.AF_UNIX)' "                         \
     "'while s.connect_ex(sys.argv[1]): time.sleep(0.01)' "                                                   \
     "'print(\"BenchmarkA 1 %s.000 ns/op\" % s.recv(99).split()[1].decode())' >client.py"
 
 Test(isolation, one_server_must_not_run_a_sides_code_for_both) {
-    static const SetUp shared = {
-        "setup: python3 server.py ~/socket &\nsuites: [{run: python3 -S client.py ~/socket}]", SERVER,
-        "connects to a server that runs"};
+    static const SetUp shared[] = {
+        {"setup: python3 server.py ~/socket &\nsuites: [{run: python3 -S client.py ~/socket}]", SERVER,
+         "connects to a server that runs"},
+        {"setup: cp server.py ~; python3 ~/server.py ~/socket &\nsuites: [{run: python3 -S client.py "
+         "~/socket}]",
+         SERVER, "a server runs"},
+        {"setup: python3 -c \"$(cat server.py)\" ~/socket &\nsuites: [{run: python3 -S client.py ~/socket}]",
+         SERVER, "or another helper"},
+    };
     static const SetUp apart[] = {
         {"setup: python3 server.py socket &\nsuites: [{run: python3 -S client.py socket}]", SERVER},
         {"setup: python3 ~/database.py ~/socket &\nsuites: [{run: 'python3 -S client.py ~/socket >&2; "
          "./bench.sh'}]",
          SERVER},
     };
-    expect_each(&shared, 1, 2);
+    expect_each(shared, G_N_ELEMENTS(shared), 2);
     expect_each(apart, G_N_ELEMENTS(apart), 1);
 }
 
