@@ -95,14 +95,14 @@ static bool account_for_endings(Run *run, SuiteRun *suite, GError **error) {
     const Runner *head = suite->runners[SIDE_HEAD];
     for (int tries = 0; suite->runners[SIDE_BASE]; tries++) {
         g_autoptr(GError) problem = NULL;
-        if (runner_check_endings(suite->runners[SIDE_BASE], head, false, &problem))
+        if (runner_check_endings(suite->runners[SIDE_BASE], head, &problem))
             break;
         if (tries > 0)
             break_base(suite, g_steal_pointer(&problem));
         else if (!run_warm_suite(run, suite, SIDE_BASE, suite->runners[SIDE_BASE]->asking, error))
             return false;
     }
-    return runner_check_endings(head, suite->runners[SIDE_BASE], true, error);
+    return runner_check_endings(head, suite->runners[SIDE_BASE], error);
 }
 
 static bool lacks_a_benchmark(const Results *results, const Results *whole) {

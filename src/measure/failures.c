@@ -91,7 +91,8 @@ static bool has_failed(const Trace *trace, size_t index) {
         signal_asks_to_stop(signal_of(ending->status)))
         return false;
     if (ending->flags & PROCESS_IS_FORK)
-        return ending->flags & PROCESS_IS_UNHEEDED && WIFEXITED(ending->status) &&
+        return ending->flags & PROCESS_IS_UNHEEDED && !(ending->flags & PROCESS_MAY_FAIL) &&
+               WIFEXITED(ending->status) &&
                (WEXITSTATUS(ending->status) == CANNOT_EXECUTE || WEXITSTATUS(ending->status) == NOT_FOUND);
     for (size_t i = index + 1; !(ending->flags & PROCESS_IS_UNHEEDED) && i < trace->endings->len; i++)
         if (ending_at(trace, i)->command == ending->command && ending_at(trace, i)->status == 0)
@@ -118,7 +119,7 @@ static bool is_new_failure(const Showing *now, const ProcessEnding *ending, cons
     if (has_died(ending))
         return earlier || is_unheeded;
     if (has_worked && !(flags & PROCESS_IS_FORK))
-        return is_own || is_unheeded;
+        return is_own ? is_unheeded || !now->is_lenient : is_unheeded && !(flags & PROCESS_MAY_FAIL);
     /* A script ends a helper with SIGKILL as well as with SIGTERM. */
     return is_own && signal_of(ending->status) != SIGKILL && (is_unheeded || (earlier && now->status != 0));
 }

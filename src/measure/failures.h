@@ -10,6 +10,7 @@ typedef struct {
     int status; /* from wait */
     const Results *results;
     const Trace *trace; /* NULL if it was not watched */
+    bool is_lenient;    /* an error that a script saw and went on from is none */
 } Showing;
 
 size_t count_false_flags(const Results *results);

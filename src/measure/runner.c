@@ -51,10 +51,13 @@ Showing runner_showing(const Runner *runner) {
     return (Showing){runner->first_status, runner->first, runner->first_trace};
 }
 
-bool runner_check_endings(const Runner *runner, const Runner *other, bool counts_status, GError **error) {
+bool runner_check_endings(const Runner *runner, const Runner *other, GError **error) {
     Showing own = runner_showing(runner), known = other ? runner_showing(other) : (Showing){0};
+    /* A base that gave every result had better be compared than be called broken. */
+    bool is_head = runner->build->side == SIDE_HEAD;
+    own.is_lenient = !is_head && !runner->is_timed;
     g_autofree char *failure = runner->may_break ? NULL : hidden_failure(&own, other ? &known : NULL);
-    if (!failure && counts_status && other && status_is_new(&own, &known)) {
+    if (!failure && is_head && other && status_is_new(&own, &known)) {
         g_autofree char *ending = status_describe(own.status);
         failure =
             g_strconcat(ending, ", which the failures that it shares with the base do not explain", NULL);

@@ -77,8 +77,8 @@ bool runner_warm_up(Runner *runner, const WarmUp *warm_up, GError **error);
 bool runner_warm_up_again(Runner *base, GArray *issues, GError **error);
 
 /* Fails with a RUN_ERROR if the warm-up had a failure that the other side's, which may be NULL, did not show
- * too. Without `counts_status`, it looks only at the processes that the command started. */
-bool runner_check_endings(const Runner *runner, const Runner *other, bool counts_status, GError **error);
+ * too. On the base, it looks only at the processes that the command started. */
+bool runner_check_endings(const Runner *runner, const Runner *other, GError **error);
 
 /* Has the endings of both sides' later processes watched if one could go unheeded. The base may be NULL. */
 void runners_choose_watch(Runner *const runners[SIDE_COUNT]);

@@ -6,12 +6,14 @@ static void ending_clear(gpointer ending) {
     g_free(((ProcessEnding *)ending)->name);
 }
 
-static void add_ending(Trace *trace, const char *text) {
-    g_auto(GStrv) fields = g_strsplit(text, " ", 4);
-    if (g_strv_length(fields) < 4)
+static void add_ending(Trace *trace, const char *text, GHashTable *pipes) {
+    g_auto(GStrv) fields = g_strsplit(text, " ", 5);
+    if (g_strv_length(fields) < 5)
         return;
-    ProcessEnding ending = {g_utf8_make_valid(fields[3], -1), strtoul(fields[2], NULL, 10),
+    ProcessEnding ending = {g_utf8_make_valid(fields[4], -1), strtoul(fields[2], NULL, 10),
                             strtoul(fields[1], NULL, 10), strtol(fields[0], NULL, 10)};
+    if (g_hash_table_contains(pipes, fields[3]))
+        ending.flags |= PROCESS_IS_UNHEEDED;
     g_array_append_val(trace->endings, ending);
 }
 
@@ -23,12 +25,16 @@ Trace *trace_parse(const char *records, size_t length) {
         .endings = g_array_new(false, false, sizeof(ProcessEnding)),
     };
     g_array_set_clear_func(trace->endings, ending_clear);
+    g_autoptr(GHashTable) pipes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const char *at = records; at < records + length; at += strlen(at) + 1)
+        if (*at == RECORD_PIPE)
+            g_hash_table_add(pipes, (char *)at + 1);
     for (const char *at = records; at < records + length; at += strlen(at) + 1) {
         trace->is_whole |= *at == RECORD_BEGUN;
         if (*at == RECORD_FILE || *at == RECORD_ADDRESS)
             g_hash_table_add(*at == RECORD_FILE ? trace->files : trace->addresses, g_strdup(at + 1));
         if (*at == RECORD_ENDING)
-            add_ending(trace, at + 1);
+            add_ending(trace, at + 1, pipes);
         if (*at == RECORD_UNSEEN && !trace->unseen)
             trace->unseen = g_utf8_make_valid(at + 1, -1);
     }

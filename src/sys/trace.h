@@ -11,6 +11,7 @@ enum {
     PROCESS_WAS_STOPPED = 4,   /* a signal told it to end, or its reader went away */
     PROCESS_IS_FORK = 8,       /* it executed nothing, and has its parent's name */
     PROCESS_IS_IN_SCRIPT = 16, /* a shell script started it, and may go on whatever becomes of it */
+    PROCESS_MAY_FAIL = 32,     /* its errors were silenced, or a shell inside its pipeline saw its status */
 };
 
 typedef struct {

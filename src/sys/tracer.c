@@ -33,6 +33,8 @@ typedef struct {
     pid_t id;
     char *name;
     unsigned command, flags;
+    pid_t parent;
+    ino_t output;
     bool is_shell, is_script, has_shell_parent, has_script_parent, has_executed;
     bool was_stopped; /* a signal told it to end */
 } Process;
@@ -52,7 +54,6 @@ typedef struct {
     GHashTable *tasks, *processes; /* by id */
     GHashTable *written;           /* records of files and addresses */
     unsigned idle_calls;
-    ino_t outputs[2]; /* the command's own */
 } Tracer;
 
 static void write_record(const Tracer *tracer, char letter, const char *text) {
@@ -230,15 +231,24 @@ static ino_t pipe_behind(pid_t task, int descriptor) {
     return stat(link, &status) == 0 && S_ISFIFO(status.st_mode) ? status.st_ino : 0;
 }
 
-/* A shell drops the status of a command that writes into a pipe, and of a job in the background. Those jobs
- * are the ones that it starts with SIGINT ignored. */
-static void see_whether_heeded(const Tracer *tracer, Process *process) {
-    ino_t output = pipe_behind(process->id, STDOUT_FILENO);
-    bool is_piped = output && output != tracer->outputs[0] && output != tracer->outputs[1];
+/* A shell drops the status of a job in the background, which it starts with SIGINT ignored. It also drops
+ * that of a command that writes to another's input, but which pipes those are is known only at the end. */
+static void see_whether_heeded(Tracer *tracer, Process *process) {
+    ino_t input = pipe_behind(process->id, STDIN_FILENO), output = pipe_behind(process->id, STDOUT_FILENO);
+    g_autofree char *number = g_strdup_printf("%ju", (uintmax_t)input);
+    if (input)
+        write_once(tracer, RECORD_PIPE, number);
+    if (!process->has_shell_parent)
+        return;
+    process->output = output;
     TaskStatus status = {0};
-    if (process->has_shell_parent &&
-        (is_piped || (task_read_status(process->id, &status) && status.ignores_interrupt)))
+    if (task_read_status(process->id, &status) && status.ignores_interrupt)
         process->flags |= PROCESS_IS_UNHEEDED;
+    g_autofree char *link = g_strdup_printf("/proc/%d/fd/%d", process->id, STDERR_FILENO);
+    g_autofree char *errors = g_file_read_link(link, NULL);
+    bool is_inside = output && output == pipe_behind(process->parent, STDOUT_FILENO);
+    if (same(errors, "/dev/null") || (is_inside && !status.ignores_interrupt))
+        process->flags |= PROCESS_MAY_FAIL;
 }
 
 /* The program, and for one from outside the tree also the script or the subcommand that it was given. */
@@ -268,8 +278,6 @@ static void see_program(Tracer *tracer, Task *task) {
     if (tracer->watch == WATCH_ENDINGS && process->is_shell)
         ptrace(PTRACE_SETOPTIONS, task->id, NULL, usual_options);
     task->calls = 0;
-    for (int i = 0; process->id == tracer->root && i < 2; i++)
-        tracer->outputs[i] = pipe_behind(process->id, STDOUT_FILENO + i);
     see_whether_heeded(tracer, process);
 }
 
@@ -291,8 +299,8 @@ static void see_ending(Tracer *tracer, pid_t id, int status) {
     unsigned flags = process->flags | (process->was_stopped ? PROCESS_WAS_STOPPED : 0) |
                      (process->has_executed ? 0 : PROCESS_IS_FORK) |
                      (process->has_script_parent ? PROCESS_IS_IN_SCRIPT : 0);
-    g_autofree char *text = g_strdup_printf("%d %u %u %.200s", status, flags, process->command,
-                                            process->name ? process->name : "");
+    g_autofree char *text = g_strdup_printf("%d %u %u %ju %.200s", status, flags, process->command,
+                                            (uintmax_t)process->output, process->name ? process->name : "");
     write_record(tracer, RECORD_ENDING, text);
 }
 
@@ -308,7 +316,7 @@ static Task *task_for(Tracer *tracer, pid_t id) {
     if (!process || status.process == id) {
         const Process *parent = g_hash_table_lookup(tracer->processes, GINT_TO_POINTER(status.parent));
         process = g_new(Process, 1);
-        *process = (Process){status.process, g_strdup(parent ? parent->name : NULL)};
+        *process = (Process){status.process, g_strdup(parent ? parent->name : NULL), .parent = status.parent};
         process->is_shell = process->has_shell_parent = parent && parent->is_shell;
         process->is_script = process->has_script_parent = parent && parent->is_script;
         g_hash_table_insert(tracer->processes, GINT_TO_POINTER(status.process), process);

@@ -13,7 +13,8 @@ enum {
     RECORD_BEGUN = 'b',
     RECORD_FILE = 'f',    /* the real path of a file that was opened, executed or mapped */
     RECORD_ADDRESS = 'a', /* as address_of gives it */
-    RECORD_ENDING = 'e',  /* "STATUS FLAGS COMMAND NAME", as in ProcessEnding */
+    RECORD_ENDING = 'e',  /* "STATUS FLAGS COMMAND OUTPUT NAME", where OUTPUT is a pipe or 0 */
+    RECORD_PIPE = 'p',    /* one that is some process's standard input */
     RECORD_UNSEEN = 'u',  /* the name of a process that had to be let go */
 };
 

@@ -43,6 +43,14 @@ Test(endings, some_endings_are_no_failures) {
     }
 }
 
+Test(endings, a_failure_that_a_script_expects_breaks_neither_side) {
+    g_autoptr(Sandbox) sandbox =
+        scripted_project("suites: [{run: 'a=$(cat optional || echo 1); b=$(cat optional) || b=1; cat "
+                         "optional 2>/dev/null | wc >&2; ./bench.sh'}]");
+    assert_exits(1, sandbox, "touch optional; sed -i s/200/900/ times; benchgate run");
+    assert_exits(0, sandbox, "git add .; git commit -qm optional; rm optional; benchgate run");
+}
+
 Test(endings, the_fix_for_a_pipeline_that_crashed_can_land) {
     g_autoptr(Sandbox) sandbox = project_with("on-inconclusive: fail\n" TIMED "./app | cat", "kill -SEGV $$");
     assert_exits(0, sandbox, "touch broken; git add .; git commit -qm broken; rm broken");
