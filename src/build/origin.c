@@ -1,3 +1,12 @@
+/* Each as_ function tries one kind of evidence that a file came from the project, the surest first:
+ *
+ * - Its bytes are those of one side's version of a file in which the sides differ.
+ * - It stands where a file of the project's would be installed, or resembles one that neither side used.
+ * - It names a tree or a changed source, as compilers make their output do.
+ * - It was written just when a changed source had been read.
+ *
+ * The weaker the evidence, the more it also asks that the change reached the sides in no other way. A file
+ * that none of these explains may still be put to the test, by remake.h. */
 #include "build/origin.h"
 
 #include <sys/stat.h>

@@ -1,5 +1,6 @@
 #include "build/remake.h"
 
+#include "build/cleanups.h"
 #include "build/places.h"
 
 bool fail_shared_file(GError **error, const char *path, const char *why) {
@@ -27,10 +28,23 @@ static char *digest_of(const char *path, const Build *build) {
     return g_compute_checksum_for_string(G_CHECKSUM_MD5, hidden, -1);
 }
 
+/* After a kill, the next run puts the files back as it would run a cleanup. Returns the note's path, or NULL.
+ */
+static char *note_return(char *const *paths, const Build *build) {
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (; *paths; paths++) {
+        g_autofree char *kept = aside(*paths), *from = g_shell_quote(kept), *to = g_shell_quote(*paths);
+        g_string_append_printf(script, "mv -f %s %s || true\n", from, to);
+    }
+    g_auto(GStrv) env = build_environment(build, NULL);
+    return cleanup_note(build->scratch, build->path, script->str, build->path, env);
+}
+
 /* The digests of the maker's own versions, with NULL for any that it did not make. */
 static GPtrArray *make_again(char *const *paths, const Maker *maker, GError **error) {
     g_autoptr(GPtrArray) digests = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(digests, g_strv_length((char **)paths));
+    g_autofree char *note = note_return(paths, maker->build);
     size_t moved = 0;
     for (; paths[moved]; moved++) {
         g_autofree char *kept = aside(paths[moved]);
@@ -43,6 +57,8 @@ static GPtrArray *make_again(char *const *paths, const Maker *maker, GError **er
         digests->pdata[i] = digest_of(paths[i], maker->build);
         rename(kept, paths[i]);
     }
+    if (note)
+        remove(note);
     return has_run ? g_steal_pointer(&digests) : NULL;
 }
 

@@ -5,9 +5,12 @@
 #include "measure/runner.h"
 #include "measure/samples.h"
 
-/* Each stop for the tracer takes about as long again outside it. What is left is only an estimate. */
-static double untraced_seconds(const Usage *usage) {
-    return fmax(usage->wall / 4, usage->wall - 2 * usage->tracer_cpu);
+/* A stop for the tracer costs the command about as much as it costs the tracer. What is left is an estimate,
+ * for planning the rounds and for telling when one is far off. */
+static void discount_tracing(Runner *runner, const Usage *usage) {
+    runner->first_seconds = fmax(usage->wall / 4, usage->wall - 2 * usage->tracer_cpu);
+    if (runner->is_timed)
+        results_at(runner->first, 0)->cpu_time = fmax(usage->cpu / 3, usage->cpu - usage->tracer_cpu);
 }
 
 static void keep_first(Runner *runner, Execution *execution, bool is_whole) {
@@ -16,7 +19,7 @@ static void keep_first(Runner *runner, Execution *execution, bool is_whole) {
     runner->first = g_steal_pointer(&execution->results);
     runner->first_trace = g_steal_pointer(&execution->trace);
     runner->first_status = execution->usage.status;
-    runner->first_seconds = untraced_seconds(&execution->usage);
+    discount_tracing(runner, &execution->usage);
     if (execution->usage.status == 0)
         runner->harmless_false_flags = count_false_flags(runner->first);
     runner->is_first_whole = is_whole;

@@ -74,6 +74,18 @@ Test(isolation, a_compile_cache_must_be_keyed_by_its_source) {
     expect_each(&by_source, 1, 1);
 }
 
+Test(isolation, a_file_that_was_aside_at_a_kill_is_put_back) {
+    g_autoptr(Sandbox) sandbox = scripted_project("suites: [{run: ./cached.sh}]");
+    sandbox_write(sandbox, "cached.sh",
+                  "#!/bin/sh\nif [ -e ~/input.benchgate-aside ]; then touch ~/waiting; sleep 600; fi\n"
+                  "test -e ~/input || echo $BENCHGATE_SIDE >~/input; cat ~/input >&2; ./bench.sh\n");
+    sandbox_commit(sandbox, "cached");
+    assert_exits(0, sandbox,
+                 "echo 'C 1' >>times; benchgate run & until test -e ~/waiting; do kill -0 $! || exit; sleep "
+                 "0.05; done\n"
+                 "kill -KILL $!; benchgate run && grep base ~/input && test ! -e ~/input.benchgate-aside");
+}
+
 Test(isolation, what_is_not_made_from_the_project_may_be_shared) {
     static const SetUp cases[] = {
         {"setup: seq 99 >~/download; cp /bin/cat ~/tool\nsuites: [{run: '~/tool ~/download >&2; "
