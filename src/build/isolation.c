@@ -50,8 +50,8 @@ static Place place_of(const SidesSeen *seen, Side side, const char *path) {
  * is never a mere driver, since what it goes on to load is not seen. */
 static bool is_foreign(const SidesSeen *seen, Side side, const char *path, Place place) {
     const Build *build = seen->builds[side];
-    const char *relative =
-        path_within(place == PLACE_OTHER ? seen->builds[!side]->path : build->checkout, path);
+    const Build *other = place == PLACE_OTHER ? seen->builds[!side] : NULL;
+    const char *relative = path_within(other ? other->path : build->checkout, path);
     g_autofree char *own = g_build_filename(build->path, relative, NULL);
     bool has_own = relative && access(own, F_OK) == 0, is_same = has_own && files_equal(own, path);
     if (!file_is_code(path))

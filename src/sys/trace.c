@@ -1,7 +1,5 @@
 #include "sys/trace.h"
 
-#include "sys/tracer.h"
-
 static void ending_clear(gpointer ending) {
     g_free(((ProcessEnding *)ending)->name);
 }

@@ -29,6 +29,16 @@ typedef struct {
     GArray *endings;       /* ProcessEnding, in order, of every process but the first */
 } Trace;
 
+/* A record is one of these letters, a text and a NUL. */
+enum {
+    RECORD_BEGUN = 'b',
+    RECORD_FILE = 'f',    /* the real path of a file that was opened, executed or mapped */
+    RECORD_ADDRESS = 'a', /* as address_of gives it */
+    RECORD_ENDING = 'e',  /* "STATUS FLAGS COMMAND OUTPUT NAME", where OUTPUT is a pipe or 0 */
+    RECORD_PIPE = 'p',    /* one that is some process's standard input */
+    RECORD_UNSEEN = 'u',  /* the name of a process that had to be let go */
+};
+
 /* From the tracer's records. */
 Trace *trace_parse(const char *records, size_t length);
 void trace_free(Trace *trace);

@@ -8,15 +8,5 @@
 
 #include "sys/usage.h"
 
-/* A record is one of these letters, a text and a NUL. */
-enum {
-    RECORD_BEGUN = 'b',
-    RECORD_FILE = 'f',    /* the real path of a file that was opened, executed or mapped */
-    RECORD_ADDRESS = 'a', /* as address_of gives it */
-    RECORD_ENDING = 'e',  /* "STATUS FLAGS COMMAND OUTPUT NAME", where OUTPUT is a pipe or 0 */
-    RECORD_PIPE = 'p',    /* one that is some process's standard input */
-    RECORD_UNSEEN = 'u',  /* the name of a process that had to be let go */
-};
-
 /* Says on `gate` when `root` may go on, and never returns: the launcher kills it, which frees the others. */
 G_NORETURN void tracer_serve(pid_t root, Watch watch, const char *tree, int gate, int records);
