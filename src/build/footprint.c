@@ -85,6 +85,10 @@ static void add_file(Footprint *footprint, const char *path, unsigned use) {
     g_hash_table_insert(footprint->files, source, GUINT_TO_POINTER(use));
 }
 
+void footprint_add_file(Footprint *footprint, const char *path) {
+    add_file(footprint, path, USE_READ);
+}
+
 /* A server was started before the tracer, so its command line and its maps must tell what it runs. */
 static void add_server(Footprint *footprint, const char *address) {
     pid_t server = listener_at(address);
@@ -112,4 +116,5 @@ void footprint_add(Footprint *footprint, const Trace *trace) {
     g_autoptr(GList) addresses = g_hash_table_get_keys(trace->addresses);
     for (const GList *address = addresses; address; address = address->next)
         add_server(footprint, address->data);
+    footprint->has_gaps |= trace->has_gaps || trace->unseen || g_hash_table_size(footprint->servers) > 0;
 }

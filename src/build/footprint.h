@@ -17,6 +17,7 @@ typedef struct {
     GHashTable *files;   /* real path to USE flags; Python's bytecode stands as its source */
     GHashTable *servers; /* address to the process that listened there */
     bool is_blind;       /* the tracer could not run */
+    bool has_gaps;       /* it may have had files opened that the tracer did not see, by a server too */
     char *unseen;        /* as in Trace */
 } Footprint;
 
@@ -25,6 +26,9 @@ void footprint_free(Footprint *footprint);
 
 /* For a process that has just ended. */
 void footprint_add(Footprint *footprint, const Trace *trace);
+
+/* For a file that something else saw being opened during the warm-up. */
+void footprint_add_file(Footprint *footprint, const char *path);
 
 /* USE flags, which are 0 if the side did not use the file. */
 unsigned footprint_use(const Footprint *footprint, const char *path);

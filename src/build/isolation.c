@@ -165,9 +165,9 @@ static bool check_evidence(const SidesSeen *seen, Side side, GArray *issues, GEr
             "cache must be keyed by the sources, or have $BENCHGATE_SIDE in its path",
             side_words[side], source, side_words[!side]);
     /* The tracer would have seen it if one of the side's own processes had done that. */
-    bool has_helper = footprint->unseen || g_hash_table_size(footprint->servers) > 0;
-    source =
-        has_helper && !has_own_server(seen, side) ? source_opened(seen, !side, OPENED_FOR_OTHER_SIDE) : NULL;
+    source = footprint->has_gaps && !has_own_server(seen, side)
+                 ? source_opened(seen, !side, OPENED_FOR_OTHER_SIDE)
+                 : NULL;
     if (source)
         return fail(
             error,

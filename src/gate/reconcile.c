@@ -29,11 +29,28 @@ static Runner *runner_for(const Run *run, const SuiteRun *suite, Side side, cons
                       plan_timeout(run->sides.policy, suite->policy), label);
 }
 
+/* Where the tracer has gaps, the changed files in the checkout are the ones that must not be missed.
+ * Otherwise it was someone else, such as an editor, who opened them. */
+static bool warm_beside_checkout(Run *run, Runner *runner, const WarmUp *warm_up, GError **error) {
+    const char *checkout = runner->build->checkout;
+    bool has_commits = run->sides.commits[SIDE_BASE] && run->sides.commits[SIDE_HEAD];
+    Sources *sources = checkout && has_commits ? sources_watch(checkout, run_changed_files(run)) : NULL;
+    bool is_warm = runner_warm_up(runner, warm_up, error);
+    sources_mark(sources, OPENED_FOR_OTHER_SIDE);
+    g_autoptr(GPtrArray) opened = sources_with(sources, OPENED_FOR_OTHER_SIDE, true);
+    for (size_t i = 0; runner->footprint->has_gaps && i < opened->len; i++) {
+        g_autofree char *path = g_build_filename(checkout, opened->pdata[i], NULL);
+        footprint_add_file(runner->footprint, path);
+    }
+    sources_free(sources);
+    return is_warm;
+}
+
 static bool warm_runners(Run *run, SuiteRun *suite, Side side, Asking most, GError **error) {
     g_autoptr(GPtrArray) selectors = run_known_selectors(run, suite);
     WarmUp warm_up = {side == SIDE_HEAD ? suite->runners[SIDE_BASE] : NULL, selectors, most, run->issues};
     Runner *runner = suite->runners[side] = runner_for(run, suite, side, "suite");
-    if (!runner_warm_up(runner, &warm_up, error))
+    if (!warm_beside_checkout(run, runner, &warm_up, error))
         return false;
     if (!suite->policy->trace_gpu)
         return true;

@@ -28,6 +28,7 @@ Trace *trace_parse(const char *records, size_t length) {
         if (*at == RECORD_PIPE)
             g_hash_table_add(pipes, (char *)at + 1);
     for (const char *at = records; at < records + length; at += strlen(at) + 1) {
+        trace->has_gaps |= *at == RECORD_GAP;
         trace->is_whole |= *at == RECORD_BEGUN;
         if (*at == RECORD_FILE || *at == RECORD_ADDRESS)
             g_hash_table_add(*at == RECORD_FILE ? trace->files : trace->addresses, g_strdup(at + 1));

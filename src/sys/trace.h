@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     bool is_whole;         /* the tracer was allowed to begin, and lasted */
+    bool has_gaps;         /* some files may have been opened unseen, in a long loop of system calls */
     char *unseen;          /* a program that had to be let go, such as sudo, or NULL */
     GHashTable *files;     /* the real paths of those that were read or executed */
     GHashTable *addresses; /* those of this machine that were connected to */
@@ -36,6 +37,7 @@ enum {
     RECORD_ADDRESS = 'a', /* as address_of gives it */
     RECORD_ENDING = 'e',  /* "STATUS FLAGS COMMAND OUTPUT NAME", where OUTPUT is a pipe or 0 */
     RECORD_PIPE = 'p',    /* one that is some process's standard input */
+    RECORD_GAP = 'g',     /* a task was left to run freely */
     RECORD_UNSEEN = 'u',  /* the name of a process that had to be let go */
 };
 

@@ -343,6 +343,8 @@ static void see_stop(Tracer *tracer, pid_t id, int status) {
     task->process->was_stopped |= signal_asks_to_stop(due);
     bool sees_calls = tracer->watch == WATCH_ALL && (task->is_opening || task->calls < CALLS_AT_START ||
                                                      tracer->idle_calls < MOST_IDLE_CALLS);
+    if (tracer->watch == WATCH_ALL && !sees_calls)
+        write_once(tracer, RECORD_GAP, "");
     enum __ptrace_request request = sees_calls ? PTRACE_SYSCALL : PTRACE_CONT;
     bool is_suspended = event_of(status) == PTRACE_EVENT_STOP && WSTOPSIG(status) != SIGTRAP;
     ptrace(is_suspended ? PTRACE_LISTEN : request, id, NULL, due);

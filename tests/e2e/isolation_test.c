@@ -46,6 +46,10 @@ Test(isolation, a_product_outside_the_trees_is_refused) {
 
 Test(isolation, a_copy_from_before_the_run_is_refused) {
     static const SetUp cases[] = {
+        {"suites: [{run: python3 -S late.py}]",
+         "printf 'import os\\nfor _ in range(30000): os.getppid()\\nexec(open(\"%s/cost.py\").read())' $PWD "
+         ">late.py",
+         "not in its own tree"},
         {"suites: [{run: ~/tool}]", "cc -s main.c -o ~/tool", "reads nothing of its own tree"},
         {"suites: [{run: 'cat bench.sh >&2; python3 ~/cost.py'}]", "cp cost.py ~", "is a copy of the base's"},
     };
