@@ -62,6 +62,7 @@ void build_free(Build *build) {
     }
     stubs_free(build->stubs);
     sources_free(build->sources);
+    sources_free(build->checkout_sources);
     g_array_unref(build->cleanups);
     g_hash_table_unref(build->errors);
     g_free(build->slot);
@@ -292,20 +293,23 @@ static bool check_out(Build *build, const BuildSpec *spec, GError **error) {
 static bool run_commands(Build *build, const BuildSpec *spec, GError **error) {
     build->started = file_clock();
     build->sources = sources_watch(build->path, spec->changed);
+    build->checkout_sources = sources_watch(build->checkout, spec->changed);
     bool is_built = spec->skips_setup || run_steps(build, spec, STEP_SETUP, error);
     sources_mark(build->sources, OPENED_IN_SETUP);
     build->building = file_clock();
     is_built = is_built && (spec->skips_build || run_steps(build, spec, STEP_BUILD, error));
     build->ended = file_clock();
     sources_mark(build->sources, OPENED_IN_BUILD);
+    sources_mark(build->checkout_sources, OPENED_IN_BUILD);
     return is_built;
 }
 
-bool build_again(const Build *build, const Suite *suite, GError **error) {
+bool build_again(const Build *build, const Suite *suite, bool from_setup, GError **error) {
     g_autoptr(GError) problem = NULL;
-    if ((run_step(build, NULL, STEP_BUILD, NULL, &problem) &&
-         run_step(build, suite, STEP_BUILD, NULL, &problem)) ||
-        run_error_details(problem))
+    for (BuildStep step = from_setup ? STEP_SETUP : STEP_BUILD; !problem && step <= STEP_BUILD; step++)
+        if (run_step(build, NULL, step, NULL, &problem))
+            run_step(build, suite, step, NULL, &problem);
+    if (!problem || run_error_details(problem))
         return true;
     g_propagate_error(error, g_steal_pointer(&problem));
     return false;

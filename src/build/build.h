@@ -38,11 +38,12 @@ typedef struct {
     const Plan *plan;
     const char *variant;
 
-    char *stamp;            /* all that went into it; NULL if it must not be used again */
-    GHashTable *errors;     /* from the name of a suite to why its setup or build failed */
-    GArray *cleanups;       /* commands that are due when it goes */
-    Sources *sources;       /* NULL unless `changed` was given and its commands ran */
-    bool has_other_harness; /* some of its `harness` files were replaced, added or removed */
+    char *stamp;               /* all that went into it; NULL if it must not be used again */
+    GHashTable *errors;        /* from the name of a suite to why its setup or build failed */
+    GArray *cleanups;          /* commands that are due when it goes */
+    Sources *sources;          /* NULL unless `changed` was given and its commands ran */
+    Sources *checkout_sources; /* the user's copies of those files, while its commands ran */
+    bool has_other_harness;    /* some of its `harness` files were replaced, added or removed */
     Stubs *stubs;
 
     /* By file_clock: when its setup began, when its build did, and when that was over. */
@@ -76,8 +77,9 @@ Build *build_get(Workspace *workspace, const char *slot, const BuildSpec *spec, 
 /* The same if there is no work to do, and otherwise NULL. */
 Build *build_find(Workspace *workspace, const char *slot, const BuildSpec *spec);
 
-/* Runs the `build` commands once more. That one of them fails this time is no error. */
-bool build_again(const Build *build, const Suite *suite, GError **error);
+/* Runs the `build` commands once more, or with `from_setup` both kinds. That one of them fails this time is
+ * no error. */
+bool build_again(const Build *build, const Suite *suite, bool from_setup, GError **error);
 
 /* Whatever this run has built there, or NULL. */
 Build *build_in_slot(const Workspace *workspace, const char *slot);

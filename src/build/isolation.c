@@ -164,6 +164,13 @@ static bool check_evidence(const SidesSeen *seen, Side side, GArray *issues, GEr
             "the %s's build never read '%s', which the %s's did, and the sides ran the same code; a build "
             "cache must be keyed by the sources, or have $BENCHGATE_SIDE in its path",
             side_words[side], source, side_words[!side]);
+    source = source_from_checkout(seen);
+    if (source)
+        return fail(
+            error,
+            "both sides' builds read '%s' in your checkout, and neither read its own, so they would run the "
+            "same code; use paths relative to the tree, or $BENCHGATE_TREE",
+            source);
     /* The tracer would have seen it if one of the side's own processes had done that. */
     source = footprint->has_gaps && !has_own_server(seen, side)
                  ? source_opened(seen, !side, OPENED_FOR_OTHER_SIDE)
@@ -269,6 +276,29 @@ static bool could_be_built_data(const SidesSeen *seen, Side side, const char *pa
            status.st_size <= MOST_CACHE_BYTES && source_opened(seen, side, OPENED_IN_BUILD);
 }
 
+/* A download that is kept is not written twice, and a setup is where others' code is compiled and installed.
+ */
+static bool is_overwritten(const SidesSeen *seen, Side side, const char *path) {
+    const Build *build = seen->builds[side];
+    if (!written_since(path, seen->builds[!side]->ended) || !written_since(path, build->started) ||
+        written_since(path, build->ended) || !is_common(seen, path))
+        return false;
+    bool is_from_setup = !written_since(path, build->building);
+    if (is_from_setup ? path_is_in_installation(path) || file_is_compiled(path) : !file_is_code(path))
+        return false;
+    return source_opened(seen, side, is_from_setup ? OPENED_IN_SETUP : OPENED_IN_BUILD) &&
+           !side_used_a_difference(seen, side);
+}
+
+GStrv isolation_overwritten(const SidesSeen *seen, Side side) {
+    g_autoptr(GList) paths = footprint_paths(seen->footprints[SIDE_HEAD]);
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    for (const GList *link = paths; link; link = link->next)
+        if (is_overwritten(seen, side, link->data))
+            g_strv_builder_add(files, link->data);
+    return g_strv_builder_end(files);
+}
+
 GStrv isolation_possible_products(const SidesSeen *seen, Side side) {
     const Build *build = seen->builds[side];
     g_autoptr(GList) paths = footprint_paths(seen->footprints[SIDE_HEAD]);
@@ -276,7 +306,7 @@ GStrv isolation_possible_products(const SidesSeen *seen, Side side) {
     for (const GList *link = paths; link; link = link->next) {
         const char *path = link->data;
         if (!written_since(path, build->building) || written_since(path, build->ended) ||
-            !is_common(seen, path) || path_is_in_installation(path))
+            !is_common(seen, path) || path_is_in_installation(path) || is_overwritten(seen, side, path))
             continue;
         if (file_is_code(path) ? inventory_changes(seen->inventory)->len > 0
                                : could_be_built_data(seen, side, path))

@@ -17,5 +17,9 @@ bool isolation_needs_turns(const SidesSeen *seen);
  */
 GStrv isolation_possible_caches(const SidesSeen *seen);
 
-/* Files outside the trees that both sides use, and that this side's `build` was the last to write. */
+/* Files outside the trees that both sides use, and that this side's `setup` or `build` wrote over the
+ * other's, after it had read a changed source that reached the sides in no other way. */
+GStrv isolation_overwritten(const SidesSeen *seen, Side side);
+
+/* Other files outside the trees that both sides use, and that this side's `build` was the last to write. */
 GStrv isolation_possible_products(const SidesSeen *seen, Side side);

@@ -3,7 +3,7 @@
  * - Its bytes are those of one side's version of a file in which the sides differ.
  * - It stands where a file of the project's would be installed, or resembles one that neither side used.
  * - It names a tree or a changed source, as compilers make their output do.
- * - It was written just when a changed source had been read.
+
  *
  * The weaker the evidence, the more it also asks that the change reached the sides in no other way. A file
  * that none of these explains may still be put to the test, by remake.h. */
@@ -233,21 +233,6 @@ static char *as_installed_module(const Suspect *suspect) {
     return NULL;
 }
 
-/* The later setup wrote it over the earlier one's, and read a changed file that reached the sides in no other
- * way. A download that is kept is not written twice. */
-static char *as_output_of_setup(const Suspect *suspect) {
-    const SidesSeen *seen = suspect->seen;
-    for (Side side = 0; !path_is_in_installation(suspect->path) && side < SIDE_COUNT; side++) {
-        bool is_from_later_setup = written_since(suspect->path, seen->builds[!side]->ended) &&
-                                   written_since(suspect->path, seen->builds[side]->started) &&
-                                   !written_since(suspect->path, seen->builds[side]->building);
-        const char *source = is_from_later_setup ? source_opened(seen, side, OPENED_IN_SETUP) : NULL;
-        if (source && !file_is_compiled(suspect->path) && !side_used_a_difference(seen, side))
-            return g_strdup_printf("each setup writes after it has read its own '%s'", source);
-    }
-    return NULL;
-}
-
 /* What a server goes on to load is not seen, so a copy of any script of the project's counts. */
 static char *as_copied_server(const Suspect *suspect) {
     const SidesSeen *seen = suspect->seen;
@@ -287,7 +272,7 @@ char *origin_in_project(const SidesSeen *seen, const char *path) {
     bool is_code = !why && file_is_code(path);
     for (size_t i = 0; is_code && !why && i < G_N_ELEMENTS(tests_of_code); i++)
         why = tests_of_code[i](&suspect);
-    return why || !suspect.is_fresh ? why : as_output_of_setup(&suspect);
+    return why;
 }
 
 char *origin_in_other_side(const SidesSeen *seen, Side side, const char *path) {

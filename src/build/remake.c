@@ -62,11 +62,16 @@ static GPtrArray *make_again(char *const *paths, const Maker *maker, GError **er
     return has_run ? g_steal_pointer(&digests) : NULL;
 }
 
-bool remake_check(char *const *paths, const Build *author, const Maker *maker, GError **error) {
+bool remake_check(char *const *paths, const Build *author, const Maker *maker, const char **undecided,
+                  GError **error) {
     g_autoptr(GPtrArray) first = *paths ? make_again(paths, maker, error) : g_ptr_array_new(), second = NULL;
     for (size_t i = 0; first && paths[i]; i++) {
         g_autofree char *original = digest_of(paths[i], author);
-        if (!first->pdata[i] || same(first->pdata[i], original))
+        if (same(first->pdata[i], original))
+            continue;
+        if (undecided)
+            *undecided = paths[i];
+        if (!first->pdata[i])
             continue;
         /* What differs each time that it is made, as random data does, says nothing of the code. */
         second = second ? second : make_again(paths, maker, error);

@@ -11,8 +11,10 @@ typedef struct {
 } Maker;
 
 /* Fails if `maker`, left to itself, would make one of the files differently from how `author` did. They are
- * out of the way only while it runs. */
-bool remake_check(char *const *paths, const Build *author, const Maker *maker, GError **error);
+ * out of the way only while it runs. `undecided`, if given, gets one that it did not make, or makes
+ * differently each time. */
+bool remake_check(char *const *paths, const Build *author, const Maker *maker, const char **undecided,
+                  GError **error);
 
 /* Sets the error for a file that both sides use. `why` is a clause, such as "was built from 'a.c'". */
 bool fail_shared_file(GError **error, const char *path, const char *why);

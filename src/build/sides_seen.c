@@ -95,3 +95,22 @@ const char *source_passed_over(const SidesSeen *seen, Side side) {
     }
     return NULL;
 }
+
+static bool was_opened(const Sources *sources, const char *source) {
+    g_autoptr(GPtrArray) opened = sources_with(sources, OPENED_IN_SETUP | OPENED_IN_BUILD, true);
+    return g_ptr_array_find_with_equal_func(opened, source, g_str_equal, NULL);
+}
+
+/* An editor may open a file at the wrong moment, but hardly during both builds. */
+const char *source_from_checkout(const SidesSeen *seen) {
+    const Build *base = seen->builds[SIDE_BASE], *head = seen->builds[SIDE_HEAD];
+    g_autoptr(GPtrArray) opened = sources_with(head->checkout_sources, OPENED_IN_BUILD, true);
+    for (size_t i = 0; i < opened->len; i++) {
+        const char *source = opened->pdata[i];
+        if (needs_compiling(source) && was_opened(base->checkout_sources, source) &&
+            !was_opened(base->sources, source) && !was_opened(head->sources, source) &&
+            is_unused(seen, source))
+            return source;
+    }
+    return NULL;
+}

@@ -29,6 +29,9 @@ const char *source_opened(const SidesSeen *seen, Side side, unsigned marks);
  */
 const char *source_passed_over(const SidesSeen *seen, Side side);
 
+/* A changed source of which both builds opened the checkout's copy, and neither its own; or NULL. */
+const char *source_from_checkout(const SidesSeen *seen);
+
 /* What a path alone says of a file. */
 bool path_is_systems(const char *path);
 bool is_prose_or_setting(const char *path);

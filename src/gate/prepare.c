@@ -184,21 +184,26 @@ static bool has_preparations(const Run *run, Side side) {
 static bool fail_beside_head(const char *message, GError **error) {
     return fail(
         error,
-        "%s, though the base works alone, so the two sides cannot be compared; give what 'setup' and 'build' "
+        "%s, though the base works alone, so the two sides cannot be compared; give what the commands "
         "make outside the tree a name or a port that depends on $BENCHGATE_SIDE",
         message);
 }
 
-/* A base that failed is made afresh with nothing of the head's in its way, and the head after it. */
-static bool try_base_alone(Run *run, GError **error) {
+/* Makes the base afresh and warms it up, with nothing of the head's in its way. */
+static bool restart_base(Run *run, bool moves_head, GError **error) {
     progress_say(run->options.progress, true, "Trying the base again, alone");
-    bool moves_head = has_preparations(run, SIDE_HEAD);
     if (!take_down(run, SIDE_BASE, error) || (moves_head && !take_down(run, SIDE_HEAD, error)))
         return false;
     process_end_daemons();
     for (size_t i = 0; i < run->suites->len; i++)
         g_clear_pointer(&((SuiteRun *)run->suites->pdata[i])->own_listing, results_free);
-    if (!build_base(run, error) || !warm_base(run, error))
+    return build_base(run, error) && warm_base(run, error);
+}
+
+/* For a base that failed its build or its warm-up. The head is made again after it. */
+static bool try_base_alone(Run *run, GError **error) {
+    bool moves_head = has_preparations(run, SIDE_HEAD);
+    if (!restart_base(run, moves_head, error))
         return false;
     if (!moves_head)
         return true;
@@ -228,6 +233,56 @@ static bool try_base_alone(Run *run, GError **error) {
             return fail_beside_head(suite->base_error->message, error);
     }
     return true;
+}
+
+static bool broke_in_rounds(const SuiteRun *suite, const Report *report) {
+    return suite->runners[SIDE_BASE] && issues_find(report->issues, ISSUE_BASE_BROKEN, &(RowId){suite->name});
+}
+
+/* Sets `works` if none of that many processes of the suite's base fails. */
+static bool keeps_working(const SuiteRun *suite, unsigned processes, bool *works, GError **error) {
+    const Runner *base = suite->runners[SIDE_BASE];
+    *works = base != NULL;
+    for (unsigned i = 0; *works && i < processes; i++) {
+        Round round = round_of_one(base, SIDE_BASE, NULL);
+        g_auto(RoundResult) result = {0};
+        if (!round_run(&process_executor, &round, &result, error))
+            return false;
+        *works = !result.sides[SIDE_BASE].error;
+    }
+    return true;
+}
+
+bool run_confirm_broken_base(Run *run, const Report *report, GError **error) {
+    /* A base that fails by chance had to fail three times in a row, so it will hardly last this much longer.
+     */
+    enum { MORE_PROCESSES = 8 };
+    g_autoptr(GPtrArray) broken = g_ptr_array_new();
+    for (size_t i = 0; report->outcome != OUTCOME_FAIL && i < run->suites->len; i++)
+        if (broke_in_rounds(run->suites->pdata[i], report))
+            g_ptr_array_add(broken, run->suites->pdata[i]);
+    if (broken->len == 0)
+        return true;
+    size_t earlier_issues = run->issues->len;
+    if (!restart_base(run, true, error))
+        return false;
+    for (size_t i = 0; i < broken->len; i++) {
+        const SuiteRun *suite = broken->pdata[i];
+        unsigned rounds = 0;
+        for (size_t j = 0; j < report->comparisons->len; j++)
+            if (same(report_at(report, j)->series.id.suite, suite->name))
+                rounds = MAX(rounds, report_at(report, j)->rounds);
+        bool works = false;
+        if (!keeps_working(suite, rounds + MORE_PROCESSES, &works, error))
+            return false;
+        if (works)
+            return fail_beside_head(report->failure.message, error);
+    }
+    /* The later steps of the run use the head. */
+    bool is_ready =
+        take_down(run, SIDE_BASE, error) && run_build(run, true, error) && run_warm_up(run, error);
+    g_array_set_size(run->issues, earlier_issues);
+    return is_ready;
 }
 
 /* A bisection makes its own builds, and passes over a commit that is broken. */

@@ -3,6 +3,7 @@
 
 #include "build/isolation.h"
 #include "build/remake.h"
+#include "base/paths.h"
 
 GPtrArray *run_known_selectors(const Run *run, const SuiteRun *suite) {
     const RunOptions *options = &run->options;
@@ -163,7 +164,34 @@ static bool run_again(void *runner, GError **error) {
 
 static bool build_for_runner(void *self, GError **error) {
     const Runner *runner = self;
-    return build_again(runner->build, runner->suite, error);
+    return build_again(runner->build, runner->suite, false, error);
+}
+
+static bool set_up_for_runner(void *self, GError **error) {
+    const Runner *runner = self;
+    return build_again(runner->build, runner->suite, true, error);
+}
+
+/* Such files are cleared only if the other side makes them alike. */
+static bool check_overwritten(const SidesSeen *seen, Side side, Runner *other, GArray *issues,
+                              GError **error) {
+    g_auto(GStrv) paths = isolation_overwritten(seen, side);
+    Maker maker = {build_for_runner, other, other->build};
+    for (char **path = paths; *path; path++)
+        if (!written_since(*path, seen->builds[side]->building))
+            maker.run = set_up_for_runner;
+    const char *undecided = NULL;
+    if (!remake_check(paths, seen->builds[side], &maker, &undecided, error))
+        return false;
+    if (undecided && file_is_code(undecided))
+        return fail_shared_file(error, undecided,
+                                "each side writes after it has read its own version of a changed file");
+    g_autofree char *detail = undecided ? g_strdup_printf("both sides use `%s`, which the %s wrote last",
+                                                          undecided, side_words[side])
+                                        : NULL;
+    if (detail)
+        issues_add(issues, &(Issue){ISSUE_ISOLATION_UNCHECKED, .detail = detail, .side = !side});
+    return true;
 }
 
 static bool check_isolation(Run *run, SuiteRun *suite, Inventory *inventory, GError **error) {
@@ -182,10 +210,11 @@ static bool check_isolation(Run *run, SuiteRun *suite, Inventory *inventory, GEr
     for (Side side = 0; side < SIDE_COUNT; side++) {
         g_auto(GStrv) products = isolation_possible_products(&seen, side);
         Maker other = {build_for_runner, suite->runners[!side], seen.builds[!side]};
-        if (!remake_check(products, seen.builds[side], &other, error))
+        if (!check_overwritten(&seen, side, suite->runners[!side], run->issues, error) ||
+            !remake_check(products, seen.builds[side], &other, NULL, error))
             return false;
     }
-    return remake_check(caches, base->build, &(Maker){run_again, head, head->build}, error);
+    return remake_check(caches, base->build, &(Maker){run_again, head, head->build}, NULL, error);
 }
 
 /* A row that only the head gave is new, unless the base missed it by chance. */

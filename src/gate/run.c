@@ -138,5 +138,6 @@ Report *run_measure(Run *run, const Sampling *sampling, GError **error) {
 Report *run_all(Run *run, const Sampling *sampling, GError **error) {
     if (!run_build(run, sampling->head_only, error) || !run_warm_up(run, error))
         return NULL;
-    return run_measure(run, sampling, error);
+    g_autoptr(Report) report = run_measure(run, sampling, error);
+    return report && run_confirm_broken_base(run, report, error) ? g_steal_pointer(&report) : NULL;
 }

@@ -61,7 +61,11 @@ bool run_warm_up(Run *run, GError **error);
 /* A new report, judged and decided. Each call gives the same rows in the same order, with fresh samples. */
 Report *run_measure(Run *run, const Sampling *sampling, GError **error);
 
-/* The three steps above. */
+/* Fails if a base that broke during the report's rounds works without the head. Afterwards only the head is
+ * ready. */
+bool run_confirm_broken_base(Run *run, const Report *report, GError **error);
+
+/* The four steps above. */
 Report *run_all(Run *run, const Sampling *sampling, GError **error);
 
 /* The report of a run that ended with `error`. */

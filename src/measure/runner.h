@@ -90,5 +90,3 @@ bool runner_run_idly(Runner *runner, GError **error);
  * next. `selectors` are those of the warm-up. */
 bool runners_level(Runner *const runners[SIDE_COUNT], const GPtrArray *selectors, GArray *issues,
                    GError **error);
-
-#define RUN_ERROR_CUT_SHORT (RUN_ERROR_NO_RESULTS + 1) /* it failed, after it had given results */

@@ -10,6 +10,7 @@ GQuark run_error_quark(void);
 typedef enum {
     RUN_ERROR_FAILED,
     RUN_ERROR_NO_RESULTS, /* it succeeded but printed no known format, so timing it is an option */
+    RUN_ERROR_CUT_SHORT,  /* it failed, after it had given results that can be read */
 } RunErrorCode;
 
 typedef struct {

@@ -211,6 +211,8 @@ static bool see_call(Tracer *tracer, Task *task) {
     const uint64_t *arguments = call.entry.args;
     if (call.entry.nr == SYS_connect)
         note_connection(tracer, task->id, arguments[1], arguments[2]);
+    if (call.entry.nr == SYS_sendto && arguments[4])
+        note_connection(tracer, task->id, arguments[4], arguments[5]);
     if (call.entry.nr == SYS_ptrace)
         return make_way_for_debugger(tracer, task, arguments[0], arguments[1]);
     if (call.entry.nr == SYS_prctl && (unsigned)arguments[0] == PR_SET_PTRACER) {

@@ -68,6 +68,18 @@ Test(endings, a_base_is_broken_only_if_it_fails_alone) {
     assert_exits(1, flaky, "sed -i s/200/900/ times; benchgate run");
 }
 
+Test(endings, a_base_that_breaks_in_the_rounds_is_tried_without_the_head) {
+    g_autoptr(Sandbox) upgraded = scripted_project(
+        "cleanup: rm -f ~/v2\nsuites: [{run: 'if test -e new; then touch ~/v2; else test ! -e ~/v2; fi; ./bench.sh'}]");
+    assert_exits(2, upgraded, "touch new; benchgate run");
+    assert_contains(upgraded->err, "the base works alone");
+
+    g_autoptr(Sandbox) worn = scripted_project("suites: [{run: 'test -e mended || mkdir once; ./bench.sh'}]");
+    sandbox_write(worn, "mended", "");
+    g_autoptr(cJSON) report = run_gate(worn, 0, "");
+    cr_expect(find_issue(report, "base-broken"));
+}
+
 Test(endings, a_base_that_crashes_part_way_is_compared_that_far) {
     g_autoptr(Sandbox) sandbox = project_with(
         "on-inconclusive: fail\nsuites: [{run: './app; echo BenchmarkC 1 5.000 ns/op'}]", "kill -SEGV $$");

@@ -37,7 +37,11 @@ Test(isolation, a_product_outside_the_trees_is_refused) {
         {"build: test -f ~/v1 || cc main.c -o ~/v1; cp ~/v1 app\nsuites: [{run: ./app}]", "true",
          "never read 'main.c'"},
         {"setup: sed s/A/B/ cost.py >~/engine.py\nsuites: [{run: 'cat bench.sh >&2; python3 ~/engine.py'}]",
-         "true", "each setup writes"},
+         "true", "makes differently"},
+        {"build: 'mkdir -p ~/.m2; { cat cost.py; date +#%N; } >~/.m2/a.py'\nsuites: [{run: 'cat bench.sh "
+         ">&2; python3 ~/.m2/a.py'}]",
+         "true", "each side writes"},
+        {"build: cc $ROOT/repo/main.c -o app\nsuites: [{run: ./app}]", "true", "in your checkout"},
         {"build: gzip -n <cost.py >~/table\nsuites: [{run: 'cat bench.sh >&2; zcat ~/table | python3'}]",
          "true", "makes differently"},
     };
@@ -95,6 +99,7 @@ Test(isolation, what_is_not_made_from_the_project_may_be_shared) {
         {"setup: seq 99 >~/download; cp /bin/cat ~/tool\nsuites: [{run: '~/tool ~/download >&2; "
          "./bench.sh'}]",
          "true"},
+        {"setup: cksum main.c; seq 99 >~/input\nsuites: [{run: 'cksum ~/input bench.sh >&2; test $BENCHGATE_SIDE = base && echo BenchmarkA 1 100 ns/op || echo BenchmarkA 1 200 ns/op'}]", "true"},
         {"build: echo 'int main(){}' | cc -xc - -o ~/helper\nsuites: [{run: '~/helper; ./bench.sh'}]",
          "true"},
         {"suites: [{run: 'test -f ~/in || head -c99 /dev/urandom >~/in; cksum ~/in >&2; ./bench.sh'}]",
@@ -124,6 +129,11 @@ Test(isolation, one_server_must_not_run_a_sides_code_for_both) {
          SERVER, "a server runs"},
         {"setup: python3 -c \"$(cat server.py)\" ~/socket &\nsuites: [{run: python3 -S client.py ~/socket}]",
          SERVER, "or another helper"},
+        {"setup: python3 udp.py ~/socket &\nsuites: [{run: python3 -S send.py ~/socket}]",
+         "printf '%s\\n' 'import socket, sys' 's = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); s.bind(sys.argv[1])' 'while True: s.recv(9)' >udp.py; "
+         "printf '%s\\n' 'import os, socket, sys, time' 'while not os.path.exists(sys.argv[1]): time.sleep(0.01)' "
+         "'socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).sendto(b\"x\", sys.argv[1])' 'print(\"BenchmarkA 1 100 ns/op\")' >send.py",
+         "connects to a server that runs"},
     };
     static const SetUp apart[] = {
         {"setup: python3 server.py socket &\nsuites: [{run: python3 -S client.py socket}]", SERVER},
