@@ -16,6 +16,12 @@ const char *path_within(const char *folder, const char *path) {
     return path + length + (path[length] == '/');
 }
 
+bool path_is_own(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && !S_ISLNK(status.st_mode) && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_ISDIR(status.st_mode) ? S_IWOTH : S_IWOTH | S_IWGRP));
+}
+
 GStrv paths_matching(const char *folder, const char *pattern) {
     g_autoptr(GString) whole = g_string_new(NULL);
     for (const char *at = *pattern == '/' ? "" : folder; *at; at++)

@@ -24,3 +24,7 @@ bool path_mirror(const char *from, const char *to, const char *relative, bool ke
 
 /* The strings of a file in which each ends in a NUL. Never NULL. */
 GStrv file_read_strings(const char *path);
+
+/* Whether it belongs to this user, is no link, and is not open for all to write; nor, if a file, for a group.
+ */
+bool path_is_own(const char *path);

@@ -80,17 +80,18 @@ static void clear_root(const char *repo, const char *root, Progress progress) {
 static void clear_other_root(const Workspace *workspace, const char *root, Progress progress) {
     if (same(root, workspace->root))
         return;
-    bool exists = g_file_test(root, G_FILE_TEST_IS_DIR);
-    int lock = exists ? try_lock(root, "lock") : -1;
-    if (exists && lock < 0)
+    /* A run in another container has its workspace where this one cannot see it. */
+    if (!has(root, "") && workspace->repo && !worktrees_are_in_use(workspace->repo))
+        remove_trees(workspace->repo, root, "");
+    int lock = path_is_own(root) && has(root, "lock") ? try_lock(root, "lock") : -1;
+    if (lock < 0)
         return;
     clear_root(workspace->repo, root, progress);
-    remove_trees(workspace->repo, root, exists ? "work" : "");
+    remove_trees(workspace->repo, root, "work");
     /* No later run would be led to it. */
     if (!has(root, BISECT_BUILDS))
         remove_trees(NULL, root, BISECT_JOURNAL);
-    if (exists)
-        close(lock);
+    close(lock);
 }
 
 /* Whether a worktree's .git file points at a repository that is no longer there. */

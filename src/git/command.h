@@ -36,3 +36,6 @@ GStrv git_split_output(const Completion *completion);
 /* Runs git fetch in the user's repository, leaving word of it for git_clear_killed_fetch. */
 bool git_fetch(const char *dir, const char *extent, const char *commit, const char *other_or_null,
                GError **error);
+
+/* Makes worktrees_are_in_use true until this process ends. */
+void worktrees_mark_in_use(const char *repo);

@@ -83,6 +83,9 @@ bool worktree_take_staged(const char *repo, const char *tree, const char *path, 
  * had. Adds each one's path, after `prefix`, with a text that identifies what it stands for. */
 bool worktree_stubs(const char *tree, const char *prefix, GHashTable *stubs, GError **error);
 
+/* Whether a benchgate that is alive, here or in another container, has made worktrees in the repository. */
+bool worktrees_are_in_use(const char *repo);
+
 /* Where git's records say that the repository's worktrees are. Never NULL. */
 GStrv worktrees_list(const char *repo);
 

@@ -35,6 +35,29 @@ GStrv worktrees_list(const char *repo) {
     return g_strv_builder_end(trees);
 }
 
+/* -1 if the lock on the .git folder cannot be had. */
+static int lock_repository(const char *repo, int operation) {
+    g_autofree char *common = git_common_dir(repo, NULL);
+    int lock = common ? open(common, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (lock < 0 || flock(lock, operation) == 0)
+        return lock;
+    close(lock);
+    return -1;
+}
+
+void worktrees_mark_in_use(const char *repo) {
+    static int lock = -1;
+    if (lock < 0)
+        lock = lock_repository(repo, LOCK_SH);
+}
+
+bool worktrees_are_in_use(const char *repo) {
+    int lock = lock_repository(repo, LOCK_EX | LOCK_NB);
+    if (lock >= 0)
+        close(lock);
+    return lock < 0;
+}
+
 /* A git that is killed before it has said where the worktree is leaves a record that holds only its own lock.
  */
 static bool is_only_begun(const char *record) {

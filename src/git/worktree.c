@@ -176,6 +176,7 @@ bool worktree_add(const char *repo, const char *commit, const char *path, GError
         WORDS("worktree", "add", "--quiet", "--detach", "--no-checkout", "--force", "--force", path, commit),
         .cleans_up = true, .is_own_tree = true};
     g_autofree char *view = NULL;
+    worktrees_mark_in_use(repo);
     return git_call(&add, NULL, error) && hide_attributes(path, &view, error) &&
            fill((GitCall){path, .common_dir = view}, commit, repo, error);
 }

@@ -29,7 +29,7 @@ Test(litter, trees_go_after_a_move_or_a_change_of_cache_and_the_users_own_stay) 
     assert_exits(
         0, sandbox,
         "rm ../go; " START("benchgate run") KILL
-        "flock $XDG_CACHE_HOME/*/*/lock true; mv ../repo ../moved; cd ../moved; benchgate run && " NO_TREES
+        "flock $HOME/.cache/*/*/lock true; mv ../repo ../moved; cd ../moved; benchgate run && " NO_TREES
         " && mv ../moved ../repo");
     assert_exits(0, sandbox,
                  "git worktree add -q --detach ../work/base && rm -r ../work && mkdir .git/worktrees/head && "
@@ -77,4 +77,37 @@ Test(litter, the_lock_of_a_killed_fetch_goes_but_not_one_that_git_holds_for_the_
     assert_exits(0, sandbox,
                  "echo >.git/benchgate-fetching; touch .git/shallow.lock; benchgate run && test ! -e "
                  ".git/shallow.lock -a ! -e .git/benchgate-fetching");
+}
+
+Test(litter, a_cleanup_runs_only_as_the_killed_run_would_have_run_it) {
+    g_autoptr(Sandbox) sandbox =
+        scripted_project("setup: " STICK "\ncleanup: echo $JOB $API_KEY $NEW >>$ROOT/log\n" SCRIPTED_SUITE);
+    const char *const cases[][2] = {
+        {"! grep -r hunter2 $notes && export API_KEY=hunter2 NEW=x", "one hunter2\n"},
+        {"export API_KEY=other", ""},
+        {"export API_KEY=hunter2; sed -i 's/session /earlier /' $notes", ""},
+        {"export API_KEY=hunter2; chmod o+w $notes", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_exits(0, sandbox,
+                     "rm -f ../go; : >../log; " START("JOB=one API_KEY=hunter2 benchgate run") KILL
+                     "notes=$(echo $HOME/.cache/*/*/cleanup-*); %s && JOB=two benchgate run >&2 && "
+                     "sed /^two/d ../log",
+                     cases[i][0]);
+        cr_expect_str_eq(sandbox->out, cases[i][1], "%s", cases[i][0]);
+    }
+}
+
+Test(litter, what_only_looks_like_a_dead_workspace_stays) {
+    g_autoptr(Sandbox) sandbox = scripted_project("build: " STICK "\n" SCRIPTED_SUITE);
+    /* The second run cannot see the first one's trees, as if that were in a container. */
+    assert_exits(0, sandbox,
+                 START("XDG_CACHE_HOME=$ROOT/other benchgate run") "mv ../other ../unseen; touch ../go; "
+                                                                   "benchgate run >&2; git worktree list | "
+                                                                   "grep -c other/; " KILL);
+    cr_expect_str_neq(sandbox->out, "0\n");
+    assert_exits(0, sandbox,
+                 "flock .git true; like=../benchgate/0123456789ab; git worktree add -q $like/work/topic && "
+                 "benchgate run && test -e $like/work/topic/times && ! git worktree list | grep other/ && "
+                 "touch $like/lock && chmod o+w $like && benchgate run && test -e $like/work/topic/times");
 }
