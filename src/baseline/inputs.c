@@ -8,7 +8,7 @@
 #include "config/config.h"
 #include "sys/process.h"
 
-enum { DIGEST_DIGITS = 16 };
+enum { DIGEST_DIGITS = 16, MOST_LISTED = 20000 };
 
 /* Reading more would take longer than building the base. */
 static const gint64 most_bytes_read = (gint64)4 << 30;
@@ -17,6 +17,10 @@ typedef struct {
     GChecksum *sum;
     gint64 bytes_left; /* files past this count by their size and date */
 } Digest;
+
+static bool name_matches(const char *regex, const char *name) {
+    return g_regex_match_simple(regex, name, G_REGEX_RAW, 0);
+}
 
 static void add_text(Digest *digest, const char *text) {
     g_checksum_update(digest->sum, (const guchar *)(text ? text : ""), text ? (gssize)strlen(text) + 1 : 1);
@@ -67,24 +71,56 @@ static void add_shared_data(Digest *digest, const Sides *sides) {
     }
 }
 
-static bool add_harness(Digest *digest, Run *run) {
+/* The names and sizes in a folder outside the tree, as far as `room` reaches: it may be a whole toolchain. */
+static void add_listing(Digest *digest, const char *folder, unsigned *room) {
+    g_auto(GStrv) names = folder_list(folder, NULL);
+    for (char **name = names; name && *name && *room > 0; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        struct stat status;
+        if (**name == '.' || same(*name, "__pycache__") || stat(path, &status) != 0)
+            continue;
+        --*room;
+        g_autofree char *line =
+            g_strdup_printf("%s %jd", *name, (intmax_t)(S_ISREG(status.st_mode) ? status.st_size : 0));
+        add_text(digest, line);
+        if (S_ISDIR(status.st_mode))
+            add_listing(digest, path, room);
+    }
+}
+
+/* Caches and temporary files change with every job. */
+static void add_outside(Digest *digest, const char *path) {
+    struct stat status;
+    unsigned room = MOST_LISTED;
+    if (stat(path, &status) != 0)
+        return;
+    if (S_ISREG(status.st_mode) && status.st_size > 0)
+        add_file(digest, path, &status);
+    else if (S_ISDIR(status.st_mode) &&
+             !name_matches("(?i)(^|cache[^/]*|/te?mp)/*$|^/(dev|proc|sys|run)\\b", path))
+        add_listing(digest, path, &room);
+}
+
+/* The `harness` files, and what the checkout's absolute links lead to. */
+static bool add_committed(Digest *digest, Run *run) {
     GStrv globs = run->sides.policy->harness;
     const char *commit = run->sides.revisions[SIDE_BASE].commit;
     /* A record of a folder outside git is of the commit that sets its policy. */
     commit = commit ? commit : run->options.policy_commit;
-    g_autoptr(GArray) files = globs && commit ? git_tree_entries(run->sides.repo, NULL, commit, NULL) : NULL;
+    g_autoptr(GArray) files = commit ? git_tree_entries(run->sides.repo, NULL, commit, NULL) : NULL;
     for (size_t i = 0; files && i < files->len; i++) {
         const TreeEntry *entry = &g_array_index(files, TreeEntry, i);
         if (globs_take_entry(globs, entry)) {
             add_text(digest, entry->path);
             add_text(digest, entry->id);
         }
+        g_autofree char *link =
+            S_ISLNK(entry->mode) ? g_build_filename(run->sides.repo, entry->path, NULL) : NULL;
+        g_autofree char *target = link ? g_file_read_link(link, NULL) : NULL;
+        if (target && *target == '/')
+            add_outside(digest, target);
     }
     return files || !globs;
-}
-
-static bool name_matches(const char *regex, const char *name) {
-    return g_regex_match_simple(regex, name, G_REGEX_RAW, 0);
 }
 
 /* Some variables differ from job to job, and a stored digest must not help to guess a secret. */
@@ -105,7 +141,8 @@ static int by_text(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Each word may be a program on the path, or a file outside the tree. What follows `>` is written, not read.
+/* Each word may be a program on the path, or a file or folder outside the tree. What follows `>` is written,
+ * not read.
  */
 static void add_named_files(Digest *digest, const char *text) {
     g_autoptr(GRegex) output = g_regex_new(">+ *[^\\s;&|]+", G_REGEX_RAW, 0, NULL);
@@ -116,9 +153,8 @@ static void add_named_files(Digest *digest, const char *text) {
         g_autofree char *path = **word == '/' ? g_strdup(*word)
                                 : is_bare     ? g_find_program_in_path(*word)
                                               : NULL;
-        struct stat status;
-        if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
-            add_file(digest, path, &status);
+        if (path)
+            add_outside(digest, path);
     }
 }
 
@@ -139,6 +175,9 @@ static void add_commands(Digest *digest, const Plan *plan, const Suite *suite) {
         g_string_replace(expanded, braced, parts[1], 0);
         g_string_replace(expanded, plain, parts[1], 0);
     }
+    /* A build tool or script finds these without being told. */
+    if (plan->build || suite->build)
+        g_string_append(expanded, " cc c++ ld rustc nvcc");
     add_named_files(digest, expanded->str);
 }
 
@@ -147,7 +186,7 @@ GHashTable *inputs_of_suites(Run *run) {
     /* MD5 is GLib's fastest, and nobody gains by a collision. */
     g_autoptr(GChecksum) common = g_checksum_new(G_CHECKSUM_MD5);
     Digest shared = {common, most_bytes_read};
-    if (run->suites->len == 0 || !add_harness(&shared, run))
+    if (run->suites->len == 0 || !add_committed(&shared, run))
         return digests;
     add_shared_data(&shared, &run->sides);
     for (size_t i = 0; i < run->suites->len; i++) {

@@ -139,6 +139,20 @@ Test(against_baseline, records_count_only_with_the_same_inputs) {
     }
 }
 
+Test(against_baseline, data_and_compilers_outside_the_tree_are_inputs) {
+    g_autoptr(Sandbox) sandbox = recorded_project(
+        "env: {DATA: '${ROOT}/set', STORE: '${ROOT}/ccache'}\nbuild: ':'\n",
+        "mkdir ../set ../ccache ../bin; echo 1 | tee ../set/a ../linked ../bin/cc; chmod +x ../bin/cc\n"
+        "ln -s $ROOT/linked items; PATH=$ROOT/bin:$PATH");
+    cr_assert(!measures_base(sandbox, "PATH=$ROOT/bin:$PATH; echo 1 >../ccache/object", 0));
+    const char *const files[] = {"set/a", "linked", "bin/cc"};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *script = g_strconcat("PATH=$ROOT/bin:$PATH; echo 22 >../", files[i], NULL);
+        cr_assert(measures_base(sandbox, script, 0), "%s", files[i]);
+        assert_exits(0, sandbox, "echo 1 >../%s", files[i]);
+    }
+}
+
 Test(against_baseline, a_merge_outside_the_suites_paths_needs_no_record) {
     g_autoptr(Sandbox) sandbox = recorded_project("", "echo '    paths: [times]' >>.benchgate.yml");
     cr_assert(!measures_base(
