@@ -95,7 +95,8 @@ GArray *git_find_undoings(const char *dir, char *const *line, size_t low, size_t
         g_autoptr(GHashTable) later = counts_new();
         commit = read_patch(&rest, tally, later);
         Undoing undoing = compare_counts(change, later);
-        if (declared && strstr(declared, line[i]))
+        /* After a rename no line shows it. One that takes back only some lines leaves the others to blame. */
+        if (declared && strstr(declared, line[i]) && (undoing.share == 0 || undoing.share == 1))
             undoing = (Undoing){.share = 1, .is_revert = true};
         undoing.commit = i;
         if (undoing.share > 0)

@@ -6,7 +6,7 @@
 typedef struct {
     size_t commit;  /* its place in the line */
     double share;   /* of the change's lines that it takes back */
-    bool is_revert; /* it says so, or it puts back all that the change replaced */
+    bool is_revert; /* it puts back all that the change replaced, or says so and no line shows otherwise */
 } Undoing;
 
 /* An Undoing for each commit after line[high] that takes back any of what changed since line[low], the

@@ -93,6 +93,15 @@ Test(bisect, a_revert_that_wins_nothing_back_takes_the_blame) {
     assert_contains(sandbox->out, "without winning its time back");
 }
 
+Test(bisect, a_revert_of_the_harmless_part_takes_no_blame) {
+    g_autoptr(Sandbox) sandbox = two_parts(4, "1) echo 200 >lexer; echo text >notes;; 3) rm notes;;");
+    assert_exits(0, sandbox,
+                 "tip=$(git rev-parse HEAD); git reset -q --hard HEAD~; git commit -q --amend -m \"$(git log "
+                 "-1 --format=%%s)\" "
+                 "-m \"This reverts commit $(git rev-parse HEAD~2).\"; git cherry-pick --allow-empty $tip");
+    expect_bisection(sandbox, "", "culprit 1 A +50%");
+}
+
 Test(bisect, resumes_without_building_or_measuring_again) {
     g_autoptr(Sandbox) sandbox = scripted_project(
         "build: git log -1 --format=%s >>$ROOT/builds; if test -e stop && mkdir $ROOT/stopped; then "
