@@ -3,7 +3,7 @@
 #include "ci/gate_comment.h"
 
 #include "base/text.h"
-#include "ci/target.h"
+#include "ci/status.h"
 #include "judge/accepted.h"
 #include "judge/doubts.h"
 #include "judge/judge.h"
@@ -250,8 +250,8 @@ bool acceptance_grant(CiJob *job, const Target *target, const char *who, const c
     if (is_red && !record(job, target, &gate_comment, who, reason, &problem))
         return fail(error, "The acceptance could not be recorded, so try again: %s.", problem->message);
     *cut_short = gate_comment.saved.cut_short;
-    return siblings_set_status(job, target, gate_comment.saved.state, gate_comment.saved.description,
-                               gate_comment.url) ||
+    return status_amend(job, target, gate_comment.saved.state, gate_comment.saved.description,
+                        gate_comment.url) ||
            fail(error,
                 "The acceptance is recorded, but the status could not be set. Comment again to retry.");
 }

@@ -156,8 +156,7 @@ void status_set(CiJob *job, const Target *target, State state, const char *descr
     status_send(job, target, &update);
 }
 
-bool siblings_set_status(CiJob *job, const Target *target, State state, const char *description,
-                         const char *url) {
+bool status_amend(CiJob *job, const Target *target, State state, const char *description, const char *url) {
     g_auto(GateComment) gate_comment = {0};
     g_auto(Ledger) ledger = {0};
     Stamp stamp;

@@ -29,6 +29,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StatusUpdate, status_update_clear)
 /* Both steps, for a job that has no report. */
 void status_set(CiJob *job, const Target *target, State state, const char *description);
 
+/* Gives the result that the gate's comment shows a new state, unless a later run has taken the commit up.
+ * False if the status neither shows it nor is going to. */
+bool status_amend(CiJob *job, const Target *target, State state, const char *description, const char *url);
+
 /* What the status shows in place of a success. */
 typedef struct {
     State state;

@@ -86,8 +86,3 @@ bool siblings_read(CiJob *job, const Target *target, GError **error);
 
 /* Whether an item of that list is open, with the target's commit as its head. Fills `pull`. */
 bool sibling_shares_head(const cJSON *item, const Target *target, Pull *pull);
-
-/* Gives the result that the gate's comment shows a new state, unless a later run has taken the commit up.
- * False if the status neither shows it nor is going to. */
-bool siblings_set_status(CiJob *job, const Target *target, State state, const char *description,
-                         const char *url);
