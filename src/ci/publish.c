@@ -146,14 +146,16 @@ static void expect_policy_suites(const Target *target, Report *part) {
 }
 
 static Report *conclude(const CiJob *job, const Target *target, GPtrArray *parts, const PullState *saved) {
-    bool has_failed_part = false;
+    bool has_failed_part = false, has_variant = false;
     for (size_t i = 0; i < parts->len; i++) {
         expect_policy_suites(target, parts->pdata[i]);
         acceptance_judge(parts->pdata[i], target->policy, saved);
         has_failed_part |= ((Report *)parts->pdata[i])->outcome == OUTCOME_ERROR;
+        has_variant |= ((Report *)parts->pdata[i])->variant != NULL;
     }
     g_autoptr(GError) problem = NULL;
-    bool is_alone = job->options->stage == CI_ALL_STAGES || has_failed_part;
+    /* A part with no variant gets this far only if the head drops them. */
+    bool is_alone = job->options->stage == CI_ALL_STAGES || has_failed_part || !has_variant;
     Report *report = reports_merge(parts, is_alone ? NULL : target->policy->variants, &problem);
     return report ? report : report_of_error(target, problem);
 }

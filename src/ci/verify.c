@@ -37,7 +37,14 @@ static bool check_commits(const Target *target, const Report *part, GError **err
     return true;
 }
 
-static bool check_policy(const Target *target, const Report *part, GError **error) {
+/* The policy comes from the base, so nothing else would let such a change land. */
+static bool head_drops_variants(const CiJob *job, const Target *target) {
+    g_autoptr(Plan) head =
+        config_read_place(&(ConfigPlace){job->config, job->config, .commit = target->sha}, NULL);
+    return head && !head->variants;
+}
+
+static bool check_policy(const CiJob *job, const Target *target, const Report *part, GError **error) {
     const Plan *policy = target->policy;
     if (target->policy_error)
         return fail(error, "cannot read the policy: %s", target->policy_error->message);
@@ -56,7 +63,8 @@ static bool check_policy(const Target *target, const Report *part, GError **erro
                     "its shard from authorize's parts",
                     policy->shards, MAX(1, part->shards));
     if (policy->variants &&
-        !(part->variant && g_strv_contains((const char *const *)policy->variants, part->variant)))
+        !(part->variant ? g_strv_contains((const char *const *)policy->variants, part->variant)
+                        : head_drops_variants(job, target)))
         return fail(error,
                     "a report is of none of the config's variants; give each measuring job its variant");
     return true;
@@ -93,7 +101,7 @@ GPtrArray *verified_reports(const CiJob *job, const Target *target, GError **err
         g_ptr_array_add(parts, part);
         /* A part that failed early knows no policy, and can only make the status an error. */
         if (!check_commits(target, part, error) ||
-            (part->outcome != OUTCOME_ERROR && !check_policy(target, part, error)))
+            (part->outcome != OUTCOME_ERROR && !check_policy(job, target, part, error)))
             return NULL;
         relabel(target, part);
     }

@@ -84,6 +84,46 @@ static void follow_mended_share(Run *run) {
     }
 }
 
+static bool are_tracked(const char *repo, char *const *paths, GHashTable *tracked) {
+    for (; *paths; paths++) {
+        g_autofree char *plain = g_canonicalize_filename(*paths, NULL);
+        const char *relative = path_within(repo, plain);
+        if (relative && g_hash_table_contains(tracked, relative))
+            continue;
+        g_auto(GStrv) visible = paths_matching(plain, "*");
+        if (!*visible || g_file_test(plain, G_FILE_TEST_IS_SYMLINK) || !are_tracked(repo, visible, tracked))
+            return false;
+    }
+    return true;
+}
+
+/* Each side keeps its own copy of a tracked file. */
+static void check_share(Run *run) {
+    const Sides *sides = &run->sides;
+    g_autoptr(GHashTable) tracked = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < run->base_files->len; i++)
+        g_hash_table_add(tracked, g_array_index(run->base_files, TreeEntry, i).path);
+    for (char **entry = sides->policy->share; *entry; entry++) {
+        g_auto(GStrv) found = paths_matching(sides->repo, *entry);
+        if (*found && are_tracked(sides->repo, found, tracked))
+            issues_printf(run->issues, ISSUE_SETTING_IDLE,
+                          "`%s` in `share` holds only tracked files, so each side has its own.", *entry);
+    }
+}
+
+/* A job's clone holds one commit, so there origin is asked. */
+static void check_branches(Run *run) {
+    g_auto(GStrv) names = git_branches(run->sides.repo, run->options.trusts_only_commits);
+    for (char **glob = run->sides.policy->branches; names && *glob; glob++) {
+        char **name = names;
+        while (*name && !glob_matches_name(*glob, *name))
+            name++;
+        if (!*name)
+            issues_printf(run->issues, ISSUE_SETTING_IDLE, "`%s` in `branches` matches no known branch.",
+                          *glob);
+    }
+}
+
 static bool has_command(const Run *run) {
     return run->options.flags && run->options.flags->command;
 }
@@ -98,6 +138,10 @@ bool run_check_settings(Run *run, GError **error) {
     }
     if (policy->harness && run_changed_files(run))
         check_harness(run);
+    if (policy->share && run_base_files(run))
+        check_share(run);
+    if (policy->branches && run->sides.repo)
+        check_branches(run);
     return has_command(run) || check_variants(run, error);
 }
 

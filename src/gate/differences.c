@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/glob.h"
+#include "base/paths.h"
 #include "git/mirror.h"
 
 const GArray *run_base_files(Run *run) {
@@ -63,14 +64,29 @@ HarnessChange run_harness_change(Run *run) {
     return globs_match_any(globs, changed) ? HARNESS_ADDED_TO : HARNESS_SAME;
 }
 
+/* A link stays as it is when its target changes, so it counts only if the globs take that too. */
+static bool hides_target(const Run *run, char *const *globs, const TreeEntry *entry) {
+    if (!S_ISLNK(entry->mode))
+        return false;
+    g_autofree char *target = git_link_target(run->sides.repo, entry->path, entry->id);
+    if (!target || *target == '/')
+        return !target;
+    for (size_t i = 0; i < run->base_files->len; i++) {
+        const TreeEntry *other = &g_array_index(run->base_files, TreeEntry, i);
+        bool is_reached = path_within(target, other->path) || path_within(other->path, target);
+        if (is_reached && !globs_take_entry(globs, other))
+            return true;
+    }
+    return false;
+}
+
 bool run_glob_is_dead(const Run *run, char *const *globs, size_t index) {
     bool excludes = *globs[index] == '!';
     char *alone[] = {globs[index] + excludes, NULL};
     for (size_t i = 0; i < run->base_files->len; i++) {
         const TreeEntry *entry = &g_array_index(run->base_files, TreeEntry, i);
-        /* A link stays as it is when its target changes. */
-        if (!S_ISLNK(entry->mode) && globs_take_entry(alone, entry) &&
-            (excludes || globs_take_entry(globs, entry)))
+        if (globs_take_entry(alone, entry) &&
+            (excludes || (globs_take_entry(globs, entry) && !hides_target(run, globs, entry))))
             return false;
     }
     return true;

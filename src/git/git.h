@@ -41,6 +41,10 @@ bool git_ensure_commit(const char *dir, const char *commit, GError **error);
 char *git_read_file(const char *dir, const char *commit, const char *path, size_t max_bytes, GError **error);
 bool git_has_folder(const char *dir, const char *commit, const char *path);
 
+/* Where the link at `path`, whose blob is `id`, leads: a path from the root, or an absolute one if it leaves
+ * the repository. NULL if git cannot say. */
+char *git_link_target(const char *repo, const char *path, const char *id);
+
 /* The paths that differ between two commits, submodules included. `excluded` is a glob, or NULL. */
 GStrv git_changed_files(const char *dir, const char *from, const char *to, const char *excluded,
                         GError **error);
@@ -55,6 +59,10 @@ static inline const char *change_path(const char *change) {
 
 /* The files below `folder`, a path from the root, that git does not track, ignored ones too. */
 GStrv git_untracked_files(const char *dir, const char *folder, GError **error);
+
+/* The names of the branches on origin, or else of all that the clone knows. NULL if git
+ * cannot say. */
+GStrv git_branches(const char *dir, bool asks_origin);
 
 /* The folders at the top of HEAD, or NULL. */
 GStrv git_top_folders(const char *dir);

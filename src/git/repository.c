@@ -1,5 +1,6 @@
 /* A repository, its branches, its commits and their files. */
 #include "base/file.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "git/command.h"
 
@@ -144,6 +145,29 @@ GStrv git_changed_files(const char *dir, const char *from, const char *to, const
 
 GStrv git_untracked_files(const char *dir, const char *folder, GError **error) {
     return git_list(dir, error, "ls-files", "-z", "--others", "--", folder, NULL);
+}
+
+char *git_link_target(const char *repo, const char *path, const char *id) {
+    g_autofree char *text = git_output(repo, NULL, "cat-file", "blob", id, NULL);
+    if (!text)
+        return NULL;
+    g_autofree char *link = g_build_filename(repo, path, NULL), *folder = g_path_get_dirname(link);
+    g_autofree char *target = g_canonicalize_filename(text, folder);
+    return g_strdup(*text != '/' && path_within(repo, target) ? path_within(repo, target) : target);
+}
+
+GStrv git_branches(const char *dir, bool asks_origin) {
+    g_autofree char *listed = asks_origin ? git_output(dir, NULL, "ls-remote", "--heads", "origin", NULL)
+                                          : git_output(dir, NULL, "show-ref", NULL);
+    g_autoptr(GRegex) ref = g_regex_new("\\srefs/(?:heads|remotes/[^/]+)/(.+)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (g_regex_match(ref, listed ? listed : "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        g_strv_builder_add(names, name);
+    }
+    return listed ? g_strv_builder_end(names) : NULL;
 }
 
 GStrv git_top_folders(const char *dir) {

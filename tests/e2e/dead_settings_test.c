@@ -54,6 +54,26 @@ Test(dead_settings, a_dead_harness_glob_blocks_until_it_is_mended) {
     assert_issue(sandbox, 0, "", "setting-idle", "`old/**`");
 }
 
+Test(dead_settings, a_link_selects_something_only_with_its_target) {
+    g_autoptr(Sandbox) sandbox = scripted_project(STRICT "harness: [link, bench.sh]\n" SCRIPTED_SUITE);
+    assert_exits(0, sandbox, "ln -s bench.sh link; git add link; git commit -qm link");
+    assert_clean_pass(sandbox, "--base HEAD");
+    assert_exits(0, sandbox, "ln -sf times link; git commit -qam elsewhere");
+    assert_issue(sandbox, 1, "--base HEAD", "setting-unmatched", "`link` in `harness`");
+}
+
+Test(dead_settings, a_tracked_share_and_a_branch_that_is_not_there_are_noted) {
+    g_autoptr(Sandbox) sandbox =
+        scripted_project(STRICT "share: [data/]\nbranches: [release/*]\n" SCRIPTED_SUITE);
+    assert_exits(0, sandbox,
+                 "mkdir data; echo 1 >data/a; git add data; git commit -qm data; git branch release/1");
+    assert_issue(sandbox, 0, "--base HEAD", "setting-idle", "only tracked files");
+    assert_exits(0, sandbox, "echo 2 >data/b");
+    assert_clean_pass(sandbox, "--base HEAD");
+    assert_exits(0, sandbox, "git branch -D release/1");
+    assert_issue(sandbox, 0, "--base HEAD", "setting-idle", "`release/*` in `branches`");
+}
+
 Test(dead_settings, a_missing_share_is_an_error_until_it_is_mended) {
     g_autoptr(Sandbox) sandbox = scripted_project("share: [data]\n" SCRIPTED_SUITE);
     assert_issue(sandbox, 2, "", "error", "there is no 'data'");
@@ -115,6 +135,9 @@ Test(dead_settings, a_job_must_measure_a_variant_unless_the_head_drops_them) {
     assert_job(2, forge, "");
     forge_push(forge, "sed -i /variants/d .benchgate.yml");
     assert_job(0, forge, "");
+    assert_job(0, forge, "--stage measure");
+    assert_job(0, forge, "--stage publish");
+    assert_state(forge, forge->head, "success");
 }
 
 Test(dead_settings, the_rule_that_gates_a_suite_can_land) {
