@@ -35,7 +35,7 @@ char *cleanup_note(const char *scratch, const char *tree, const char *text, cons
     g_autofree char *session = env ? session_id() : g_strdup("");
     g_autoptr(GString) note = g_string_new(NULL);
     g_string_printf(note, "%s%c%s%c%s%c%s%c", text, 0, folder, 0, tree, 0, session, 0);
-    for (env = env ? env : inherited; *env; env++) {
+    for (; env && *env; env++) {
         bool is_sealed = g_strv_contains((const char *const *)inherited, *env) && could_be_secret(*env);
         g_autofree char *variable = is_sealed ? sealed(*env) : g_strdup(*env);
         g_string_append_len(note, variable, strlen(variable) + 1);
@@ -75,7 +75,9 @@ static void run_cleanup(const char *note, const char *root, Progress progress) {
     if (!parts || g_strv_length(parts) < VARIABLES)
         return;
     g_autofree char *session = session_id();
-    g_auto(GStrv) env = !*parts[SESSION] || same(parts[SESSION], session) ? environment_of(parts) : NULL;
+    g_auto(GStrv) env = same(parts[SESSION], session) ? environment_of(parts)
+                        : *parts[SESSION]             ? NULL
+                                                      : environment_for_children();
     if (!env) {
         progress_say(progress, true,
                      "A run that was killed did not clean up. After a restart or without its variables, "

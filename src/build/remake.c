@@ -36,8 +36,7 @@ static char *note_return(char *const *paths, const Build *build) {
         g_autofree char *kept = aside(*paths), *from = g_shell_quote(kept), *to = g_shell_quote(*paths);
         g_string_append_printf(script, "mv -f %s %s || true\n", from, to);
     }
-    g_auto(GStrv) env = build_environment(build, NULL);
-    return cleanup_note(build->scratch, build->path, script->str, build->path, env);
+    return cleanup_note(build->scratch, build->path, script->str, build->path, NULL);
 }
 
 /* The digests of the maker's own versions, with NULL for any that it did not make. */

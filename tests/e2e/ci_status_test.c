@@ -73,8 +73,8 @@ Test(ci_status, a_late_pass_gives_way_to_a_later_run_even_with_no_comment) {
 }
 
 Test(ci_status, an_old_run_that_is_repeated_on_its_old_base_does_not_cover_a_failure) {
-    g_autoptr(Forge) forge = forge_new("explain: false\nsuites: [{run: 'echo BenchmarkA 1 $((100 + $(cat a b "
-                                       "| wc -l) / 2 * 100)).0 ns/op'}]");
+    g_autoptr(Forge) forge = forge_new("explain: false\nsuites: [{run: 'echo BenchmarkA 1 $((100 + $(cat * "
+                                       "| grep -c ^$) / 2 * 100)).0 ns/op'}]");
     forge_push(forge, "echo >a");
     assert_job(0, forge, "");
     g_auto(SavedEvent) old = save_event(forge);

@@ -4,7 +4,8 @@
 
 #define STRICT "on-inconclusive: fail\nmode: turns\n"
 #define TWO_SUITES                                                                                           \
-    "suites:\n- {name: micro, run: ./bench.sh}\n- {name: other, run: echo BenchmarkC 1 5.000 ns/op"
+    "suites:\n- {name: micro, run: ./bench.sh}\n- {name: other, run: cat times >/dev/null; echo BenchmarkC " \
+    "1 5.000 ns/op"
 
 /* Requires the status, and an issue of that kind that holds `words`. */
 static void assert_issue(Sandbox *sandbox, int status, const char *flags, const char *kind,
@@ -62,7 +63,7 @@ Test(dead_settings, a_link_selects_something_only_with_its_target) {
     assert_issue(sandbox, 1, "--base HEAD", "setting-unmatched", "`link` in `harness`");
 }
 
-Test(dead_settings, a_tracked_share_and_a_branch_that_is_not_there_are_noted) {
+Test(dead_settings, a_tracked_share_a_missing_branch_and_a_limit_with_no_pin_are_noted) {
     g_autoptr(Sandbox) sandbox =
         scripted_project(STRICT "share: [data/]\nbranches: [release/*]\n" SCRIPTED_SUITE);
     assert_exits(0, sandbox,
@@ -72,6 +73,9 @@ Test(dead_settings, a_tracked_share_and_a_branch_that_is_not_there_are_noted) {
     assert_clean_pass(sandbox, "--base HEAD");
     assert_exits(0, sandbox, "git branch -D release/1");
     assert_issue(sandbox, 0, "--base HEAD", "setting-idle", "`release/*` in `branches`");
+    assert_exits(0, sandbox,
+                 "sed -i 's/^branches.*/drift-limit: 3%%/' .benchgate.yml; git commit -qam limit");
+    assert_issue(sandbox, 0, "--base HEAD", "setting-idle", "without a `pin`");
 }
 
 Test(dead_settings, a_missing_share_is_an_error_until_it_is_mended) {
@@ -142,7 +146,8 @@ Test(dead_settings, a_job_must_measure_a_variant_unless_the_head_drops_them) {
 
 Test(dead_settings, the_rule_that_gates_a_suite_can_land) {
     g_autoptr(Sandbox) sandbox = scripted_project(
-        STRICT "suites: [{name: load, run: echo took 5.00, pattern: 'took (?<value>.*)'}]\n");
+        STRICT
+        "suites: [{name: load, run: cat times >/dev/null; echo took 5.00, pattern: 'took (?<value>.*)'}]\n");
     assert_exits(1, sandbox, "benchgate run");
     assert_exits(0, sandbox, "echo 'rules: [{match: load, better: lower}]' >>.benchgate.yml; benchgate run");
     assert_contains(sandbox->out, "until the head's rules are merged");
