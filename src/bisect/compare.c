@@ -74,6 +74,28 @@ static Build *build_anew(BisectState *state, const char *slot, const BuildSpec *
     return build;
 }
 
+/* Whether a file that `setup` or `build` may have used names the side. One that only `run` names is told its
+ * side afresh each time. */
+static bool files_name_side(const BisectState *state, const Build *build, const BuildSpec *spec) {
+    g_autoptr(GString) builds = g_string_new(NULL), runs = g_string_new(NULL);
+    g_string_printf(builds, "%s%s", spec->plan->setup ? spec->plan->setup : "",
+                    spec->plan->build ? spec->plan->build : "");
+    for (size_t i = 0; i < spec->suites->len; i++) {
+        const Suite *suite = spec->suites->pdata[i];
+        g_string_append_printf(builds, "%s%s", suite->setup ? suite->setup : "",
+                               suite->build ? suite->build : "");
+        g_string_append_printf(runs, "%s\n", suite->run);
+    }
+    char *const not_prose[] = {":!*.md", ":!*.rst", ":!.github", NULL};
+    g_auto(GStrv) files = builds->len > 0 ? git_grep(build->path, "BENCHGATE_SIDE", not_prose) : NULL;
+    for (char **file = files; file && *file; file++) {
+        bool is_only_run = strstr(runs->str, basename(*file)) && !strstr(builds->str, basename(*file));
+        if (!is_only_run && !same(*file, state->ends.config_path))
+            return true;
+    }
+    return false;
+}
+
 static bool build_side(BisectState *state, Run *run, Side side, GError **error) {
     BuildSpec spec = run_build_spec(run, side);
     g_autoptr(GPtrArray) suites = g_ptr_array_new();
@@ -82,7 +104,7 @@ static bool build_side(BisectState *state, Run *run, Side side, GError **error) 
             g_ptr_array_add(suites, spec.plan->suites->pdata[i]);
     spec.suites = suites;
     spec.progress = NULL;
-    spec.is_kept = build_is_portable(spec.plan);
+    spec.is_kept = build_is_portable(spec.plan) && !state->is_tied_to_sides;
     if (state->shares_harness) {
         BuildSpec checkout = {state->ends.commits[SIDE_HEAD], .is_kept = true};
         spec.harness = build_get(state->workspace, BISECT_BUILDS "/harness", &checkout, error);
@@ -93,8 +115,15 @@ static bool build_side(BisectState *state, Run *run, Side side, GError **error) 
     g_autofree char *slot = spec.is_kept ? g_strdup_printf(BISECT_BUILDS "/%.12s", spec.commit)
                                          : g_strdup_printf(BISECT_BUILDS "/current-%s", side_words[side]);
     run->builds[side] = build_find(state->workspace, slot, &spec);
-    if (!run->builds[side])
-        run->builds[side] = build_anew(state, slot, &spec, error);
+    if (run->builds[side])
+        return true;
+    run->builds[side] = build_anew(state, slot, &spec, error);
+    /* The files are searched only now, since a partial clone would fetch them one by one. */
+    if (run->builds[side] && spec.is_kept && files_name_side(state, run->builds[side], &spec)) {
+        state->is_tied_to_sides = true;
+        run->builds[side] = NULL;
+        return build_remove(state->workspace, slot, error) && build_side(state, run, side, error);
+    }
     if (!run->builds[side] && !run_error_details(*error))
         g_prefix_error(error, "at %.7s: ", spec.commit);
     return run->builds[side] != NULL;

@@ -18,6 +18,7 @@ typedef struct {
     GPtrArray *journal; /* Report; one with OUTCOME_ERROR says that its head commit cannot be measured */
 
     bool shares_harness;   /* the bad commit's `harness` files are laid over every commit */
+    bool is_tied_to_sides; /* a build's files name the side, so no build may serve as the other */
     GHashTable *suites;    /* if set, only the suites that it names are built */
     GHashTable *selectors; /* as in RunOptions */
     GHashTable *undoings;  /* what git_find_undoings has said */

@@ -155,6 +155,16 @@ Test(bisect, a_build_that_is_tied_to_its_side_is_made_again) {
     assert_exits(0, sandbox, "test $(grep -c up ../log) = $(grep -c down ../log)");
 }
 
+Test(bisect, sees_a_build_script_tie_its_tree_to_a_side) {
+    g_autoptr(Sandbox) sandbox =
+        scripted_project("build: sh install\nsuites: [{name: micro, run: sh launch}]\n");
+    assert_exits(0, sandbox,
+                 "echo 'mkdir -p $ROOT/$BENCHGATE_SIDE; cp bench.sh times $ROOT/$BENCHGATE_SIDE' >install; "
+                 "echo 'cd $ROOT/$BENCHGATE_SIDE && ./bench.sh' >launch; git add .; git commit -qm scripts");
+    add_commits(sandbox, 4, "3) set_times 200 200;;");
+    expect_bisection(sandbox, "", "culprit 3 A +100%");
+}
+
 Test(bisect, builds_that_overwrite_one_program_are_refused) {
     g_autoptr(Sandbox) sandbox = scripted_project(NULL);
     add_commits(sandbox, 2, "2) set_times 200 200;;");
