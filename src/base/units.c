@@ -91,6 +91,10 @@ Unit unit_parse(const char *text) {
     return (Unit){DIMENSION_OTHER, text, 1};
 }
 
+bool unit_is_speed(const char *name) {
+    return name && (same(name, "s") || g_str_has_suffix(name, "/s"));
+}
+
 const char *number_parse(const char *text, double *value, double *rounding) {
     static const char digits[] = "0123456789";
     const char *at = text + (*text == '-' || *text == '+');

@@ -14,6 +14,9 @@ typedef struct {
 /* Knows "ms", "µs/op", "seconds", "KiB", "B/op", "MB/s", "ops/ms", "iter/sec", "Hz" and their like. */
 Unit unit_parse(const char *text);
 
+/* Whether a Unit's name, which may be NULL, is that of a time or a rate. */
+bool unit_is_speed(const char *name);
+
 /* Reads the decimal number at the start of `text` and returns its end, or NULL if there is none. `rounding`,
  * if given, gets half of the last printed digit. */
 const char *number_parse(const char *text, double *value, double *rounding);

@@ -1,5 +1,6 @@
 #include "harness/afterwards.h"
 
+#include "base/units.h"
 #include "harness/keys.h"
 #include "model/parameters.h"
 
@@ -71,8 +72,7 @@ void gate_failure_counts(Results *results) {
     bool has_speed = false;
     for (size_t i = 0; !has_speed && i < results->rows->len; i++) {
         const Result *row = results_at(results, i);
-        has_speed =
-            row->better != BETTER_UNKNOWN && (same(row->unit, "s") || g_str_has_suffix(row->unit, "/s"));
+        has_speed = row->better != BETTER_UNKNOWN && unit_is_speed(row->unit);
     }
     for (size_t i = 0; has_speed && i < results->rows->len; i++) {
         Result *row = results_at(results, i);

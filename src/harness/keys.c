@@ -7,19 +7,18 @@ static const char time_words[] = " time times timing timings duration durations 
                                  "runtime walltime cputime wall wallclock took ";
 static const char memory_words[] = " mem memory rss maxrss peakmem heap vram ";
 static const char count_words[] = " allocs allocations instructions cycles ";
-static const char rate_words[] = " throughput bandwidth speedup gflops tflops flops gbps mbps ";
+static const char rate_words[] = " throughput goodput bandwidth speedup gflops tflops flops gbps mbps ";
 
 /* What rates count. The short ones also stand for one such thing, whose time a key may give. */
-static const char things[] =
-    " ops operations iters iterations requests reqs queries tokens toks rows items elements samples images "
-    "imgs "
-    "frames messages msgs events records packets lines docs documents transactions txns calls words nodes ";
+static const char things[] = " ops operations iters iterations requests reqs queries tokens toks rows items "
+                             "elements samples images imgs frames messages msgs events records packets lines "
+                             "docs documents transactions txns calls words nodes ";
+static const char short_things[] = " op it iter req tok img msg txn tx trans elem kbit mbit gbit ";
+
 static const char parameter_words[] = " size n length len rows cols columns elements dim dims shape batch "
-                                      "thread threads workers concurrency dtype "
-                                      "type device backend impl implementation algorithm algo variant mode "
-                                      "input dataset param params parameter "
-                                      "parameters arg args ";
-static const char short_things[] = " op it iter req tok img msg txn tx trans elem ";
+                                      "thread threads workers concurrency dtype type device backend impl "
+                                      "implementation algorithm algo variant mode input dataset param params "
+                                      "parameter parameters arg args ";
 
 /* "peakRSS_kb" gives peak, rss, kb; "MB/s" gives mb, per, s. */
 static GStrv key_words(const char *key) {
@@ -119,7 +118,7 @@ static char *stated_unit(char *const *words) {
         bool is_doubtful =
             word_is_among(words[i], " min mins h hr s b day days nano micro milli hz khz mhz ");
         bool is_suffix = i > 0 && !words[i + 1];
-        bool is_backed = (same(words[i], "s") && is_suffix) ||
+        bool is_backed = (same(words[i], "s") && (is_suffix || same(words[i + 1], "per"))) ||
                          (same(words[i], "b") && is_suffix && has_any(words, memory_words));
         Dimension dimension = dimension_of(words[i]);
         /* "ms_per_mb" is no size, and "latency_100_qps" is no rate. */
@@ -209,7 +208,7 @@ Result metric_from_key(const char *key, double value) {
         return (Result){.metric = key, .unit = "", .better = BETTER_HIGHER, .value = value};
     bool has_cost_word = has_time_word || is_memory || has_any(words, count_words);
     if (!unit && !has_cost_word)
-        return row;
+        return has_any(words, " ipc kops mops ") ? left_open(key, value) : row;
     /* "score_ms" is the time that scoring takes, but "time_score" is a score. */
     bool is_turned =
         word_is_among(subject_of(words), " efficiency utilization score gain savings improvement "
@@ -269,6 +268,13 @@ bool key_holds_settings(const char *key) {
     return word_is_among(whole,
                          " config configuration settings options params parameters args meta metadata env "
                          "environment machine machine_info system host context limits ");
+}
+
+bool key_may_be_zero(const char *key) {
+    g_auto(GStrv) words = key_words(key);
+    return has_any(words,
+                   " gc pause pauses wait waiting waited sleep delay idle stall stalls blocked steal sys "
+                   "overhead offset skew jitter warmup config settings options params ");
 }
 
 bool key_names_a_span(const char *key) {

@@ -27,6 +27,9 @@ bool key_counts_failures(const char *key);
 /* Whether the key is one such as "config" or "machine", under which nothing is a result. */
 bool key_holds_settings(const char *key);
 
+/* Whether a time that has this in its name may rightly be zero or less, as a pause or a setting may. */
+bool key_may_be_zero(const char *key);
+
 /* Whether a string under a time's key would be a span, and not a time of day or the name of a runtime. */
 bool key_names_a_span(const char *key);
 

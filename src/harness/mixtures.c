@@ -54,43 +54,85 @@ bool mixture_read_text(const Format *format, const char *text, bool is_converted
     return true;
 }
 
-/* Beside real results it takes less to be a log, an event of `go test` or libtest, or data.js itself. */
-static bool may_be_results(const cJSON *document) {
-    document = cJSON_IsArray(document) ? document->child : document;
-    for (const cJSON *member = cJSON_IsObject(document) ? document->child : NULL; member;
-         member = member->next)
-        if (word_is_among(member->string,
-                          " level lvl severity levelname logger msg message event Action reason id "
-                          "request_id trace_id span_id config settings options lastUpdate "))
-            return json_get(document, "results") || json_get(document, "benchmarks");
-    return true;
+static bool has_key_among(const cJSON *object, const char *keys) {
+    for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member; member = member->next)
+        if (word_is_among(member->string, keys))
+            return true;
+    return false;
 }
 
-static bool holds_a_measurement(const cJSON *document) {
+static bool holds_a_measurement(const cJSON *value) {
     g_autoptr(Rows) trial = rows_new(NULL);
-    format_json.read_document(document, trial);
+    format_json.read_document(value, trial);
     return has_measurement(rows_so_far(trial));
 }
 
+typedef enum { JSON_RESULTS, JSON_PERHAPS, JSON_LOG } JsonKind;
+
+/* Results say what each figure is of, and a log line says when or what happened. Events of `go test` and
+ * libtest, and data.js itself, count as logs. */
+static JsonKind kind_of(const cJSON *document) {
+    const cJSON *object = cJSON_IsArray(document) ? document->child : document;
+    if (has_key_among(object, " results benchmarks "))
+        return JSON_RESULTS;
+    if (has_key_among(object, " level lvl severity levelname logger msg message event Action reason "
+                              "request_id trace_id span_id lastUpdate "))
+        return JSON_LOG;
+    bool is_named = object != document || has_key_among(object, " name benchmark bench test case "),
+         has_settings = false, has_scalar = false;
+    for (const cJSON *member = object ? object->child : NULL; member; member = member->next) {
+        bool is_setting = member->string && key_holds_settings(member->string);
+        has_settings |= is_setting;
+        has_scalar |= !is_setting && !cJSON_IsObject(member);
+        is_named = is_named || (member->child && !is_setting && holds_a_measurement(member));
+    }
+    bool is_stamped = has_key_among(object, " ts timestamp @timestamp ") || json_number(object, "time") > 1e9;
+    if (is_named && !is_stamped)
+        return JSON_RESULTS;
+    return has_settings && !has_scalar && !is_named ? JSON_LOG : JSON_PERHAPS;
+}
+
+/* Unnamed lines that repeat one key are refused, and are a log. */
+static bool adds_to(const Rows *trial, const Rows *rows) {
+    return !rows_refused(trial) && adds_a_measurement(rows_so_far(trial), rows_so_far(rows), false);
+}
+
+static void watch_measurements(const Results *doubtful, Rows *rows) {
+    rows_next_part(rows);
+    for (size_t i = 0; i < doubtful->rows->len; i++) {
+        const Result *row = results_at(doubtful, i);
+        if (row->status == STATUS_OK && is_measurement(row))
+            rows_watch(
+                rows, row->name, *row,
+                "it got worse, in JSON that may be a log; to gate it, give it a name and no timestamp");
+    }
+}
+
 bool mixture_read_json(const char *text, Rows *rows) {
+    /* More than these are a program's output. */
     enum { MOST_TRIED = 20000 };
     g_autoptr(GPtrArray) chosen = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
-    g_autoptr(Rows) trial = rows_new(NULL);
+    g_autoptr(Rows) trial = rows_new(NULL), doubtful = rows_new(NULL);
     g_auto(Documents) documents = {text, text};
-    /* Unnamed lines that repeat one key are refused, and are a log. So are very many. */
-    for (size_t tried = 0; !rows_refused(trial);) {
+    for (size_t tried = 0; tried < MOST_TRIED && !rows_refused(trial);) {
         g_autoptr(cJSON) document = documents_next(&documents);
-        if (!document || (may_be_results(document) && ++tried > MOST_TRIED && !chosen->len))
+        if (!document)
             break;
-        if (!may_be_results(document) || !holds_a_measurement(document))
-            continue;
-        format_json.read_document(document, trial);
-        g_ptr_array_add(chosen, g_steal_pointer(&document));
+        JsonKind kind = kind_of(document);
+        if (kind == JSON_RESULTS && holds_a_measurement(document)) {
+            format_json.read_document(document, trial);
+            g_ptr_array_add(chosen, g_steal_pointer(&document));
+        } else if (kind != JSON_LOG) {
+            tried += chosen->len == 0;
+            if (kind == JSON_PERHAPS && !rows_refused(doubtful))
+                format_json.read_document(document, doubtful);
+        }
     }
-    if (rows_refused(trial) || !adds_a_measurement(rows_so_far(trial), rows_so_far(rows), false))
-        return false;
+    bool has_results = adds_to(trial, rows), has_doubtful = adds_to(doubtful, rows);
     rows_next_part(rows);
-    for (size_t i = 0; i < chosen->len; i++)
+    for (size_t i = 0; has_results && i < chosen->len; i++)
         format_json.read_document(chosen->pdata[i], rows);
-    return true;
+    if (has_doubtful)
+        watch_measurements(rows_so_far(doubtful), rows);
+    return has_results || has_doubtful;
 }

@@ -130,11 +130,9 @@ static void watch(const NearMisses *misses, const Miss *miss, Stretch figure, Re
     if (!*name || (known && ((const Result *)known->pdata[0])->role != ROLE_DETAIL))
         return;
     row.metric = miss->metric ? miss->metric : row.metric;
-    row.role = ROLE_DETAIL;
-    row.guess =
-        "it got worse, and the pattern all but matches its line; widen the pattern, or ignore the row";
-    rows_resume(rows, name, NULL);
-    rows_add(rows, row);
+    rows_watch(
+        rows, name, row,
+        "it got worse, and the pattern all but matches its line; widen the pattern, or ignore the row");
 }
 
 static void add_figure(const NearMisses *misses, const Miss *miss, Rows *rows) {

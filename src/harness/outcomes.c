@@ -31,9 +31,10 @@ Field field_of_key(const char *key) {
 }
 
 Status word_status(const char *word) {
-    static const char *const failures[] = {"fail",  "error",  "crash",  "timeout",   "timed",
-                                           "abort", "panic",  "killed", "exception", "fatal",
-                                           "oom",   "broken", "cancel", "segfault"};
+    static const char *const failures[] = {
+        "fail",        "error",      "crash",        "timeout",  "timed",  "abort",  "panic",
+        "killed",      "exception",  "fatal",        "oom",      "broken", "cancel", "segfault",
+        "interrupted", "incomplete", "unsuccessful", "mismatch", "not ok", "not_ok"};
     for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
         if (g_ascii_strncasecmp(word, failures[i], strlen(failures[i])) == 0)
             return STATUS_FAILED;
@@ -60,8 +61,10 @@ Status field_status(Field field, const char *value) {
         return STATUS_OK;
     g_autofree char *lower = g_strstrip(g_ascii_strdown(value, -1));
     bool is_true = word_is_among(lower, " true yes "), is_false = word_is_among(lower, " false no ");
-    bool says_nothing = !*lower || is_false ||
-                        word_is_among(lower, " none null nil <nil> ok success - n/a na ? ignore strict ");
+    bool says_nothing =
+        !*lower || is_false ||
+        word_is_among(lower, " none null nil <nil> ok success - n/a na ? ignore strict replace never off "
+                             "disabled ");
     double number = 0;
     if (field == FIELD_STATUS)
         return word_status(lower);
@@ -73,13 +76,20 @@ Status field_status(Field field, const char *value) {
     return has_failed ? STATUS_FAILED : STATUS_OK;
 }
 
-/* As a table's cell would have it; NULL if it cannot say that anything failed. An exception may be an object.
- */
+const char *stated_error(const cJSON *error) {
+    static const char *const keys[] = {"message", "msg", "reason", "error"};
+    const char *text = cJSON_GetStringValue(error);
+    for (size_t i = 0; !text && i < G_N_ELEMENTS(keys); i++)
+        text = json_string(error, keys[i]);
+    return text;
+}
+
+/* As a table's cell would have it; NULL if it cannot say that anything failed. */
 static char *spell(const cJSON *member) {
     if (cJSON_IsString(member))
         return g_strdup(member->valuestring);
     if (cJSON_IsObject(member))
-        return g_strdup(json_string(member, "message"));
+        return g_strdup(stated_error(member));
     bool may_be_a_code = cJSON_IsNumber(member) && fabs(member->valuedouble) < 256 &&
                          member->valuedouble == rint(member->valuedouble);
     return cJSON_IsBool(member) || may_be_a_code ? json_print_compact(member) : NULL;
@@ -101,4 +111,15 @@ Status object_status(const cJSON *object, char **message) {
     if (status != STATUS_OK)
         *message = text_printable(said->str, SHOWN_CHARACTERS);
     return status;
+}
+
+void watch_failed(Rows *rows, Result row) {
+    if (!isfinite(row.value) || row.better == BETTER_UNKNOWN || !unit_is_speed(row.unit))
+        return;
+    g_autofree char *name = g_strconcat(rows_current_name(rows), " (failed)", NULL);
+    row.status = STATUS_OK;
+    row.message = NULL;
+    rows_watch(
+        rows, name, row,
+        "it got worse, but both sides say that it failed; if it is meant to, leave that out of its results");
 }

@@ -1,8 +1,7 @@
 /* The fields by which a script's JSON or table says that a benchmark failed or was skipped. */
 #pragma once
 
-#include "base/json.h"
-#include "model/words.h"
+#include "harness/rows.h"
 
 typedef enum {
     FIELD_ORDINARY,
@@ -21,6 +20,13 @@ Status field_status(Field field, const char *value);
 /* What a word says in place of a figure, such as "FAILED", "timeout" or "skipped". */
 Status word_status(const char *word);
 
+/* The text of an error, which may be a string or an object; or NULL. */
+const char *stated_error(const cJSON *error);
+
 /* What the members of a JSON object say. Unless that is STATUS_OK, `*message` is set, for the caller to free.
  */
 Status object_status(const cJSON *object, char **message);
+
+/* Watches a time or a rate of the current benchmark, which says that it failed. It may be meant to, as one
+ * that gives a linter bad input is. */
+void watch_failed(Rows *rows, Result row);

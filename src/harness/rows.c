@@ -180,6 +180,17 @@ void rows_add_repeat_or_step(Rows *rows, Result row) {
         g_ptr_array_add(rows->maybe_steps, first);
 }
 
+void rows_watch(Rows *rows, const char *name, Result row, const char *guess) {
+    Benchmark *current = rows->current;
+    const char *selector = rows->selector;
+    row.role = ROLE_DETAIL;
+    row.guess = guess;
+    rows_resume(rows, name, NULL);
+    rows_add(rows, row);
+    rows->current = current;
+    rows->selector = selector;
+}
+
 void rows_add_headline(Rows *rows, Result row) {
     if (isfinite(row.value) && row.value >= 0)
         rows_add(rows, row);

@@ -46,7 +46,11 @@ void rows_add(Rows *rows, Result row);
  * mean, which a long step cannot hide in, becomes a row of its own. */
 void rows_add_repeat_or_step(Rows *rows, Result row);
 
-/* The same for the headline, which fails the benchmark if it is not a finite, non-negative number. */
+/* Adds to the benchmark `name` a row that is not gated, and is doubt if it gets worse, for the reason
+ * `guess`. The current benchmark stays current. */
+void rows_watch(Rows *rows, const char *name, Result row, const char *guess);
+
+/* As rows_add for the headline, which fails the benchmark if it is not a finite, non-negative number. */
 void rows_add_headline(Rows *rows, Result row);
 
 /* Leaves the current benchmark with one row that has this status. `like` gives its metric, unit and direction

@@ -39,10 +39,13 @@ void row_add_issues(Report *report, size_t index) {
     if (doubts & DOUBT_MISSES)
         add_issue(report, ISSUE_ROW_MISSED, series, NULL);
     if (doubts & DOUBT_READING)
-        add_issue(report, ISSUE_READING_IN_DOUBT, series, series->guess);
+        add_issue(report, ISSUE_READING_IN_DOUBT, series,
+                  series->guess && !row->gated ? series->guess
+                                               : "its point may group thousands; print it with no such mark");
     if (doubts & DOUBT_PARAMETERS) {
-        g_autofree char *detail = g_strdup_printf("the base ran it with %s, and the head with %s",
-                                                  series->differences[SIDE_BASE], series->differences[SIDE_HEAD]);
+        g_autofree char *detail =
+            g_strdup_printf("the base ran it with %s, and the head with %s", series->differences[SIDE_BASE],
+                            series->differences[SIDE_HEAD]);
         add_issue(report, ISSUE_PARAMETERS_DIFFER, series, detail);
     }
     const unsigned *misses = series->misses;

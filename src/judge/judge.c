@@ -114,6 +114,10 @@ static Verdict plain_verdict(const Series *series) {
         return VERDICT_REMOVED;
     if (base != STATUS_OK)
         return VERDICT_ADDED;
+    /* The head has mended what the base gave as -1. */
+    if (time_is_negative(series, SIDE_BASE) && side_is_constant(series, SIDE_BASE) &&
+        typical_value(series, SIDE_HEAD) > 0 && !time_may_be_zero(series))
+        return VERDICT_ADDED;
     return time_fell_to_zero(series) ? VERDICT_FAILED : VERDICT_INCONCLUSIVE;
 }
 
@@ -143,7 +147,8 @@ typedef struct {
     Rates rates;
     Evidence *rows;
     Pool pool;
-    GHashTable *varying_suites; /* the names of those in which some time or rate is not replayed */
+    GHashTable *varying_suites;  /* the names of those in which some time or rate is not replayed */
+    GHashTable *measured_suites; /* and of those that gate a time or rate above zero */
 } JudgeState;
 
 static void describe_row(const RowRules *rules, Comparison *row) {
@@ -182,6 +187,8 @@ static void gather_evidence(JudgeState *state, size_t index) {
     if (series_is_speed(series) && series_is_live(series) && !values_are_replayed(series) &&
         !series_is_constant(series))
         g_hash_table_add(state->varying_suites, (char *)series->id.suite);
+    if (rules.gated && series_is_speed(series) && row->head > 0)
+        g_hash_table_add(state->measured_suites, (char *)series->id.suite);
     if (rules.gated && is_tested(series))
         pool_add(&state->pool, series, &rules,
                  series->paired ? paired_variance(&evidence->test) : unpaired_variance(series, &rules));
@@ -216,34 +223,47 @@ static bool measures_nothing(const Report *report, size_t index) {
     Span rows = report_benchmark_of(report, index);
     for (size_t i = rows.first; i < rows.end; i++) {
         const Comparison *row = report_at(report, i);
-        if (row->gated && series_is_speed(&row->series) && !values_are_zero(&row->series))
+        if (row->gated && series_is_speed(&row->series) && !values_are_zero(&row->series) &&
+            !time_is_negative(&row->series, SIDE_HEAD))
             return false;
     }
     return true;
+}
+
+static bool is_new_and_negative(const Report *report, size_t index) {
+    const Comparison *row = report_at(report, index);
+    return row->gated && row->series.status[SIDE_BASE] == STATUS_ABSENT &&
+           time_is_negative(&row->series, SIDE_HEAD) && !time_may_be_zero(&row->series) &&
+           measures_nothing(report, index);
 }
 
 static void weigh_zeros(const JudgeState *state, size_t index, Comparison *row) {
     const RowRules *rules = &state->rows[index].rules;
     if (!row->gated || rules->exact || rules->floor > 0 || row->verdict == VERDICT_REGRESSED)
         return;
-    if (time_is_zero_at_times(&row->series) ||
-        (values_are_zero(&row->series) && measures_nothing(state->report, index))) {
+    const Series *series = &row->series;
+    if (!time_is_zero_at_times(series) &&
+        !(values_are_zero(series) && measures_nothing(state->report, index)))
+        return;
+    if (!time_may_be_zero(series) || !g_hash_table_contains(state->measured_suites, series->id.suite)) {
         row->verdict = VERDICT_INCONCLUSIVE;
         row->caveats = (row->caveats & ~CAVEAT_FEW_ROUNDS) | CAVEAT_ZERO;
         row->low = row->high = row->settle_seconds = row->slow_share = NAN;
     }
 }
 
-/* A row that is not gated only because its reader could not tell what it is. */
+/* A row that may have got worse if its reader guessed wrong. */
 static void weigh_guess(Comparison *row) {
     const Series *series = &row->series;
+    if (row->gated && row->verdict == VERDICT_IMPROVED && point_may_group_thousands(series))
+        row->caveats |= CAVEAT_GUESS_MOVED;
     if (!series->guess || row->gated || row->caveats & CAVEAT_IGNORED)
         return;
     bool has_no_direction = row->better == BETTER_UNKNOWN;
     bool may_be_worse =
         row->verdict == VERDICT_REGRESSED || (has_no_direction && row->verdict == VERDICT_IMPROVED);
     if (series->role == ROLE_DETAIL ? may_be_worse && !has_no_direction
-                                    : may_be_worse || row->verdict == VERDICT_REMOVED)
+                                    : may_be_worse || (has_no_direction && row->verdict == VERDICT_REMOVED))
         row->caveats |= CAVEAT_GUESS_MOVED;
 }
 
@@ -300,6 +320,8 @@ static void judge_row(const JudgeState *state, size_t index) {
     Comparison *row = report_at(state->report, index);
     const Evidence *evidence = &state->rows[index];
     row->verdict = plain_verdict(&row->series);
+    if (row->verdict == VERDICT_ADDED && is_new_and_negative(state->report, index))
+        row->verdict = VERDICT_FAILED;
     bool is_testable = row->verdict == VERDICT_INCONCLUSIVE;
     if (is_testable) {
         test_row(state, &evidence->test, row);
@@ -353,7 +375,13 @@ void judge_report(Report *report, const Plan *plan) {
     size_t count = report->comparisons->len;
     g_autofree Evidence *rows = g_new0(Evidence, count);
     g_autoptr(GHashTable) varying_suites = g_hash_table_new(g_str_hash, g_str_equal);
-    JudgeState state = {report, plan, divide_rate(report, plan), rows, .varying_suites = varying_suites};
+    g_autoptr(GHashTable) measured_suites = g_hash_table_new(g_str_hash, g_str_equal);
+    JudgeState state = {report,
+                        plan,
+                        divide_rate(report, plan),
+                        rows,
+                        .varying_suites = varying_suites,
+                        .measured_suites = measured_suites};
     for (size_t i = 0; i < count; i++)
         gather_evidence(&state, i);
     report->threshold = plan->threshold;
@@ -363,7 +391,6 @@ void judge_report(Report *report, const Plan *plan) {
     report->rounds = 0;
     for (size_t i = 0; i < count; i++) {
         judge_row(&state, i);
-
         report->rounds = MAX(report->rounds, report_at(report, i)->rounds);
     }
     for (size_t i = 0; i < count; i++) {

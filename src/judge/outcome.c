@@ -108,7 +108,7 @@ static Effect effect_of_row(const Report *report, const Comparison *row) {
     if (row->blocking)
         return EFFECT_FAIL;
     bool may_be_mispaired = row->caveats & CAVEAT_DUPLICATE_NAME && !(row->caveats & CAVEAT_DOUBT_ACCEPTED);
- if (!row->doubtful && !may_be_mispaired)
+    if (!row->doubtful && !may_be_mispaired)
         return EFFECT_NONE;
     /* A budget that was enough for a row's usual process must not come to block every change. */
     if (row->caveats & CAVEAT_FEW_ROUNDS && !may_be_mispaired)

@@ -1,5 +1,6 @@
 #include "judge/values.h"
 
+#include "harness/keys.h"
 #include "judge/log_ratio.h"
 
 /* Trailing zeros do not count, since a coarse clock gives round numbers. */
@@ -56,6 +57,27 @@ bool time_fell_to_zero(const Series *series) {
     return is_time(series) && is_enough && count_zeros(series, SIDE_HEAD) == count &&
            typical_value(series, SIDE_BASE) > 0 && count_zeros(series, SIDE_BASE) == 0 &&
            !(series->warm_up[SIDE_BASE] <= 0);
+}
+
+bool time_is_negative(const Series *series, Side side) {
+    for (size_t i = 0; i < series_count(series, side); i++)
+        if (series_sample(series, side, i).value >= 0)
+            return false;
+    return is_time(series) && typical_value(series, side) < 0;
+}
+
+bool time_may_be_zero(const Series *series) {
+    return key_may_be_zero(series->id.name) || key_may_be_zero(series->id.metric);
+}
+
+bool point_may_group_thousands(const Series *series) {
+    if (series_rounds(series) == 0)
+        return false;
+    Sample base = series_sample(series, SIDE_BASE, 0), head = series_sample(series, SIDE_HEAD, 0);
+    Sample whole = base.value > head.value ? base : head, pointed = base.value > head.value ? head : base;
+    double unit = 2 * whole.rounding;
+    return unit > 0 && fabs(1000 * pointed.rounding / whole.rounding - 1) < 1e-6 &&
+           whole.value < 1000 * unit && pointed.value >= unit;
 }
 
 bool time_is_zero_at_times(const Series *series) {

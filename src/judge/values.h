@@ -13,6 +13,15 @@ bool values_are_zero(const Series *series);
 /* Whether the head's time is zero throughout, where the base's never is. */
 bool time_fell_to_zero(const Series *series);
 
+/* Whether that side's time is below zero throughout, as it is where -1 stands for a failure. */
+bool time_is_negative(const Series *series, Side side);
+
+/* Whether the row's name is that of a time which is rightly zero or less, such as a pause. */
+bool time_may_be_zero(const Series *series);
+
+/* Whether one side is printed like 950 and the other like 1.900, which in some countries is 1900. */
+bool point_may_group_thousands(const Series *series);
+
 /* Whether some of the head's times are zero, which neither rounding nor the base accounts for. */
 bool time_is_zero_at_times(const Series *series);
 

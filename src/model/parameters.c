@@ -20,6 +20,12 @@ void parameters_add(GString *list, const char *key, const char *value, bool is_o
     g_string_append_printf(list, "%s=%s\n", lower, g_strdelimit(shown, "\n", ' '));
 }
 
+bool number_may_be_chosen(double value) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return value == rint(value) ||
+           g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.2g", value), NULL) == value;
+}
+
 GStrv parameters_split(const char *list) {
     GStrv lines = g_strsplit(list ? list : "", "\n", -1);
     size_t count = g_strv_length(lines);

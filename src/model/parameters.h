@@ -30,3 +30,6 @@ char *parameters_look_up(const char *list, const char *line);
 
 /* "size=10 threads=4" */
 char *parameters_words(const char *list);
+
+/* Whether a person may have chosen it, as 1024 or 0.25, which a measured fraction seldom looks like. */
+bool number_may_be_chosen(double value);

@@ -1,5 +1,7 @@
 #include "model/series.h"
 
+#include "base/units.h"
+
 void series_init(Series *series, const RowId *id, Better better, Role role) {
     *series = (Series){
         .id = row_id_copy(id),
@@ -78,5 +80,5 @@ bool series_is_constant(const Series *series) {
 }
 
 bool series_is_speed(const Series *series) {
-    return same(series->id.unit, "s") || g_str_has_suffix(series->id.unit, "/s");
+    return unit_is_speed(series->id.unit);
 }

@@ -66,10 +66,10 @@ typedef enum {
     CAVEAT_DUPLICATE_NAME = 1 << 6, /* those of its name pair by order, and one is on one side only */
     CAVEAT_FEW_ROUNDS =
         1 << 7, /* it looks unchanged, but a slowdown in one process of five could be unseen */
-    CAVEAT_SLOW_PROCESSES = 1 << 8, /* a few of the head's processes were far worse */
-    CAVEAT_REPLAYED = 1 << 9,       /* its values repeat, as those of a cached result do */
-    CAVEAT_ZERO = 1 << 10,          /* a time or rate of zero measures nothing */
-    CAVEAT_GUESS_MOVED = 1 << 11,   /* it is not gated for want of knowing what it is, and may be worse */
+    CAVEAT_SLOW_PROCESSES = 1 << 8,  /* a few of the head's processes were far worse */
+    CAVEAT_REPLAYED = 1 << 9,        /* its values repeat, as those of a cached result do */
+    CAVEAT_ZERO = 1 << 10,           /* a time or rate of zero measures nothing */
+    CAVEAT_GUESS_MOVED = 1 << 11,    /* it is worse if its reader guessed wrong */
     CAVEAT_DOUBT_ACCEPTED = 1 << 12, /* every RowDoubt that it has */
 } Caveat;
 extern const char *const caveat_words[];

@@ -84,7 +84,7 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
     if (series->message && is_first)
         remark(note, "%s", series->message);
     if (row->verdict == VERDICT_FAILED && row->head <= 0 && series->role != ROLE_CHECK)
-        remark(note, "its time fell to zero");
+        remark(note, row->head < 0 ? "its time is negative" : "its time fell to zero");
     if (series->former_name && is_first && !same(series->former_name, series->id.name))
         remark(note, "was %s", series->former_name);
     if (row->caveats & CAVEAT_TWO_SPEEDS) {

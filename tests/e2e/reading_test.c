@@ -153,3 +153,73 @@ Test(reading, files_from_two_checkouts_pair_up) {
     assert_contains(sandbox->out, "got slower");
     assert_lacks(sandbox->out, "missing");
 }
+
+Test(reading, json_that_may_be_a_log_is_doubt_only_if_it_gets_worse) {
+    static const char base[] = OK "{'op': 'load', 'took_ms': 10}\n";
+    expect_change("", "", base, OK, "pass", NULL);
+    expect_change("", "", OK, OK "{'op': 'dial', 'error': 'will retry', 'took_ms': 10}\n", "pass", NULL);
+    expect_change("", "", OK "{'ts': 1, 'name': 'load', 'took_ms': 10}\n", OK, "pass", NULL);
+    expect_change("", "", base, OK "{'op': 'load', 'took_ms': 30}\n", "inconclusive", "reading-in-doubt");
+}
+
+#define LOG "{'took_ms': 1}\n{'took_ms': 2}\n"
+
+Test(reading, neither_a_log_nor_settings_hide_the_json_results_beside_them) {
+    expect_change("", "", OK LOG "{'config': {'n': 1}, 'start': {'time': 1}}\n",
+                  OK LOG "{'config': {'n': 1}, 'start': {'time': 3}}\n", "fail", NULL);
+}
+
+Test(reading, a_benchmark_that_fails_on_both_sides_cannot_get_slower_unseen) {
+    const char *const cases[][2] = {
+        {"{'a': {'time': 1}, 'b': {'time': 1, 'exit_code': 1}}",
+         "{'a': {'time': 1}, 'b': {'time': 3, 'exit_code': 1}}"},
+        {"name,time,exit_code\na,1,0\nb,1,1\n", "name,time,exit_code\na,1,0\nb,3,1\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        expect_change("", "", cases[i][1], cases[i][0], "pass", NULL);
+        expect_change("", "", cases[i][0], cases[i][1], "inconclusive", "reading-in-doubt");
+    }
+}
+
+Test(reading, a_negative_time_is_a_failure) {
+    static const char base[] = "{'a': {'time': 1}}", broken[] = "{'a': {'time': 1}, 'b': {'time': -1}}";
+    expect_change("", "", base, broken, "fail", NULL);
+    expect_change("", "", broken, "{'a': {'time': 1}, 'b': {'time': 5}}", "pass", NULL);
+    expect_change("", "", base, "{'a': {'time': 1, 'gpu_ms': -1}, 'overhead': {'time': -1}}", "pass", NULL);
+}
+
+Test(reading, a_pause_may_be_zero_beside_a_benchmark) {
+    static const char pause[] = "{'a': {'time': 1}, 'gc': {'time': 0}}",
+                      work[] = "{'a': {'time': 1}, 'b': {'time': 0}}", alone[] = "{'gc': {'time': 0}}";
+    expect_change("", "", pause, pause, "pass", NULL);
+    expect_change("", "", work, work, "inconclusive", NULL);
+    expect_change("", "", alone, alone, "inconclusive", NULL);
+}
+
+Test(reading, a_point_that_may_group_thousands_is_no_improvement) {
+    static const char keys[] = "pattern: '(?<value>[\\d.]+) (?<unit>ms)'";
+    expect_change("", keys, "950 ms\n", "1.900 ms\n", "inconclusive", "reading-in-doubt");
+    expect_change("", keys, "950.000 ms\n", "1.900 ms\n", "pass", NULL);
+}
+
+Test(reading, a_counter_named_like_a_time_is_doubt_only_if_it_gets_worse) {
+    static const char base[] = "BenchmarkOk 1 2.000 ns/op 1000 p99-ns\n",
+                      slower[] = "BenchmarkOk 1 2.000 ns/op 3000 p99-ns\n";
+    expect_change("", "", slower, base, "pass", NULL);
+    expect_change("", "", base, OK, "pass", NULL);
+    expect_change("", "", base, slower, "inconclusive", "reading-in-doubt");
+    expect_change("rules: [{metric: p99-ns, better: lower}]", "", base, slower, "fail", NULL);
+}
+
+Test(reading, a_column_with_a_unit_only_in_its_cells_is_watched) {
+    expect_change("", "", "name,time,link\na,1,2 ms\n", "name,time,link\na,1,6 ms\n", "inconclusive",
+                  "reading-in-doubt");
+}
+
+Test(reading, a_short_fraction_tells_benchmarks_apart) {
+    static const char base[] = "name,density,time\na,0.1,1\na,0.9,9\n";
+    expect_change("", "", base, "name,density,time\na,0.9,9\na,0.1,1\n", "pass", NULL);
+    expect_change("", "", "[{'name': 'a', 'load': 0.1, 'time': 1}, {'name': 'a', 'load': 0.9, 'time': 9}]",
+                  "[{'name': 'a', 'load': 0.1, 'time': 1}, {'name': 'a', 'load': 0.3, 'time': 9}]",
+                  "inconclusive", "parameters-differ");
+}

@@ -22,14 +22,14 @@ static void expect_members(const char *const *members, const char *expected) {
 }
 
 Test(format_failures, json_fields) {
-    expect_members((const char *[]){"'status': 'FAILED'", "'state': 'timed out'", "'failed': true",
-                                    "'success': false", "'error': 'no input'",
-                                    "'exception': {'message': 'x'}", "'exitCode': 139", "'has_error': 'true'",
-                                    NULL},
+    expect_members((const char *[]){"'status': 'FAILED'", "'state': 'timed out'", "'status': 'not ok'",
+                                    "'error': {'reason': 'x'}", "'failed': true", "'success': false",
+                                    "'error': 'no input'", "'exception': {'message': 'x'}", "'exitCode': 139",
+                                    "'has_error': 'true'", NULL},
                    "a:time");
     expect_members((const char *[]){"'status': 'ok'", "'failed': false", "'error': null", "'error': 0.02",
-                                    "'error': '±2%'", "'error': ''", "'timeout': '30s'", "'errors': []",
-                                    "'exit_code': 0", "'cache_status': 'error'",
+                                    "'error': '±2%'", "'error': ''", "'timeout': '30s'", "'timeout': 'never'",
+                                    "'errors': []", "'exit_code': 0", "'cache_status': 'error'",
                                     "'config': {'error': 'raise', 'max_time': null}",
                                     "'status': 'skipped', 'success': false", NULL},
                    "");
@@ -62,6 +62,7 @@ Test(format_failures, a_value_that_is_no_number_fails_its_own_metric_alone) {
 Test(format_failures, lists_and_counts) {
     expect_failures("{'a': {'time': 1}, 'failed': ['old', 'new'], 'errors': [{'message': 'no disk'}]}",
                     "failed/old:status|failed/new:status|errors[0]:status");
+    expect_failures("{'a': {'time': 1}, 'errors': {'b': 'no disk', 'c': 0}}", "errors/b:status");
     expect_failures("{'status': 'failed', 'results': {'a': {'time': 1}}}", "result:status");
     g_autoptr(Results) measured = read_text("{\"a\": {\"time\": 3, \"error_count\": 2}}"),
                        data = read_text("{\"errors\": 2}");

@@ -15,7 +15,7 @@ Test(format_google_benchmark, folds_repetitions_and_keeps_failures_apart) {
     const Result *rate =
         expect_row(results, "BM_copy/manual_time", "throughput", 3221225472e3, "B/s", BETTER_HIGHER);
     cr_expect_eq(rate->role, ROLE_DERIVED);
-    expect_row(results, "BM_sum/64", "time counter", 3, "", BETTER_UNKNOWN);
+    expect_row(results, "BM_sum/64", "time counter", 3, "", BETTER_LOWER);
     expect_stopped(results, "BM_broken", STATUS_FAILED, "no input");
 }
 

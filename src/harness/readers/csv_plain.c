@@ -1,5 +1,6 @@
 /* A table that a script or a person wrote. */
-#include "harness/outcomes.h"
+#include "base/units.h"
+#include "harness/meanings.h"
 #include "harness/readers/csv.h"
 #include "harness/spelling.h"
 #include "model/parameters.h"
@@ -35,14 +36,16 @@ static Status stated_status(const Plain *plain, const CsvRow *row, const char **
     return status;
 }
 
-static const char *parameters_of(const Plain *plain, const CsvRow *row, bool are_all) {
+static const char *parameters_of(const Plain *plain, const CsvRow *row) {
     g_autoptr(GString) list = g_string_new(NULL);
     for (int i = 0; row->table->header[i]; i++) {
         const char *cell = row->cells[i];
-        bool is_fraction = g_ascii_isdigit(*cell) && strpbrk(cell, ".,");
+        bool is_measured =
+            g_ascii_isdigit(*cell) && strpbrk(cell, ".,") &&
+            (cell[strspn(cell, G_CSET_DIGITS ".")] || !number_may_be_chosen(g_ascii_strtod(cell, NULL)));
         if (plain->columns[i].kind == KEY_PARAMETER)
             parameters_add(list, row->table->header[i], cell, false);
-        else if (are_all && plain->columns[i].kind == KEY_POSSIBLE && !is_fraction)
+        else if (plain->columns[i].kind == KEY_POSSIBLE && !is_measured)
             parameters_add(list, row->table->header[i], cell, true);
     }
     return g_string_chunk_insert_const(plain->texts, list->str);
@@ -54,7 +57,8 @@ static Result in_unit_of_line(const CsvRow *row, double value, const char *own_u
     const char *metric = csv_cell(row, metric_column);
     if (*unit)
         return metric_in_unit(value, 0, unit);
-    Result scale = metric_from_key(*metric ? metric : row->table->header[row->table->value_column], 1);
+    Result scale =
+        meaning_of(row->table->rows, *metric ? metric : row->table->header[row->table->value_column])->one;
     Result line = metric_in_unit(value * scale.value, 0, scale.unit);
     line.better = scale.better;
     line.guess = scale.guess;
@@ -80,8 +84,8 @@ static Result read_line(const Plain *plain, const CsvRow *row) {
     line.metric = *metric ? metric : line.metric;
     line.status = status;
     line.message = message;
-    line.parameters = parameters_digest(parameters_of(plain, row, false));
-    line.parameter_list = parameters_of(plain, row, true);
+    line.parameter_list = parameters_of(plain, row);
+    line.parameters = parameters_digest(line.parameter_list);
     return line;
 }
 
@@ -104,6 +108,8 @@ static void add_line(const Plain *plain, Result line) {
         rows_add(rows, line);
     else
         rows_stop(rows, line, line.status, line.message);
+    if (line.status == STATUS_FAILED)
+        watch_failed(rows, line);
 }
 
 /* A metric with no value is listed as "NAME METRIC" if its benchmark has others, which it must not void. */
@@ -156,6 +162,12 @@ static void add_other_columns(const Plain *plain, const CsvRow *row) {
     }
 }
 
+static bool is_time_with_unit(const char *cell) {
+    Figure figure;
+    const char *unit = figure_parse(cell, false, &figure);
+    return unit && unit_parse(unit).dimension == DIMENSION_TIME;
+}
+
 static Column *describe_columns(const Table *table) {
     Column *columns = g_new0(Column, g_strv_length(table->header));
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -166,6 +178,12 @@ static Column *describe_columns(const Table *table) {
         if (i == table->value_column || i == table->name_column)
             continue;
         *column = (Column){metric_from_key(header, 1), key_kind(header), field_of_key(header)};
+        if (column->kind == KEY_POSSIBLE && table->body->len &&
+            is_time_with_unit(first_row(table)->cells[i])) {
+            column->one.better = BETTER_LOWER;
+            column->one.role = ROLE_DETAIL;
+            column->one.guess = "it got worse, and its header has no unit; add one, as in `link_ms`";
+        }
         column->is_metric =
             column->one.better != BETTER_UNKNOWN || column->one.guess || key_counts_failures(header);
         column->is_statistic = g_ascii_tolower(*header) == 'p' && g_ascii_isdigit(header[1]) &&

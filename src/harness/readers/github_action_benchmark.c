@@ -37,6 +37,8 @@ static void read_bench(const cJSON *bench, const char *name, Better stated, Rows
     Status status = members_status(rows, bench, &message);
     if (status != STATUS_OK) {
         rows_stop_metric(rows, row, status, message);
+        if (status == STATUS_FAILED)
+            watch_failed(rows, row);
     } else if (!isfinite(row.value)) {
         rows_stop_metric(rows, row, STATUS_FAILED, "its value is not a number");
     } else {

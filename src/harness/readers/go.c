@@ -1,5 +1,6 @@
 /* The text of `go test -bench` (go.dev/design/14313-benchmark-format). */
 #include "harness/documents.h"
+#include "harness/meanings.h"
 #include "harness/reader.h"
 
 typedef struct {
@@ -117,6 +118,10 @@ static void add_figure(const State *state, Figure figure, const char *unit) {
         (state->package || !(row.value >= 0) ? rows_add_headline : rows_add_repeat_or_step)(rows, row);
     } else if (same(unit, "MB/s")) {
         rows_add(rows, metric_derived_rate(row.value, "B/s"));
+    } else if (row.better == BETTER_UNKNOWN && !row.guess) {
+        Result counter = metric_counter(rows, unit, row.value);
+        counter.rounding = row.rounding;
+        rows_add(rows, counter);
     } else {
         row.metric = unit;
         row.unit = row.better == BETTER_UNKNOWN ? "" : row.unit;

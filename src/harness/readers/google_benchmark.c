@@ -1,4 +1,5 @@
 /* Google Benchmark's JSON (src/json_reporter.cc). */
+#include "harness/meanings.h"
 #include "harness/reader.h"
 #include "harness/shell.h"
 
@@ -67,7 +68,7 @@ static void add_counter(const cJSON *counter, Rows *rows) {
     else if (same(key, "allocs_per_iter") || same(key, "max_bytes_used"))
         rows_add(rows, metric_count(key, value, *key == 'm' ? "B" : ""));
     else
-        rows_add(rows, (Result){.metric = metric, .value = value});
+        rows_add(rows, metric_counter(rows, metric, value));
 }
 
 static bool is_timed_by_one_cpu_clock(const cJSON *row, const char *name) {

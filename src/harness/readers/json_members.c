@@ -4,20 +4,6 @@
 #include "harness/spelling.h"
 #include "model/parameters.h"
 
-const Meaning *meaning_of(Rows *rows, const char *key) {
-    GHashTable *meanings = rows_memo(rows);
-    Meaning *meaning = g_hash_table_lookup(meanings, key);
-    if (!meaning) {
-        char *kept = g_strdup(key);
-        meaning = g_new(Meaning, 1);
-        *meaning = (Meaning){metric_from_key(kept, 1), key_kind(key),
-                             field_of_key(key),        key_is_plain_parameter(key),
-                             key_counts_failures(key), key_holds_settings(key)};
-        g_hash_table_insert(meanings, kept, meaning);
-    }
-    return meaning;
-}
-
 int flag_value(const cJSON *value) {
     const char *text = cJSON_GetStringValue(value);
     if (text && (g_ascii_strcasecmp(text, "true") == 0 || g_ascii_strcasecmp(text, "false") == 0))
@@ -105,26 +91,26 @@ static void add_held_parameters(Rows *rows, const cJSON *holder, bool are_all, G
 
 void members_add_parameters(Rows *rows, const cJSON *object, bool is_record, GString *list) {
     for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member; member = member->next) {
-        const Meaning *meaning = meaning_of(rows, member->string);
         bool is_holder = word_is_among(member->string, " params parameters args ");
-        bool is_whole = cJSON_IsString(member) ||
-                        (cJSON_IsNumber(member) && member->valuedouble == rint(member->valuedouble));
-        if (cJSON_IsObject(member) &&
-            (is_holder || word_is_among(member->string, " config settings options ")))
-            add_held_parameters(rows, member, is_holder && is_record, list);
-        else if (cJSON_IsObject(member))
+        if (cJSON_IsObject(member)) {
+            if (is_holder || word_is_among(member->string, " config settings options "))
+                add_held_parameters(rows, member, is_holder && is_record, list);
             continue;
-        else if (is_record ? is_holder || meaning->kind == KEY_PARAMETER
-                           : is_plain_parameter(rows, object, member))
+        }
+        KeyKind kind = meaning_of(rows, member->string)->kind;
+        bool may_be_chosen = cJSON_IsString(member) || cJSON_IsBool(member) ||
+                             (cJSON_IsNumber(member) && number_may_be_chosen(member->valuedouble));
+        if (is_record ? is_holder || kind == KEY_PARAMETER : is_plain_parameter(rows, object, member))
             add_parameter(list, member, false);
-        else if (is_record && meaning->kind == KEY_POSSIBLE && (is_whole || cJSON_IsBool(member)))
+        else if (is_record && kind == KEY_POSSIBLE && may_be_chosen)
             add_parameter(list, member, true);
     }
 }
 
 Status members_status(Rows *rows, const cJSON *object, char **message) {
     for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member; member = member->next)
-        if (meaning_of(rows, member->string)->field != FIELD_ORDINARY)
+        if ((!cJSON_IsObject(member) || stated_error(member)) &&
+            meaning_of(rows, member->string)->field != FIELD_ORDINARY)
             return object_status(object, message);
     return STATUS_OK;
 }

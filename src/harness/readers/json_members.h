@@ -1,15 +1,8 @@
 /* What the members of a script's own JSON mean, for the readers of nested JSON and of lists of results. */
 #pragma once
 
-#include "harness/outcomes.h"
+#include "harness/meanings.h"
 #include "harness/reader.h"
-
-typedef struct {
-    Result one; /* for the value 1 */
-    KeyKind kind;
-    Field field;
-    bool is_plain_parameter, counts_failures, holds_settings;
-} Meaning;
 
 /* What an object takes from those around it. */
 typedef struct {
@@ -17,9 +10,6 @@ typedef struct {
     const char *unit; /* from a "unit" beside or above */
     bool is_unit_beside;
 } Context;
-
-/* Remembered, since records repeat their keys and reading one is slow. */
-const Meaning *meaning_of(Rows *rows, const char *key);
 
 /* 1 for true, 0 for false, -1 for what is not a flag. */
 int flag_value(const cJSON *value);

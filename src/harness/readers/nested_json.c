@@ -157,19 +157,19 @@ static void add_gaps(Walk *walk, const cJSON *member, Object *object) {
     }
 }
 
-/* Each entry of a list such as "errors" is a failure of its own, so that a new one shows beside an old one. A
- * sentence may differ from run to run, so only a single word names it. */
+/* Each entry of a list or a map such as "errors" is a failure of its own, so that a new one shows beside an
+ * old one. A sentence may differ from run to run, so only a single word names it. */
 static void add_listed_failures(Walk *walk, const cJSON *list) {
     const Meaning *meaning = meaning_of(walk->rows, list->string);
     size_t index = 0;
     for (const cJSON *entry = list->child;
          entry && (meaning->counts_failures || meaning->field == FIELD_FAILURE); entry = entry->next) {
-        const char *text = cJSON_IsString(entry) ? entry->valuestring : json_string(entry, "message");
-        text = text ? text : json_string(entry, "reason");
+        const char *text = stated_error(entry);
         if (!text || field_status(FIELD_FAILURE, text) == STATUS_OK)
             continue;
+        const char *word = entry->string ? entry->string : text;
         g_autofree char *own =
-            strchr(text, ' ') ? g_strdup_printf("[%zu]", index++) : g_strconcat("/", text, NULL);
+            strchr(word, ' ') ? g_strdup_printf("[%zu]", index++) : g_strconcat("/", word, NULL);
         g_autofree char *name =
             g_strconcat(walk->path->str, walk->path->len ? "/" : "", list->string, own, NULL);
         rows_add_failure(walk->rows, name, text);
@@ -181,7 +181,7 @@ static bool read_members(Walk *walk, const cJSON *value, const cJSON *name, Obje
     const cJSON *member = NULL;
     object->is_summary = json_get(value, "mean") || json_get(value, "median") || json_get(value, "avg");
     cJSON_ArrayForEach(member, value)
-        if (member != name && !rows_refused(walk->rows))
+        if (member != name && !cJSON_IsObject(member) && !rows_refused(walk->rows))
             add_member(walk, member, object);
     if (object->is_in_settings || rows_refused(walk->rows))
         return false;
@@ -189,13 +189,17 @@ static bool read_members(Walk *walk, const cJSON *value, const cJSON *name, Obje
     Status status = members_status(walk->rows, value, &message);
     if (status != STATUS_OK) {
         begin(walk, object);
+        const GPtrArray *own = results_of(rows_so_far(walk->rows), rows_current_name(walk->rows));
+        for (size_t i = 0; own && status == STATUS_FAILED && i < own->len; i++)
+            watch_failed(walk->rows, *(const Result *)own->pdata[i]);
         rows_stop(walk->rows, (Result){.metric = "status"}, status, message);
     }
     cJSON_ArrayForEach(member, value)
         if (member != name && status == STATUS_OK)
             add_gaps(walk, member, object);
     cJSON_ArrayForEach(member, value)
-        if (cJSON_IsArray(member))
+        if (cJSON_IsArray(member) || (cJSON_IsObject(member) && status == STATUS_OK &&
+                                      word_is_among(member->string, " errors failures failed ")))
             add_listed_failures(walk, member);
     return status != STATUS_OK;
 }
@@ -262,7 +266,7 @@ static void read_children(Walk *walk, const cJSON *value, const Object *object, 
             extend_path(walk, member->string);
         else
             name_record(walk, member, index);
-        bool holds_settings = is_object && meaning_of(walk->rows, member->string)->holds_settings;
+        bool holds_settings = is_object && key_holds_settings(member->string);
         read_value(walk, member,
                    (Object){{is_object ? member->string : object->context.key, object->context.unit},
                             .is_record = !is_object,
