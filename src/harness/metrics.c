@@ -59,12 +59,12 @@ Result metric_cost(double value, double rounding, const char *unit) {
     return row;
 }
 
-Result metric_derived_rate(double per_second, const char *unit) {
+Result metric_derived_rate(double per_second, double rounding, const char *unit) {
     return (Result){.metric = same(unit, "B/s") ? "throughput" : "item-rate",
                     .unit = unit,
                     .better = BETTER_HIGHER,
                     .role = ROLE_DERIVED,
-                    .value = per_second};
+                    .value = per_second, .rounding = rounding};
 }
 
 Result metric_count(const char *metric, double value, const char *unit) {

@@ -17,7 +17,7 @@ Result metric_times(Result one, double count);
 Result metric_cost(double value, double rounding, const char *unit);
 
 /* `throughput` for "B/s" and `item-rate` for any other rate, as restatements of the time. */
-Result metric_derived_rate(double per_second, const char *unit);
+Result metric_derived_rate(double per_second, double rounding, const char *unit);
 
 /* Exact, and better when lower. */
 Result metric_count(const char *metric, double value, const char *unit);

@@ -78,6 +78,20 @@ G_GNUC_PRINTF(2, 3) static void remark(GString *note, const char *format, ...) {
     va_end(arguments);
 }
 
+static void remark_on_evidence(GString *note, const Comparison *row) {
+    if (row->caveats & CAVEAT_ROUNDED)
+        remark(note, "printed with too few digits");
+    if (row->caveats & CAVEAT_REPLAYED)
+        remark(note, "never varied");
+    if (row->caveats & CAVEAT_ZERO)
+        remark(note,
+               row->base > 0 && row->base != row->head ? "zero in some processes" : "zero on both sides");
+    if (row->caveats & CAVEAT_SLOW_PROCESSES)
+        remark(note, "far worse in some processes");
+    if (row->caveats & CAVEAT_FEW_ROUNDS)
+        remark(note, "only %u rounds", row->rounds);
+}
+
 static char *note_cell(const Report *report, const Comparison *row, bool is_first) {
     g_autoptr(GString) note = g_string_new(NULL);
     const Series *series = &row->series;
@@ -96,26 +110,16 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
         remark(note, "paired by order alone");
     else if (row->caveats & CAVEAT_DUPLICATE_NAME && is_first)
         remark(note, "may have shifted others of its name; give each its own");
-    if (row->caveats & CAVEAT_ROUNDED)
-        remark(note, "printed with too few digits");
-    if (row->caveats & CAVEAT_REPLAYED)
-        remark(note, "never varied");
-    if (row->caveats & CAVEAT_ZERO)
-        remark(note,
-               row->base > 0 && row->base != row->head ? "zero in some processes" : "zero on both sides");
-    if (row->caveats & CAVEAT_SLOW_PROCESSES)
-        remark(note, "far worse in some processes");
-    if (row->caveats & CAVEAT_FEW_ROUNDS)
-        remark(note, "only %u rounds", row->rounds);
+    remark_on_evidence(note, row);
     if (row->gated && series->role == ROLE_DERIVED)
         remark(note, "does not follow from the time");
     if (row->caveats & CAVEAT_UNTESTED && row->gated)
         remark(note, "untested");
     if (row->caveats & CAVEAT_TRADED)
         remark(note, "traded for less time");
-    if (row->caveats & CAVEAT_IGNORED)
+    else if (row->caveats & CAVEAT_IGNORED)
         remark(note, "ignored");
-    else if (row->better == BETTER_UNKNOWN && series->role <= ROLE_COUNT && !isnan(row->head))
+    else if (((series->guess && !row->gated) || (row->better == BETTER_UNKNOWN && series->role <= ROLE_COUNT)) && !isnan(row->head))
         remark(note, "not gated");
     if (row->gated && row->threshold != report->threshold && series->role != ROLE_CHECK) {
         g_autofree char *threshold = percent_format(row->threshold);

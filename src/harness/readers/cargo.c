@@ -65,9 +65,14 @@ static void read_throughput(State *state, char *interval, const Lines *lines) {
         rows_unread(state->rows, lines->start);
         return;
     }
-    Result rate = metric_in_unit(figure.value, 0, unit);
+    Result rate = metric_in_unit(figure.value, figure.rounding, unit);
     if (rate.better == BETTER_HIGHER)
-        rows_add(state->rows, metric_derived_rate(rate.value, rate.unit));
+        rows_add(state->rows, metric_derived_rate(rate.value, rate.rounding, rate.unit));
+}
+
+/* libtest drops the fraction of its MB/s. */
+static Result libtest_rate(double megabytes) {
+    return metric_derived_rate(megabytes * 1e6, 1e6, "B/s");
 }
 
 /* "1,234.5 ns/iter (+/- 12) = 100 MB/s" */
@@ -83,7 +88,7 @@ static void read_bench(State *state, char *rest, unsigned number) {
     finish(state, state->running, metric_cost(figure.value, figure.rounding, unit));
     const char *end = rate ? figure_parse(rate + strlen(") = "), false, &figure) : NULL;
     if (after_prefix(end, " MB/s"))
-        rows_add(state->rows, metric_derived_rate(figure.value * 1e6, "B/s"));
+        rows_add(state->rows, libtest_rate(figure.value));
 }
 
 static void fail_running(State *state, const char *message) {
@@ -198,7 +203,7 @@ static void read_event(const cJSON *event, Rows *rows) {
     rows_begin(rows, json_string(event, "name"), NULL);
     rows_add_headline(rows, metric_in_unit(json_number(event, "median"), 0, "ns"));
     /* Despite its name, this is the console's MB/s. */
-    rows_add(rows, metric_derived_rate(json_number(event, "mib_per_second") * 1e6, "B/s"));
+    rows_add(rows, libtest_rate(json_number(event, "mib_per_second")));
 }
 
 static bool is_progress(char *line) {
@@ -224,7 +229,7 @@ static void read_message(const cJSON *document, Rows *rows) {
         const char *unit = json_string(work, "unit");
         double rate = json_number(work, "per_iteration") / cost.value;
         if (same(cost.unit, "s"))
-            rows_add(rows, metric_derived_rate(rate, unit && strcasestr(unit, "bytes") ? "B/s" : "items/s"));
+            rows_add(rows, metric_derived_rate(rate, 0, unit && strcasestr(unit, "bytes") ? "B/s" : "items/s"));
     }
 }
 

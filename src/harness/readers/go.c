@@ -117,7 +117,7 @@ static void add_figure(const State *state, Figure figure, const char *unit) {
         /* Without a package, lines of one name may be those of several. */
         (state->package || !(row.value >= 0) ? rows_add_headline : rows_add_repeat_or_step)(rows, row);
     } else if (same(unit, "MB/s")) {
-        rows_add(rows, metric_derived_rate(row.value, "B/s"));
+        rows_add(rows, metric_derived_rate(row.value, row.rounding, "B/s"));
     } else if (row.better == BETTER_UNKNOWN && !row.guess) {
         Result counter = metric_counter(rows, unit, row.value);
         counter.rounding = row.rounding;

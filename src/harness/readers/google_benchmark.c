@@ -64,7 +64,7 @@ static void add_counter(const cJSON *counter, Rows *rows) {
     if (cJSON_IsBool(counter))
         rows_add(rows, metric_check(metric, cJSON_IsTrue(counter)));
     else if (same(key, "bytes_per_second") || same(key, "items_per_second"))
-        rows_add(rows, metric_derived_rate(value, *key == 'b' ? "B/s" : "items/s"));
+        rows_add(rows, metric_derived_rate(value, 0, *key == 'b' ? "B/s" : "items/s"));
     else if (same(key, "allocs_per_iter") || same(key, "max_bytes_used"))
         rows_add(rows, metric_count(key, value, *key == 'm' ? "B" : ""));
     else

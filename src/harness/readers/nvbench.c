@@ -59,8 +59,8 @@ static void read_summaries(const cJSON *summaries, Rows *rows) {
         find_value(summaries, "nv/cpu_only/bw/global/bytes_per_second", NULL));
     double items = either(find_value(summaries, "nv/cold/bw/item_rate", "Element Throughput"),
                           find_value(summaries, "nv/cpu_only/bw/item_rate", NULL));
-    rows_add(rows, metric_derived_rate(bytes, "B/s"));
-    rows_add(rows, metric_derived_rate(items, "items/s"));
+    rows_add(rows, metric_derived_rate(bytes, 0, "B/s"));
+    rows_add(rows, metric_derived_rate(items, 0, "items/s"));
     cpu.metric = "cpu";
     cpu.role = ROLE_DERIVED;
     rows_add(rows, cpu);

@@ -50,7 +50,7 @@ static void read_line(State *state, const char *line, const Lines *lines) {
         rows_add(state->rows, metric_peak_memory(figure.value * 1024));
     } else if (state->is_measured &&
                figure_parse_word(after_prefix(line, "Memory Bandwidth (GB/s) : "), &figure)) {
-        rows_add(state->rows, metric_derived_rate(figure.value * 1e9, "B/s"));
+        rows_add(state->rows, metric_derived_rate(figure.value * 1e9, figure.rounding * 1e9, "B/s"));
     }
 }
 
