@@ -64,7 +64,8 @@ Result metric_derived_rate(double per_second, double rounding, const char *unit)
                     .unit = unit,
                     .better = BETTER_HIGHER,
                     .role = ROLE_DERIVED,
-                    .value = per_second, .rounding = rounding};
+                    .value = per_second,
+                    .rounding = rounding};
 }
 
 Result metric_count(const char *metric, double value, const char *unit) {

@@ -119,7 +119,9 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
         remark(note, "traded for less time");
     else if (row->caveats & CAVEAT_IGNORED)
         remark(note, "ignored");
-    else if (((series->guess && !row->gated) || (row->better == BETTER_UNKNOWN && series->role <= ROLE_COUNT)) && !isnan(row->head))
+    else if (((series->guess && !row->gated) ||
+              (row->better == BETTER_UNKNOWN && series->role <= ROLE_COUNT)) &&
+             !isnan(row->head))
         remark(note, "not gated");
     if (row->gated && row->threshold != report->threshold && series->role != ROLE_CHECK) {
         g_autofree char *threshold = percent_format(row->threshold);

@@ -225,7 +225,10 @@ Test(reading, a_short_fraction_tells_benchmarks_apart) {
 }
 
 Test(reading, the_last_digit_of_a_coarse_rate_is_no_regression) {
-    expect_change("", "", "BenchmarkA 1 6600000 ns/op 0.02 MB/s\n", "BenchmarkA 1 6700000 ns/op 0.01 MB/s\n", "pass", NULL);
-    expect_change("", "", "test a ... bench: 9,900 ns/iter (+/- 5) = 2 MB/s\n", "test a ... bench: 10,100 ns/iter (+/- 5) = 1 MB/s\n", "pass", NULL);
-    expect_change("", "", "BenchmarkA 1 6600000 ns/op 8.00 MB/s\n", "BenchmarkA 1 6700000 ns/op 4.00 MB/s\n", "fail", NULL);
+    expect_change("", "", "BenchmarkA 1 6600000 ns/op 0.02 MB/s\n", "BenchmarkA 1 6700000 ns/op 0.01 MB/s\n",
+                  "pass", NULL);
+    expect_change("", "", "test a ... bench: 9,900 ns/iter (+/- 5) = 2 MB/s\n",
+                  "test a ... bench: 10,100 ns/iter (+/- 5) = 1 MB/s\n", "pass", NULL);
+    expect_change("", "", "BenchmarkA 1 6600000 ns/op 8.00 MB/s\n", "BenchmarkA 1 6700000 ns/op 4.00 MB/s\n",
+                  "fail", NULL);
 }

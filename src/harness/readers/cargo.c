@@ -229,7 +229,8 @@ static void read_message(const cJSON *document, Rows *rows) {
         const char *unit = json_string(work, "unit");
         double rate = json_number(work, "per_iteration") / cost.value;
         if (same(cost.unit, "s"))
-            rows_add(rows, metric_derived_rate(rate, 0, unit && strcasestr(unit, "bytes") ? "B/s" : "items/s"));
+            rows_add(rows,
+                     metric_derived_rate(rate, 0, unit && strcasestr(unit, "bytes") ? "B/s" : "items/s"));
     }
 }
 
