@@ -183,7 +183,7 @@ Result metric_from_key(const char *key, double value) {
     g_auto(GStrv) words = key_words(key);
     if (!*words)
         return (Result){.metric = key, .value = value};
-    bool is_open = false;
+    bool is_open = !words[1] && has_any(words, " ipc kops mops ");
     g_autofree char *unit = stated_rate(words, &is_open);
     unit = unit ? g_steal_pointer(&unit) : stated_unit(words);
     bool is_memory = has_any(words, memory_words), is_rate = has_any(words, rate_words);
@@ -208,7 +208,7 @@ Result metric_from_key(const char *key, double value) {
         return (Result){.metric = key, .unit = "", .better = BETTER_HIGHER, .value = value};
     bool has_cost_word = has_time_word || is_memory || has_any(words, count_words);
     if (!unit && !has_cost_word)
-        return has_any(words, " ipc kops mops ") ? left_open(key, value) : row;
+        return row;
     /* "score_ms" is the time that scoring takes, but "time_score" is a score. */
     bool is_turned =
         word_is_among(subject_of(words), " efficiency utilization score gain savings improvement "

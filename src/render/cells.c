@@ -92,6 +92,28 @@ static void remark_on_evidence(GString *note, const Comparison *row) {
         remark(note, "only %u rounds", row->rounds);
 }
 
+static void remark_on_gating(GString *note, const Report *report, const Comparison *row) {
+    const Series *series = &row->series;
+    if (row->gated && series->role == ROLE_DERIVED)
+        remark(note, "does not follow from the time");
+    if (row->caveats & CAVEAT_UNTESTED && row->gated)
+        remark(note, "untested");
+    if (row->caveats & CAVEAT_TRADED)
+        remark(note, "traded for less time");
+    else if (row->caveats & CAVEAT_IGNORED)
+        remark(note, "ignored");
+    else if (((series->guess && !row->gated) ||
+              (row->better == BETTER_UNKNOWN && series->role <= ROLE_COUNT)) &&
+             !isnan(row->head))
+        remark(note, "not gated");
+    if (row->gated && row->threshold != report->threshold && series->role != ROLE_CHECK) {
+        g_autofree char *threshold = percent_format(row->threshold);
+        remark(note, "threshold %s", threshold);
+    }
+    if (row->gated && row->better == BETTER_HIGHER && !g_str_has_suffix(series->id.unit, "/s"))
+        remark(note, "higher is better");
+}
+
 static char *note_cell(const Report *report, const Comparison *row, bool is_first) {
     g_autoptr(GString) note = g_string_new(NULL);
     const Series *series = &row->series;
@@ -111,24 +133,7 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
     else if (row->caveats & CAVEAT_DUPLICATE_NAME && is_first)
         remark(note, "may have shifted others of its name; give each its own");
     remark_on_evidence(note, row);
-    if (row->gated && series->role == ROLE_DERIVED)
-        remark(note, "does not follow from the time");
-    if (row->caveats & CAVEAT_UNTESTED && row->gated)
-        remark(note, "untested");
-    if (row->caveats & CAVEAT_TRADED)
-        remark(note, "traded for less time");
-    else if (row->caveats & CAVEAT_IGNORED)
-        remark(note, "ignored");
-    else if (((series->guess && !row->gated) ||
-              (row->better == BETTER_UNKNOWN && series->role <= ROLE_COUNT)) &&
-             !isnan(row->head))
-        remark(note, "not gated");
-    if (row->gated && row->threshold != report->threshold && series->role != ROLE_CHECK) {
-        g_autofree char *threshold = percent_format(row->threshold);
-        remark(note, "threshold %s", threshold);
-    }
-    if (row->gated && row->better == BETTER_HIGHER && !g_str_has_suffix(series->id.unit, "/s"))
-        remark(note, "higher is better");
+    remark_on_gating(note, report, row);
     return text_printable(note->str, MESSAGE_CHARACTERS);
 }
 
