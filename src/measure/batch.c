@@ -134,8 +134,8 @@ static bool went_wrong(const Batch *batch, const RoundResult *result, Side side)
 }
 
 /* Lockstep is to blame for what goes wrong on the head only if it does the same to the base, or to the head
- * every time. If it does neither, a crash is the error. Anything else could still be a rare collision, so it
- * is doubt. */
+ * every time. If it does neither, it counts as in turns, unless it could be a rare collision. That is doubt.
+ */
 static bool account_for_lockstep_failure(Batch *batch, GError **error) {
     Execution *head = &batch->result.sides[SIDE_HEAD];
     if (!went_wrong(batch, &batch->result, SIDE_HEAD) || went_wrong(batch, &batch->result, SIDE_BASE))
@@ -152,7 +152,15 @@ static bool account_for_lockstep_failure(Batch *batch, GError **error) {
         if (went_wrong(batch, &again, SIDE_BASE) || (has_always_failed && retry > 0))
             return true;
     }
-    if (head->error && has_crashed(head->usage.status, head->trace)) {
+    Runner *const *runners = batch->pair->runners;
+    /* Two at once take twice the time and the memory. */
+    bool is_own = head->usage.ending == ENDED_ITSELF && !was_killed(head->usage.status) &&
+                  !could_collide(runners[SIDE_BASE]->first_trace, runners[SIDE_HEAD]->first_trace);
+    if (is_own && !head->error) {
+        add_samples_of(batch);
+        return true;
+    }
+    if (head->error && (is_own || has_crashed(head->usage.status, head->trace))) {
         g_propagate_error(error, g_steal_pointer(&head->error));
         return false;
     }

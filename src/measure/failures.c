@@ -40,6 +40,10 @@ static int signal_of(int status) {
     return WIFSIGNALED(status) ? WTERMSIG(status) : MAX(0, WEXITSTATUS(status) - BY_SIGNAL);
 }
 
+bool was_killed(int status) {
+    return signal_of(status) == SIGKILL;
+}
+
 static bool status_is_crash(int status) {
     int number = signal_of(status);
     return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
@@ -148,4 +152,19 @@ bool could_hide_a_failure(const Showing *showing, bool is_timed) {
             return true;
     }
     return false;
+}
+
+static bool overlap(GHashTable *one, GHashTable *other) {
+    GHashTableIter next;
+    g_hash_table_iter_init(&next, one);
+    for (gpointer key; g_hash_table_iter_next(&next, &key, NULL);)
+        if (g_hash_table_contains(other, key))
+            return true;
+    return false;
+}
+
+bool could_collide(const Trace *one, const Trace *other) {
+    if (!one || !other || !one->is_whole || !other->is_whole || one->unseen || other->unseen)
+        return true;
+    return overlap(one->claims, other->claims) || overlap(one->addresses, other->addresses);
 }

@@ -29,6 +29,12 @@ char *hidden_failure(const Showing *now, const Showing *known);
 /* Whether any process of the command could fail without its status showing that. */
 bool could_hide_a_failure(const Showing *showing, bool is_timed);
 
+bool was_killed(int status);
+
+/* Whether two commands that ran at once could have got in each other's way: they write one file, make one
+ * folder, or use one address. True if either was not traced whole. */
+bool could_collide(const Trace *one, const Trace *other);
+
 /* Whether the command, or a process in `trace`, ended by a signal that only a bug sends. A program may abort
  * when it finds a port or a file taken. `trace` may be NULL. */
 bool has_crashed(int status, const Trace *trace);

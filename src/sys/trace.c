@@ -20,6 +20,7 @@ Trace *trace_parse(const char *records, size_t length) {
     *trace = (Trace){
         .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .addresses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .endings = g_array_new(false, false, sizeof(ProcessEnding)),
     };
     g_array_set_clear_func(trace->endings, ending_clear);
@@ -32,6 +33,8 @@ Trace *trace_parse(const char *records, size_t length) {
         trace->is_whole |= *at == RECORD_BEGUN;
         if (*at == RECORD_FILE || *at == RECORD_ADDRESS)
             g_hash_table_add(*at == RECORD_FILE ? trace->files : trace->addresses, g_strdup(at + 1));
+        if (*at == RECORD_CLAIM)
+            g_hash_table_add(trace->claims, g_strdup(at + 1));
         if (*at == RECORD_ENDING)
             add_ending(trace, at + 1, pipes);
         if (*at == RECORD_UNSEEN && !trace->unseen)
@@ -46,6 +49,7 @@ void trace_free(Trace *trace) {
     g_free(trace->unseen);
     g_hash_table_unref(trace->files);
     g_hash_table_unref(trace->addresses);
+    g_hash_table_unref(trace->claims);
     g_array_unref(trace->endings);
     g_free(trace);
 }

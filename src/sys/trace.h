@@ -27,7 +27,9 @@ typedef struct {
     char *unseen;          /* a program that had to be let go, such as sudo, or NULL */
     GHashTable *files;     /* the real paths of those that were read or executed */
     GHashTable *addresses; /* those of this machine that were connected to */
-    GArray *endings;       /* ProcessEnding, in order, of every process but the first */
+    GHashTable
+        *claims; /* files and folders outside its tree that it wrote or made, and addresses that it bound */
+    GArray *endings; /* ProcessEnding, in order, of every process but the first */
 } Trace;
 
 /* A record is one of these letters, a text and a NUL. */
@@ -35,6 +37,7 @@ enum {
     RECORD_BEGUN = 'b',
     RECORD_FILE = 'f',    /* the real path of a file that was opened, executed or mapped */
     RECORD_ADDRESS = 'a', /* as address_of gives it */
+    RECORD_CLAIM = 'c',   /* as in Trace */
     RECORD_ENDING = 'e',  /* "STATUS FLAGS COMMAND OUTPUT NAME", where OUTPUT is a pipe or 0 */
     RECORD_PIPE = 'p',    /* one that is some process's standard input */
     RECORD_GAP = 'g',     /* a task was left to run freely */

@@ -63,7 +63,7 @@ static void write_record(const Tracer *tracer, char letter, const char *text) {
 }
 
 static bool write_once(Tracer *tracer, char letter, const char *text) {
-    bool is_new = g_hash_table_add(tracer->written, g_strdup(text));
+    bool is_new = g_hash_table_add(tracer->written, g_strdup_printf("%c%s", letter, text));
     if (is_new)
         write_record(tracer, letter, text);
     return is_new;
@@ -85,15 +85,21 @@ static void note_files(Tracer *tracer, Process *process, GStrv paths) {
     g_strfreev(paths);
 }
 
+static void note_claim(Tracer *tracer, const char *path) {
+    if (*path == '/' && !path_within(tracer->tree, path) && !path_within("/proc", path))
+        write_once(tracer, RECORD_CLAIM, path);
+}
+
 /* The link's own mode says how the file was opened. */
 static void note_descriptor(Tracer *tracer, const Task *task, long descriptor) {
     g_autofree char *link = g_strdup_printf("/proc/%d/fd/%ld", task->id, descriptor);
     struct stat file, opening;
-    if (stat(link, &file) != 0 || !S_ISREG(file.st_mode) || lstat(link, &opening) != 0 ||
-        !(opening.st_mode & S_IRUSR))
+    if (stat(link, &file) != 0 || !S_ISREG(file.st_mode) || lstat(link, &opening) != 0)
         return;
     g_autofree char *path = g_file_read_link(link, NULL);
-    if (path)
+    if (path && opening.st_mode & S_IWUSR)
+        note_claim(tracer, path);
+    if (path && opening.st_mode & S_IRUSR)
         note_file(tracer, task->process, path, opening.st_mode & S_IWUSR);
 }
 
@@ -121,12 +127,12 @@ static GStrv read_arguments(pid_t task, guint64 address) {
     return words;
 }
 
-static void note_connection(Tracer *tracer, pid_t task, guint64 address, size_t length) {
+static void note_address(Tracer *tracer, char letter, pid_t task, guint64 address, size_t length) {
     struct sockaddr_storage peer = {0};
     length = MIN(length, sizeof peer - 1);
     read_memory(task, address, &peer, length);
     g_autofree char *text = address_of(&peer, length, task);
-    if (text && write_once(tracer, RECORD_ADDRESS, text))
+    if (text && write_once(tracer, letter, text))
         tracer->idle_calls = 0;
 }
 
@@ -196,6 +202,14 @@ static bool opens_a_file(guint64 number) {
     return number == SYS_openat || number == SYS_openat2;
 }
 
+static char *folder_being_made(pid_t task, guint64 number, const uint64_t *arguments) {
+#ifdef SYS_mkdir
+    if (number == SYS_mkdir)
+        return read_string(task, arguments[0]);
+#endif
+    return number == SYS_mkdirat ? read_string(task, arguments[1]) : NULL;
+}
+
 /* False if the task must be let go. */
 static bool see_call(Tracer *tracer, Task *task) {
     struct __ptrace_syscall_info call = {0};
@@ -210,9 +224,14 @@ static bool see_call(Tracer *tracer, Task *task) {
     tracer->idle_calls++;
     const uint64_t *arguments = call.entry.args;
     if (call.entry.nr == SYS_connect)
-        note_connection(tracer, task->id, arguments[1], arguments[2]);
+        note_address(tracer, RECORD_ADDRESS, task->id, arguments[1], arguments[2]);
+    if (call.entry.nr == SYS_bind)
+        note_address(tracer, RECORD_CLAIM, task->id, arguments[1], arguments[2]);
+    g_autofree char *folder = folder_being_made(task->id, call.entry.nr, arguments);
+    if (folder)
+        note_claim(tracer, folder);
     if (call.entry.nr == SYS_sendto && arguments[4])
-        note_connection(tracer, task->id, arguments[4], arguments[5]);
+        note_address(tracer, RECORD_ADDRESS, task->id, arguments[4], arguments[5]);
     if (call.entry.nr == SYS_ptrace)
         return make_way_for_debugger(tracer, task, arguments[0], arguments[1]);
     if (call.entry.nr == SYS_prctl && (unsigned)arguments[0] == PR_SET_PTRACER) {

@@ -69,8 +69,8 @@ Test(endings, a_base_is_broken_only_if_it_fails_alone) {
 }
 
 Test(endings, a_base_that_breaks_in_the_rounds_is_tried_without_the_head) {
-    g_autoptr(Sandbox) upgraded = scripted_project(
-        "cleanup: rm -f ~/v2\nsuites: [{run: 'if test -e new; then touch ~/v2; else test ! -e ~/v2; fi; ./bench.sh'}]");
+    g_autoptr(Sandbox) upgraded = scripted_project("cleanup: rm -f ~/v2\nsuites: [{run: 'if test -e new; "
+                                                   "then touch ~/v2; else test ! -e ~/v2; fi; ./bench.sh'}]");
     assert_exits(2, upgraded, "touch new; benchgate run");
     assert_contains(upgraded->err, "the base works alone");
 
@@ -100,7 +100,7 @@ Test(endings, a_base_whose_submodule_is_gone_lets_its_fix_land) {
     assert_exits(2, sandbox, "benchgate run --base HEAD~2 --head HEAD~1");
 }
 
-Test(endings, a_row_that_the_head_lacks_in_one_lockstep_round_is_doubt) {
+Test(endings, a_row_that_the_head_lacks_in_one_lockstep_round_is_not_lost) {
     g_autoptr(Sandbox) sandbox = scripted_project("mode: lockstep\nsuites: [{run: ./rows}]");
     sandbox_write(sandbox, "rows",
                   "#!/bin/sh\n[ $# = 0 ] || exit 0\necho >>.count\n"
@@ -110,6 +110,6 @@ Test(endings, a_row_that_the_head_lacks_in_one_lockstep_round_is_doubt) {
                   "printf '{\"context\": {}, \"benchmarks\": ['; row a\n"
                   "[ $BENCHGATE_SIDE$(wc -l <.count) = head6 ] || { printf ,; row b; }; echo ']}'\n");
     sandbox_commit(sandbox, "rows");
-    g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
-    cr_expect(find_issue(report, "failed-in-lockstep"), "%s", sandbox->out);
+    g_autoptr(cJSON) report = run_gate(sandbox, 1, "");
+    assert_verdict(find_row(report, "b", "time"), "removed");
 }

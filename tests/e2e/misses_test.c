@@ -66,13 +66,17 @@ Test(misses, one_miss_of_the_base_does_not_excuse_many_of_the_head) {
 
 Test(misses, a_failure_in_lockstep_that_does_not_recur_is_the_heads_own) {
     static const struct {
-        const char *ending;
+        const char *ending, *otherwise;
         int status;
         const char *verdict;
-    } cases[] = {
-        {"kill -SEGV $$", 2, "error"}, {"exit 1", 0, "inconclusive"}, {"kill -ABRT $$", 0, "inconclusive"}};
+    } cases[] = {{"kill -SEGV $$", "echo >~/shared", 2, "error"},
+                 {"exit 1", "echo >own", 2, "error"},
+                 {"kill -ABRT $$", "true", 2, "error"},
+                 {"exit 1", "echo >~/shared", 0, "inconclusive"},
+                 {"kill -ABRT $$", "mkdir ~/shared 2>&- || true", 0, "inconclusive"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *script = g_strdup_printf("if [ $head ] && [ $n = 2 ]; then %s; fi", cases[i].ending);
+        g_autofree char *script = g_strdup_printf("if [ $head ] && [ $n = 2 ]; then %s; fi; %s",
+                                                  cases[i].ending, cases[i].otherwise);
         g_autoptr(Sandbox) sandbox = project_with("format: time, mode: lockstep", script);
         g_autoptr(cJSON) report = run_gate(sandbox, cases[i].status, "--threshold 9000% --max-rounds 10");
         assert_verdict(report, cases[i].verdict);
