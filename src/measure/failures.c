@@ -94,6 +94,9 @@ static bool has_failed(const Trace *trace, size_t index) {
     if (ending->status == 0 || ending->flags & PROCESS_WAS_STOPPED || is_an_answer(ending) ||
         signal_asks_to_stop(signal_of(ending->status)))
         return false;
+    /* The higher statuses are those of a child that could not execute a program. */
+    if (ending->flags & PROCESS_IS_WORKER)
+        return WIFEXITED(ending->status) && WEXITSTATUS(ending->status) < CANNOT_EXECUTE;
     if (ending->flags & PROCESS_IS_FORK)
         return ending->flags & PROCESS_IS_UNHEEDED && !(ending->flags & PROCESS_MAY_FAIL) &&
                WIFEXITED(ending->status) &&
@@ -122,7 +125,7 @@ static bool is_new_failure(const Showing *now, const ProcessEnding *ending, cons
     bool is_own = flags & (PROCESS_IS_OWN | PROCESS_IS_FORK), is_unheeded = flags & PROCESS_IS_UNHEEDED;
     if (has_died(ending))
         return earlier || is_unheeded;
-    if (has_worked && !(flags & PROCESS_IS_FORK))
+    if (has_worked && (flags & PROCESS_IS_WORKER || !(flags & PROCESS_IS_FORK)))
         return is_own ? is_unheeded || !now->is_lenient : is_unheeded && !(flags & PROCESS_MAY_FAIL);
     /* A script ends a helper with SIGKILL as well as with SIGTERM. */
     return is_own && signal_of(ending->status) != SIGKILL && (is_unheeded || (earlier && now->status != 0));

@@ -22,6 +22,7 @@ static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds,
     if (!sequential_is_open(test))
         return;
     status->open = true;
+    status->is_unsure |= test->rounds >= ROUNDS_TO_CLEAR || !sequential_rules_out_regression(test);
     status->suspicion = fmax(status->suspicion, sequential_suspicion(test));
     status->gross |= sequential_estimate(test) > fmax(log(1.5), test->limit);
 }
@@ -59,7 +60,21 @@ size_t schedule_add(Schedule *schedule, size_t group, double cost) {
     return schedule->items->len - 1;
 }
 
-static bool may_run(const Schedule *schedule, const Item *item) {
+/* Whether a pass lacks only rounds that a second budget has room for. They take at most twice as long as it
+ * took to clear the usual process, so a budget that is enough for that need not be raised. */
+static bool is_nearly_cleared(const Schedule *schedule) {
+    double seconds = schedule->spent;
+    for (size_t i = 0; i < schedule->items->len; i++) {
+        const Item *item = schedule_item(schedule, i);
+        if (item->status.open && (item->status.is_unsure || item->status.rounds >= ROUNDS_TO_CLEAR))
+            return false;
+        seconds += item->status.open ? (ROUNDS_TO_CLEAR - item->status.rounds) * item->least_cost : 0;
+    }
+    return isinf(schedule->deadline) && schedule->max_rounds >= ROUNDS_TO_CLEAR &&
+           seconds <= 2 * schedule->budget;
+}
+
+static bool may_run(const Schedule *schedule, const Item *item, bool may_overrun) {
     const ItemStatus *status = &item->status;
     if (status->rounds >= MIN(schedule->max_rounds, schedule->round_cap))
         return false;
@@ -68,7 +83,7 @@ static bool may_run(const Schedule *schedule, const Item *item) {
                schedule->spent + item->batch_cost <= steady_count_share * schedule->budget;
     if (status->rounds < FEWEST_ROUNDS)
         return true;
-    if (status->gross)
+    if (status->gross || may_overrun)
         return schedule->spent + item->batch_cost <= 2 * schedule->budget;
     return schedule->spent + item->batch_cost <= fmin(schedule->budget, schedule->deadline);
 }
@@ -87,10 +102,11 @@ bool schedule_next(const Schedule *schedule, GArray *batch) {
     /* When time is short, every item gets its fewest rounds before any gets more. */
     double owed = cost_of_fewest_rounds(schedule);
     bool is_tight = owed > 0 && schedule->spent + 2 * owed > schedule->budget;
+    bool may_overrun = is_nearly_cleared(schedule);
     const Item *lead = NULL;
     for (size_t i = 0; i < schedule->items->len; i++) {
         const Item *item = schedule_item(schedule, i);
-        if (!may_run(schedule, item))
+        if (!may_run(schedule, item, may_overrun))
             continue;
         if (!lead || (is_tight ? item->status.rounds < lead->status.rounds : item->turn < lead->turn))
             lead = item;
@@ -99,7 +115,7 @@ bool schedule_next(const Schedule *schedule, GArray *batch) {
     for (size_t i = 0; lead && i < schedule->items->len; i++) {
         const Item *item = schedule_item(schedule, i);
         bool is_due = is_tight ? item->status.rounds == lead->status.rounds : item->turn < lead->turn + 0.5;
-        if (item->group == lead->group && is_due && may_run(schedule, item))
+        if (item->group == lead->group && is_due && may_run(schedule, item, may_overrun))
             g_array_append_val(batch, i);
     }
     return lead != NULL;

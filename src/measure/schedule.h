@@ -5,12 +5,13 @@
 
 /* Where the rows of one benchmark or suite stand, as far as scheduling goes. */
 typedef struct {
-    bool open;        /* more rounds could change the gate's verdict */
+    bool open;             /* more rounds could change the gate's verdict */
     bool has_steady_count; /* which two rounds settle, though it could differ in some later process */
- bool failed;      /* it fails the gate already */
-    bool gross;       /* it looks more than 1.5 times worse */
-    double suspicion; /* 0 to 1 */
-    unsigned rounds;  /* that count */
+    bool is_unsure;        /* it is open, and not merely short of ROUNDS_TO_CLEAR */
+    bool failed;           /* it fails the gate already */
+    bool gross;            /* it looks more than 1.5 times worse */
+    double suspicion;      /* 0 to 1 */
+    unsigned rounds;       /* that count */
 } ItemStatus;
 
 /* Brings the tests up to date first. `min_rounds` is as in MeasureOptions. */

@@ -12,6 +12,7 @@ enum {
     PROCESS_IS_FORK = 8,       /* it executed nothing, and has its parent's name */
     PROCESS_IS_IN_SCRIPT = 16, /* a shell script started it, and may go on whatever becomes of it */
     PROCESS_MAY_FAIL = 32,     /* its errors were silenced, or a shell inside its pipeline saw its status */
+    PROCESS_IS_WORKER = 64,    /* a fork of the project's own program, which is no shell */
 };
 
 typedef struct {

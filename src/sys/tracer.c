@@ -340,6 +340,8 @@ static Task *task_for(Tracer *tracer, pid_t id) {
         *process = (Process){status.process, g_strdup(parent ? parent->name : NULL), .parent = status.parent};
         process->is_shell = process->has_shell_parent = parent && parent->is_shell;
         process->is_script = process->has_script_parent = parent && parent->is_script;
+        process->flags =
+            parent && !parent->is_shell && parent->flags & PROCESS_IS_OWN ? PROCESS_IS_WORKER : 0;
         g_hash_table_insert(tracer->processes, GINT_TO_POINTER(status.process), process);
     }
     task = g_memdup2(&(Task){id, process}, sizeof(Task));

@@ -34,6 +34,16 @@ Test(endings, a_failure_that_the_base_lacks_is_an_error) {
     }
 }
 
+Test(endings, a_worker_that_fails_only_on_the_head_is_an_error) {
+    g_autoptr(Sandbox) sandbox = scripted_project(TIMED "python3 -S pool.py");
+    sandbox_write(sandbox, "pool.py",
+                  "import os\nif os.fork() == 0: os._exit(os.path.exists('broken'))\nos.wait()\n");
+    sandbox_commit(sandbox, "pool");
+    assert_exits(0, sandbox, "benchgate run");
+    assert_exits(2, sandbox, "touch broken; benchgate run");
+    assert_contains(sandbox->err, "a child of");
+}
+
 Test(endings, some_endings_are_no_failures) {
     const char *const faults[] = {"yes | head -1", "sleep 9 & kill $!; wait", "grep nothing times | cat",
                                   "until test -e flag; do touch flag; done"};

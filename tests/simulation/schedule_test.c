@@ -31,6 +31,12 @@ Test(schedule, a_quiet_unchanged_suite_passes_in_few_rounds) {
     cr_expect_lt(outcomes.sweeps, ROUNDS_TO_CLEAR + 0.5);
 }
 
+Test(schedule, a_pass_that_lacks_only_rounds_may_overrun_the_budget_once) {
+    cr_expect_eq(play((Scenario){10, 9, NOISE_NORMAL, 0.004, .group_size = 2}).passed, RUNS);
+    cr_expect_leq(play((Scenario){10, 9, NOISE_NORMAL, 0.1, .group_size = 2}).sweeps, 9.1);
+    cr_expect_leq(play((Scenario){10, 6, NOISE_NORMAL, 0.004, .group_size = 2}).sweeps, 6.1);
+}
+
 Test(schedule, suspects_get_the_budget) {
     Scenario scenario = {50, 12, NOISE_NORMAL, 0.04, .first_change = 0.12};
     Outcomes evenly = play(scenario);
