@@ -64,9 +64,10 @@ static size_t mended_by(const Search *search, const CommitRange *step, const GAr
         amount -= fabs(size_of(fix, SIDE_HEAD) - size_of(fix, SIDE_BASE));
         last = MAX(last, commit);
     }
-    /* Another step between the two changes the fix's ratio, or else its amount. */
-    bool is_gone =
-        ratio <= step->pair->limit || amount <= expm1(step->pair->limit) * size_of(step, SIDE_BASE);
+    /* Another step between the two changes the fix's ratio, or else its amount. These are estimates, so what
+     * is left has to be well under the threshold. */
+    double limit = step->pair->limit / 2;
+    bool is_gone = ratio <= limit || amount <= expm1(limit) * size_of(step, SIDE_BASE);
     return is_gone ? last : 0;
 }
 
