@@ -1,9 +1,9 @@
 /* Warms one suite's runners, and holds the two sides' warm-ups against each other. */
 #include "gate/reconcile.h"
 
+#include "base/paths.h"
 #include "build/isolation.h"
 #include "build/remake.h"
-#include "base/paths.h"
 
 GPtrArray *run_known_selectors(const Run *run, const SuiteRun *suite) {
     const RunOptions *options = &run->options;

@@ -99,7 +99,9 @@ Test(isolation, what_is_not_made_from_the_project_may_be_shared) {
         {"setup: seq 99 >~/download; cp /bin/cat ~/tool\nsuites: [{run: '~/tool ~/download >&2; "
          "./bench.sh'}]",
          "true"},
-        {"setup: cksum main.c; seq 99 >~/input\nsuites: [{run: 'cksum ~/input bench.sh >&2; test $BENCHGATE_SIDE = base && echo BenchmarkA 1 100 ns/op || echo BenchmarkA 1 200 ns/op'}]", "true"},
+        {"setup: cksum main.c; seq 99 >~/input\nsuites: [{run: 'cksum ~/input bench.sh >&2; test "
+         "$BENCHGATE_SIDE = base && echo BenchmarkA 1 100 ns/op || echo BenchmarkA 1 200 ns/op'}]",
+         "true"},
         {"build: echo 'int main(){}' | cc -xc - -o ~/helper\nsuites: [{run: '~/helper; ./bench.sh'}]",
          "true"},
         {"suites: [{run: 'test -f ~/in || head -c99 /dev/urandom >~/in; cksum ~/in >&2; ./bench.sh'}]",
@@ -130,9 +132,12 @@ Test(isolation, one_server_must_not_run_a_sides_code_for_both) {
         {"setup: python3 -c \"$(cat server.py)\" ~/socket &\nsuites: [{run: python3 -S client.py ~/socket}]",
          SERVER, "or another helper"},
         {"setup: python3 udp.py ~/socket &\nsuites: [{run: python3 -S send.py ~/socket}]",
-         "printf '%s\\n' 'import socket, sys' 's = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); s.bind(sys.argv[1])' 'while True: s.recv(9)' >udp.py; "
-         "printf '%s\\n' 'import os, socket, sys, time' 'while not os.path.exists(sys.argv[1]): time.sleep(0.01)' "
-         "'socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).sendto(b\"x\", sys.argv[1])' 'print(\"BenchmarkA 1 100 ns/op\")' >send.py",
+         "printf '%s\\n' 'import socket, sys' 's = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); "
+         "s.bind(sys.argv[1])' 'while True: s.recv(9)' >udp.py; "
+         "printf '%s\\n' 'import os, socket, sys, time' 'while not os.path.exists(sys.argv[1]): "
+         "time.sleep(0.01)' "
+         "'socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).sendto(b\"x\", sys.argv[1])' 'print(\"BenchmarkA "
+         "1 100 ns/op\")' >send.py",
          "connects to a server that runs"},
     };
     static const SetUp apart[] = {

@@ -109,7 +109,7 @@ Test(run, only_the_open_rows_are_run_again) {
     g_autoptr(Sandbox) sandbox = scripted_project(SCRIPTED_SUITE "    only: \"'{regex}'\"\n");
     sandbox_write(sandbox, "times", "A 100\nB 210\n");
     g_autoptr(cJSON) report = run_gate(sandbox, 0, "--max-rounds 24");
- cr_expect_lt(json_number(find_row(report, "A", NULL), "rounds"),
+    cr_expect_lt(json_number(find_row(report, "A", NULL), "rounds"),
                  json_number(find_row(report, "B", NULL), "rounds"));
     assert_exits(0, sandbox, "grep -qFx 'base ^(BenchmarkB)$' ../runs");
 }
