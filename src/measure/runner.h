@@ -29,17 +29,16 @@ typedef struct {
     bool is_fixed_work;  /* it does not calibrate itself */
     bool is_first_whole; /* the warm-up ran every benchmark */
     bool needs_turns;    /* the sides must not run at once */
+    bool repeat;         /* as in HarnessRequest */
     Asking asking;
     Watch watch;         /* of each process from now on */
-    bool repeat;         /* as in HarnessRequest */
     Results *first;      /* all that the warm-up gave */
     Results *incomplete; /* an earlier process that lacked some of that, or NULL */
 
-    int first_status;
     Trace *first_trace;
     Footprint *footprint;
-    GHashTable
-        *owners; /* from a selector to the set of a glob's executables that have it, by their numbers */
+    GHashTable *owners; /* from a selector to the numbers of the glob's executables that have it */
+    int first_status;
     unsigned processes; /* that have run so far, before the rounds */
     double first_seconds;
     size_t harmless_false_flags; /* so many have been seen beside an exit status of 0 */

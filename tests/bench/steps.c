@@ -17,9 +17,9 @@ enum { LINKED, UNLINKED, T_TEST, METHODS };
 typedef struct {
     GArray *cells;
     size_t columns, rows, cursors[SERIES];
-} Trace;
+} Noise;
 
-static bool read_trace(const char *path, Trace *trace, GError **error) {
+static bool read_trace(const char *path, Noise *trace, GError **error) {
     g_autofree char *text = file_read_text(path, LIMIT_INPUT_BYTES, error);
     char *cursor = text ? strchr(text, '\n') : NULL, *end = NULL;
     if (!cursor)
@@ -34,7 +34,7 @@ static bool read_trace(const char *path, Trace *trace, GError **error) {
 }
 
 static double draw(size_t series, void *data) {
-    Trace *trace = data;
+    Noise *trace = data;
     size_t row = trace->cursors[series]++ % trace->rows;
     return g_array_index(trace->cells, double, row * trace->columns + series % trace->columns);
 }
@@ -88,7 +88,7 @@ static Found find_by_history(const History *history, long planted) {
 
 /* All the methods see the same jobs; two of them are not shown the paired changes. */
 static void try_history(const SimulatedRunner *runner, long planted, Found found[METHODS]) {
-    Trace *trace = runner->data;
+    Noise *trace = runner->data;
     g_autoptr(Plan) plan = plan_new();
     g_autoptr(Timeline) linked = timeline_new(plan), unlinked = timeline_new(plan);
     double costs[SERIES], before[SERIES];
@@ -115,7 +115,7 @@ static void try_history(const SimulatedRunner *runner, long planted, Found found
 int main(int argc, char **argv) {
     g_autoptr(GArray) cells = g_array_new(false, false, sizeof(double));
     g_autoptr(GError) error = NULL;
-    Trace trace = {cells};
+    Noise trace = {cells};
     long histories = argc > 2 ? strtol(argv[2], NULL, 10) : 300;
     if (argc < 2 || histories < 1 || !read_trace(argv[1], &trace, &error)) {
         fprintf(stderr, "%s\n", error ? error->message : "usage: steps_benchmark TRACE [HISTORIES [ROUNDS]]");
