@@ -9,7 +9,7 @@ endif()
 # Everything but the command line, for the binary and the tests.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/(cli|inject)/[^/]*$")
-add_library(benchgate_core STATIC ${core_sources})
+add_library(benchgate_core STATIC ${core_sources} inject/code_digest.c)
 target_include_directories(benchgate_core PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(benchgate_core PUBLIC _GNU_SOURCE BENCHGATE_VERSION="${PROJECT_VERSION}"
   GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
@@ -27,6 +27,8 @@ function(embed name file)
 endfunction()
 
 embed(tracer.so $<TARGET_FILE:benchgate_inject>)
+embed(hook.so $<TARGET_FILE:benchgate_link_hook>)
+embed(stand_in $<TARGET_FILE:benchgate_stand_in>)
 file(GLOB assets CONFIGURE_DEPENDS */assets/* ${PROJECT_SOURCE_DIR}/docs/workflows/*.yml)
 foreach(asset ${assets})
   get_filename_component(name ${asset} NAME)

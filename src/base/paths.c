@@ -47,6 +47,12 @@ bool files_equal(const char *a, const char *b) {
     return first && second && g_bytes_equal(first, second);
 }
 
+bool files_are_one(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool file_is_elf(const char *path) {
     g_autoptr(GBytes) contents = contents_of(path);
     return contents && g_bytes_get_size(contents) > 4 &&

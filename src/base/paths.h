@@ -12,6 +12,9 @@ GStrv paths_matching(const char *folder, const char *pattern);
 /* Whether two files or links hold the same. */
 bool files_equal(const char *a, const char *b);
 
+/* Whether they are two names of one file. */
+bool files_are_one(const char *a, const char *b);
+
 bool file_is_elf(const char *path);
 
 /* For an absolute path: a program or library that was compiled; that, or a script. */

@@ -100,17 +100,27 @@ static size_t add_changes(Record *record, ReferenceCommit reference, const Repor
     return linked;
 }
 
+/* Every row is measured across layouts where code moved. Choosing rows by their change would bias a chain. */
+static Sampling paired_sampling(unsigned rounds, double budget) {
+    return (Sampling){.min_rounds = rounds,
+                      .max_rounds = rounds,
+                      .budget = budget,
+                      .layouts = rounds,
+                      .layouts_replace_rounds = true};
+}
+
 /* Adds rounds, while the budget lasts, until the paired changes are as precise as a chain of them needs. If
  * these rounds go wrong, the first ones still serve. */
 static void add_rounds(Run *run, Report *report) {
-    Sampling sampling = {.budget = run->sides.policy->budget - report->seconds};
+    unsigned rounds = 0;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
         unsigned needed = row->gated ? paired_rounds_needed(&row->series, row->threshold) : 0;
-        if (needed > row->rounds)
-            sampling.max_rounds = MAX(sampling.max_rounds, needed - row->rounds);
+        unsigned had = row->across.layouts ? row->across.layouts : row->rounds;
+        if (needed > had)
+            rounds = MAX(rounds, needed - had);
     }
-    sampling.min_rounds = sampling.max_rounds;
+    Sampling sampling = paired_sampling(rounds, run->sides.policy->budget - report->seconds);
     if (sampling.max_rounds < FEWEST_ROUNDS || sampling.budget <= 0)
         return;
     g_autoptr(Report) more = run_measure(run, &sampling, NULL);
@@ -124,8 +134,8 @@ static Report *compare_with(const Recording *recording, const char *commit, Run 
     if (!git_ensure_commit(recording->alone->sides.repo, commit, error) || !run_open(run, &options, error))
         return NULL;
     unsigned limit = run->sides.policy->max_rounds;
-    unsigned rounds = limit ? limit : PAIRED_ROUNDS;
-    Report *report = run_all(run, &(Sampling){.min_rounds = rounds, .max_rounds = rounds}, error);
+    Sampling sampling = paired_sampling(limit ? limit : PAIRED_ROUNDS, 0);
+    Report *report = run_all(run, &sampling, error);
     if (report && !limit)
         add_rounds(run, report);
     return report;
@@ -217,6 +227,10 @@ static bool measure_chain(Recording *recording, Store *store, GError **error) {
     if ((previous && policy->against == AGAINST_BASE &&
          !measure_beside(recording, REFERENCE_PREVIOUS, previous, error)) ||
         (!recording->has_values && !measure_by_itself(recording, error)))
+        return false;
+    /* The values of compiled code jump with its layout, so only a paired change can show a step there. */
+    bool needs_link = previous && policy->against == AGAINST_BASELINE && run_has_seen_links(recording->alone);
+    if (needs_link && !measure_beside(recording, REFERENCE_PREVIOUS, previous, error))
         return false;
     const char *linked = record->references[REFERENCE_PREVIOUS];
     bool is_due = reach.hops + 1 >= PIN_EVERY || (!linked && policy->against == AGAINST_BASE);

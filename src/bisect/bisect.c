@@ -67,10 +67,11 @@ static bool compare_ends(BisectState *state, GError **error) {
 }
 
 static void note_first_report(BisectState *state, const Report *report) {
-    size_t added = 0, broken = 0;
+    size_t added = 0, broken = 0, moved = 0;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
         added += report_is_headline(report, i) && row->verdict == VERDICT_ADDED;
+        moved += row->gated && row->caveats & CAVEAT_MOVED;
         broken += row->blocking && row->verdict != VERDICT_REGRESSED && row->verdict != VERDICT_INCONCLUSIVE;
     }
     if (added)
@@ -78,6 +79,10 @@ static void note_first_report(BisectState *state, const Report *report) {
                   "The good commit lacks %zu benchmark%s. Name a later one, or list their files under "
                   "`harness` and their suite with `--suite`.",
                   added, plural(added));
+    if (moved)
+        notes_add(state->result->notes,
+                  "%zu row%s changed only because code moved, which is no commit's fault.", moved,
+                  plural(moved));
     if (broken)
         notes_add(state->result->notes,
                   "%zu row%s failed or went missing at the bad commit. Only slowdowns are searched for.",
@@ -91,7 +96,8 @@ static void note_first_report(BisectState *state, const Report *report) {
     for (size_t i = 0; i < report->issues->len; i++) {
         const Issue *issue = issue_at(report->issues, i);
         g_autofree char *sentence = issue_sentence(issue);
-        if (sentence && issue_types[issue->kind].effect != EFFECT_NONE)
+        if (sentence &&
+            (issue_types[issue->kind].effect != EFFECT_NONE || issue->kind == ISSUE_LAYOUT_UNCHECKED))
             notes_add(state->result->notes, "%s", sentence);
     }
 }

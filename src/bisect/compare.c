@@ -177,6 +177,9 @@ Report *compare_commits(BisectState *state, const char *const commits[SIDE_COUNT
         options.filter = NULL;
         options.progress = NULL;
         sampling.min_rounds = sampling.max_rounds = rounds;
+        /* Luck would make steps of its own, and could hide a real one. */
+        sampling.layouts = rounds * LAYOUT_OFFSETS;
+        sampling.layouts_replace_rounds = true;
     }
 
     g_autoptr(GError) problem = NULL;

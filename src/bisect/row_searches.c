@@ -2,6 +2,7 @@
 #include "bisect/state.h"
 
 #include "judge/judge.h"
+#include "judge/layouts.h"
 
 typedef struct {
     BisectState *state;
@@ -48,8 +49,12 @@ static void feed(const RowSearches *all, const Report *report) {
         for (Side side = 0; side < SIDE_COUNT; side++)
             if (!works[side])
                 skip(all, search, places[side]);
-        if (works[SIDE_BASE] && works[SIDE_HEAD])
-            search_add(search, places[SIDE_BASE], places[SIDE_HEAD], &row->series, report->seconds);
+        if (!works[SIDE_BASE] || !works[SIDE_HEAD])
+            continue;
+        Series rounds;
+        series_across_layouts(&rounds, &row->series);
+        search_add(search, places[SIDE_BASE], places[SIDE_HEAD], &rounds, report->seconds);
+        series_clear(&rounds);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "build/cleanups.h"
 #include "build/footprint.h"
+#include "build/link_watch.h"
 #include "build/overlay.h"
 #include "git/git.h"
 #include "model/run_error.h"
@@ -88,6 +89,7 @@ static bool run_step(const Build *build, const Suite *suite, BuildStep step, Pro
         suite && *suite->name ? g_strdup_printf("%s for '%s'", word, suite->name) : g_strdup(word);
     progress_say(progress, true, "Running the %s's %s", side_words[build->side], subject);
     g_auto(ShellCommand) shell = shell_command(build, suite, text);
+    shell.env = link_watch_environment(build, LINKED_IN_BUILD, shell.env);
     Command command = command_for(build, &shell);
     command.keeps_daemons = true;
     g_auto(Completion) completion = {0};
@@ -175,6 +177,11 @@ static void add_stamp_line(GString *stamp, GString *recipe) {
     g_string_truncate(recipe, 0);
 }
 
+/* A folder of the user's is never changed, so its links would be of no use. */
+static bool watches_links(const BuildSpec *spec) {
+    return spec->plan && spec->policy && spec->policy->layout && !spec->folder;
+}
+
 /* One line for the tree and the plan, and one for each suite that has commands of its own. */
 static char *stamp_of(const BuildSpec *spec) {
     GString *stamp = g_string_new(NULL);
@@ -185,6 +192,7 @@ static char *stamp_of(const BuildSpec *spec) {
     append_list(recipe, spec->harness ? spec->policy->harness : NULL);
     append_list(recipe, spec->policy ? spec->policy->share : NULL);
     append_text(recipe, spec->variant);
+    append_text(recipe, watches_links(spec) ? "links" : NULL);
     if (spec->plan)
         append_plan(recipe, spec->plan);
     add_stamp_line(stamp, recipe);
@@ -225,6 +233,7 @@ static Build *build_new(const Workspace *workspace, const char *slot, const Buil
         .path = spec->folder ? g_strdup(spec->folder) : slot_path(workspace, slot, ""),
         .scratch = slot_path(workspace, slot, "-scratch"),
         .checkout = workspace->repo,
+        .is_given = spec->folder != NULL,
         .started = file_clock(),
         .errors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_error_free),
         .cleanups = g_array_new(false, false, sizeof(ShellCommand)),
@@ -291,6 +300,8 @@ static bool check_out(Build *build, const BuildSpec *spec, GError **error) {
 }
 
 static bool run_commands(Build *build, const BuildSpec *spec, GError **error) {
+    if (watches_links(spec))
+        link_watch_install(build);
     build->started = file_clock();
     build->sources = sources_watch(build->path, spec->changed);
     build->checkout_sources = sources_watch(build->checkout, spec->changed);

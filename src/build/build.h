@@ -32,6 +32,7 @@ typedef struct {
     char *path;           /* of its tree: absolute, with no links in it */
     char *scratch;        /* a folder of its own, outside the tree */
     const char *checkout; /* the user's, or NULL outside git */
+    bool is_given;        /* its tree is a folder of the user's */
 
     /* From the last BuildSpec that asked for it. */
     Side side;

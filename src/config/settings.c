@@ -21,6 +21,7 @@ const Setting plan_settings[] = {
     {"max-rounds", SETTING_COUNT, PLAN(max_rounds), "Stop after this many rounds.", .min = 3, .max = 1e6},
     {"mode", SETTING_CHOICE, PLAN(mode), "Run the sides in turns, in lockstep on one core, or as suits them.",
      mode_words},
+    {"layout", SETTING_FLAG, PLAN(layout), "Link again to tell a slowdown from code that only moved."},
     {"on-inconclusive", SETTING_EITHER, PLAN(fail_inconclusive), "What an unsettled run does.", pass_or_fail},
     {"on-missing", SETTING_EITHER, PLAN(fail_missing), "What a benchmark that the head drops or skips does.",
      pass_or_fail},

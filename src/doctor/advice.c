@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "judge/judge.h"
+#include "judge/layouts.h"
 #include "judge/paired.h"
 #include "stats/summary.h"
 
@@ -131,7 +132,8 @@ static GArray *forecasts_of(const Report *report, const Plan *plan, Pool *pool, 
             continue;
         Forecast forecast = {&row->series, judge_row_rules(report, i, plan), row_rate, pool};
         g_array_append_val(forecasts, forecast);
-        g_array_append_val(sensitivities, ((Sensitivity){row}));
+        g_array_append_val(sensitivities,
+                           ((Sensitivity){row, .layout_spread = layouts_spread(&row->series)}));
         SequentialTest test;
         sequential_start(&test, &row->series, forecast.rules, row_rate);
         sequential_update(&test);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/config.h"
 #include "git/git.h"
+#include "judge/layouts.h"
 #include "render/terminal.h"
 
 enum { USUAL_ROUNDS = 20, LOAD_MICROSECONDS = 300000 };
@@ -105,13 +106,27 @@ static void take_notes(Diagnosis *diagnosis) {
         const Issue *issue = issue_at(report->issues, i);
         g_autofree char *sentence = issue_sentence(issue);
         bool is_expected = issue->kind == ISSUE_SAME_COMMIT || issue->kind == ISSUE_SAME_PROGRAM ||
-                           issue->kind == ISSUE_ROUND_LIMIT;
+                           issue->kind == ISSUE_ROUND_LIMIT || issue->kind == ISSUE_LAYOUT_UNCHECKED;
         if (sentence && !is_expected)
             notes_add(diagnosis->remarks, "%s", sentence);
     }
     g_autofree char *failure = report->failure.message ? failure_text(&report->failure) : NULL;
     if (failure)
         notes_add(diagnosis->problems, "The suite does not always run: %s", failure);
+}
+
+static void check_layouts(const Plan *plan, Diagnosis *diagnosis) {
+    const Report *report = diagnosis->report;
+    if (!plan->layout)
+        notes_add(diagnosis->remarks, "`layout` is off, so a change that only moves compiled code can fail.");
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Series *series = &report_at(report, i)->series;
+        if (series->layout_doubt)
+            notes_add(diagnosis->remarks,
+                      "The luck of code layout cannot be ruled out in suite '%s': %s. A change that only "
+                      "moves code can fail there.",
+                      *series->id.suite ? series->id.suite : series->id.name, series->layout_doubt);
+    }
 }
 
 static bool has_edited_code(const char *repo) {
@@ -130,7 +145,10 @@ static bool measure(RunOptions options, const char *repo, const char *config, co
     options.revisions[SIDE_BASE] = options.revisions[SIDE_HEAD];
     options.config_text = config;
     options.ignores_paths = true;
-    Sampling sampling = {.min_rounds = G_MAXUINT, .max_rounds = options.flags->max_rounds ? 0 : USUAL_ROUNDS};
+    Sampling sampling = {.min_rounds = G_MAXUINT,
+                         .max_rounds = options.flags->max_rounds ? 0 : USUAL_ROUNDS,
+                         .layouts = LAYOUTS_TO_CLEAR,
+                         .relinks_head_alone = true};
     watch_load(diagnosis);
     g_auto(Run) run = {0};
     g_autoptr(GError) problem = NULL;
@@ -148,6 +166,7 @@ static bool measure(RunOptions options, const char *repo, const char *config, co
         notes_add(diagnosis->remarks, "Uncommitted changes were not measured, the config apart.");
     take_notes(diagnosis);
     check_rows(diagnosis);
+    check_layouts(plan, diagnosis);
     advise(diagnosis, plan, options.progress);
     return true;
 }

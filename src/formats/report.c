@@ -14,11 +14,7 @@ static double number_or_zero(const cJSON *object, const char *key) {
     return fmax(0, json_number(object, key));
 }
 
-static bool read_side(const cJSON *object, Series *series, Side side, GError **error) {
-    if (!read_word(object, "status", status_words, &series->status[side], error))
-        return false;
-    series->warm_up[side] = json_number(object, "warm_up");
-    series->misses[side] = json_count(object, "misses");
+static bool read_samples(const cJSON *object, Series *series, Side side, GError **error) {
     const cJSON *values = json_array(object, "values"), *roundings = json_array(object, "rounding"),
                 *value = NULL;
     const cJSON *rounding = roundings ? roundings->child : json_get(object, "rounding");
@@ -33,18 +29,45 @@ static bool read_side(const cJSON *object, Series *series, Side side, GError **e
     return true;
 }
 
-static bool read_observations(const cJSON *object, Series *series, GError **error) {
-    series->paired = json_flag(object, "paired");
-    series->round_seconds = number_or_zero(object, "round_seconds");
+static bool read_side(const cJSON *object, Series *series, Side side, GError **error) {
+    series->warm_up[side] = json_number(object, "warm_up");
+    series->misses[side] = json_count(object, "misses");
+    return read_word(object, "status", status_words, &series->status[side], error) &&
+           read_samples(object, series, side, error);
+}
+
+static void read_batches(const cJSON *object, Series *series) {
     const cJSON *item = NULL;
     cJSON_ArrayForEach(item, json_array(object, "batches")) {
         unsigned batch = fmin(fmax(0, json_as_number(item)), G_MAXINT);
         g_array_append_val(series->batches, batch);
     }
+}
+
+static bool read_relinked(const cJSON *object, Series *series, GError **error) {
+    if (!object)
+        return true;
+    series_start_layouts(series);
+    Series *relinked = series->relinked;
+    read_batches(object, relinked);
+    if (!read_samples(json_object(object, "base"), relinked, SIDE_BASE, error) ||
+        !read_samples(json_object(object, "head"), relinked, SIDE_HEAD, error))
+        return false;
+    size_t count = series_count(relinked, SIDE_BASE);
+    return (count > 0 && count == series_count(relinked, SIDE_HEAD) && count % LAYOUT_OFFSETS == 0) ||
+           fail(error, "the relinked observations are not whole sets of %d layouts on both sides",
+                LAYOUT_OFFSETS);
+}
+
+static bool read_observations(const cJSON *object, Series *series, GError **error) {
+    series->paired = json_flag(object, "paired");
+    series->round_seconds = number_or_zero(object, "round_seconds");
+    read_batches(object, series);
     if (!read_word(object, "role", role_words, &series->role, error) ||
         !read_word(object, "better", better_words, &series->better, error) ||
         !read_side(json_object(object, "base"), series, SIDE_BASE, error) ||
-        !read_side(json_object(object, "head"), series, SIDE_HEAD, error))
+        !read_side(json_object(object, "head"), series, SIDE_HEAD, error) ||
+        !read_relinked(json_object(object, "relinked"), series, error))
         return false;
     return !series->paired || series_count(series, SIDE_BASE) == series_count(series, SIDE_HEAD) ||
            fail(error, "the sides have different numbers of paired observations");
@@ -95,6 +118,10 @@ static void read_remarks(const cJSON *object, Comparison *row) {
         row->series.former_name = g_strdup(json_string(object, "former_name"));
     }
     row->slow_share = json_number(object, "slow_share");
+    const cJSON *across = json_object(object, "layouts");
+    row->across = (AcrossLayouts){json_count(across, "count"), json_number(across, "change"),
+                                  json_number(across, "low"), json_number(across, "high")};
+    row->series.layout_doubt = g_strdup(json_string(object, "layout_doubt"));
     row->accepted =
         (Acceptance){json_number(object, "accepted_change"), json_number(object, "accepted_difference"),
                      json_number(object, "accepted_drift"), NAN};

@@ -10,7 +10,7 @@ static void add_if_set(cJSON *object, const char *key, const char *text) {
         json_add_string(object, key, text);
 }
 
-static void add_side(cJSON *object, const Series *series, Side side) {
+static void add_samples(cJSON *object, const Series *series, Side side) {
     size_t count = series_count(series, side);
     g_autofree double *values = g_new(double, count), *roundings = g_new(double, count);
     bool roundings_differ = false;
@@ -19,15 +19,40 @@ static void add_side(cJSON *object, const Series *series, Side side) {
         roundings[i] = series_sample(series, side, i).rounding;
         roundings_differ |= roundings[i] != roundings[0];
     }
-    json_add_string(object, "status", status_words[series->status[side]]);
-    add_if_known(object, "warm_up", series->warm_up[side]);
-    if (series->misses[side])
-        json_add_number(object, "misses", series->misses[side]);
     json_add_numbers(object, "values", values, count);
     if (roundings_differ)
         json_add_numbers(object, "rounding", roundings, count);
     else if (count > 0 && roundings[0] > 0)
         json_add_number(object, "rounding", roundings[0]);
+}
+
+static void add_side(cJSON *object, const Series *series, Side side) {
+    json_add_string(object, "status", status_words[series->status[side]]);
+    add_if_known(object, "warm_up", series->warm_up[side]);
+    if (series->misses[side])
+        json_add_number(object, "misses", series->misses[side]);
+    add_samples(object, series, side);
+}
+
+static void add_batches(cJSON *object, const Series *series) {
+    g_autofree double *batches = g_new(double, series->batches->len);
+    for (size_t i = 0; i < series->batches->len; i++)
+        batches[i] = g_array_index(series->batches, unsigned, i);
+    if (series->batches->len > 0 && series->role == ROLE_MEASURE)
+        json_add_numbers(object, "batches", batches, series->batches->len);
+}
+
+static void add_relinked(cJSON *object, const Series *relinked) {
+    add_batches(object, relinked);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        add_samples(json_add_object(object, side_words[side]), relinked, side);
+}
+
+static void add_across(cJSON *object, const AcrossLayouts *across) {
+    json_add_number(object, "count", across->layouts);
+    json_add_number(object, "change", across->change);
+    json_add_number(object, "low", across->low);
+    json_add_number(object, "high", across->high);
 }
 
 static void add_observations(cJSON *object, const Series *series) {
@@ -36,13 +61,11 @@ static void add_observations(cJSON *object, const Series *series) {
     json_add_flag(object, "paired", series->paired);
     if (series->round_seconds > 0)
         json_add_number(object, "round_seconds", series->round_seconds);
-    g_autofree double *batches = g_new(double, series->batches->len);
-    for (size_t i = 0; i < series->batches->len; i++)
-        batches[i] = g_array_index(series->batches, unsigned, i);
-    if (series->batches->len > 0 && series->role == ROLE_MEASURE)
-        json_add_numbers(object, "batches", batches, series->batches->len);
+    add_batches(object, series);
     for (Side side = 0; side < SIDE_COUNT; side++)
         add_side(json_add_object(object, side_words[side]), series, side);
+    if (series->relinked)
+        add_relinked(json_add_object(object, "relinked"), series->relinked);
 }
 
 static void add_baseline(cJSON *object, const BaselineDelta *baseline) {
@@ -85,6 +108,9 @@ static void add_remarks(cJSON *object, const Comparison *row) {
     add_if_set(object, "former_suite", row->series.former_suite);
     add_if_set(object, "former_name", row->series.former_name);
     add_if_known(object, "slow_share", row->slow_share);
+    if (row->across.layouts > 0)
+        add_across(json_add_object(object, "layouts"), &row->across);
+    add_if_set(object, "layout_doubt", row->series.layout_doubt);
     add_acceptance(object, &row->accepted);
 }
 

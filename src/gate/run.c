@@ -126,7 +126,10 @@ Report *run_measure(Run *run, const Sampling *sampling, GError **error) {
                               random, run->options.filter, run->options.progress};
     if (run->suites->len > 0)
         progress_say(options.progress, true, "Measuring");
-    if (!measure_rows(run->pairs, &options, report, error))
+    run_add_relinkers(run, sampling, random);
+    bool is_measured = measure_rows(run->pairs, &options, report, error);
+    run_drop_relinkers(run);
+    if (!is_measured)
         return NULL;
     note_gpu_state(run, report->issues);
     judge_report(report, policy);

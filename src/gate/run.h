@@ -76,6 +76,9 @@ void run_release(Run *run);
 void run_clear(Run *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
+/* Whether the warm head was seen to link anything. */
+bool run_has_seen_links(const Run *run);
+
 /* What run_build asks of the builder for a side, less the suites. */
 BuildSpec run_build_spec(const Run *run, Side side);
 
@@ -104,6 +107,8 @@ bool run_shard_owns(const Run *run, const RowId *id);
 /* The parts of those steps. */
 bool run_pick_suites(Run *run, GError **error);
 bool run_add_rows(Run *run, bool is_paired, Report *report, GError **error);
+void run_add_relinkers(Run *run, const Sampling *sampling, GRand *random);
+void run_drop_relinkers(Run *run);
 Report *pair_suite(const Run *run, const SuiteRun *suite, const Results *base, const Results *head,
                    GError **error);
 void suite_drop_runners(SuiteRun *suite, Side side);

@@ -19,6 +19,16 @@ static double allowed_value(const Comparison *row, const RowRules *rules) {
     return isnan(allowed) ? NAN : sign * fmax(sign * allowed, sign * row->base);
 }
 
+static void move_base(Series *series, double factor, double offset) {
+    series->warm_up[SIDE_BASE] = factor * series->warm_up[SIDE_BASE] + offset;
+    for (size_t i = 0; i < series_count(series, SIDE_BASE); i++) {
+        Sample *sample = &g_array_index(series->samples[SIDE_BASE], Sample, i);
+        *sample = (Sample){factor * sample->value + offset, factor * sample->rounding};
+    }
+    if (series->relinked)
+        move_base(series->relinked, factor, offset);
+}
+
 bool series_after_acceptance(const Comparison *row, const RowRules *rules, Series *moved) {
     double allowed = allowed_value(row, rules);
     if (!isfinite(allowed) || !isfinite(row->base))
@@ -26,11 +36,7 @@ bool series_after_acceptance(const Comparison *row, const RowRules *rules, Serie
     bool scales = row->base > 0 && allowed > 0 && !rules->exact;
     double factor = scales ? allowed / row->base : 1, offset = scales ? 0 : allowed - row->base;
     series_copy(moved, &row->series);
-    moved->warm_up[SIDE_BASE] = factor * moved->warm_up[SIDE_BASE] + offset;
-    for (size_t i = 0; i < series_count(moved, SIDE_BASE); i++) {
-        Sample *sample = &g_array_index(moved->samples[SIDE_BASE], Sample, i);
-        *sample = (Sample){factor * sample->value + offset, factor * sample->rounding};
-    }
+    move_base(moved, factor, offset);
     return true;
 }
 

@@ -48,6 +48,10 @@ void row_add_issues(Report *report, size_t index) {
                             series->differences[SIDE_HEAD]);
         add_issue(report, ISSUE_PARAMETERS_DIFFER, series, detail);
     }
+    bool has_changed = row->verdict == VERDICT_REGRESSED || row->verdict == VERDICT_IMPROVED ||
+                       (row->doubtful && fabs(row->change) > row->threshold);
+    if (series->layout_doubt && row->gated && has_changed)
+        add_issue(report, ISSUE_LAYOUT_UNCHECKED, series, series->layout_doubt);
     const unsigned *misses = series->misses;
     if (!row->gated || is_finding(row) || misses[SIDE_BASE] == 0 || misses[SIDE_HEAD] > misses[SIDE_BASE])
         return;

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "judge/accepted.h"
 #include "judge/doubts.h"
+#include "judge/layouts.h"
 #include "judge/paired.h"
 #include "judge/suites.h"
 #include "judge/values.h"
@@ -136,9 +137,10 @@ bool judge_is_broken(const Series *series, const RowRules *rules, const Plan *pl
 /* What the judge works out for one row. */
 typedef struct {
     RowRules rules;
-    SequentialTest test;   /* of a paired row */
-    Series *moved;         /* as series_after_acceptance gives it, or NULL */
-    SequentialTest beyond; /* of that */
+    SequentialTest *test;   /* of a paired row, or NULL */
+    Series *moved;          /* as series_after_acceptance gives it, or NULL */
+    SequentialTest *beyond; /* of that */
+    double layouts_rate;
 } Evidence;
 
 typedef struct {
@@ -166,10 +168,22 @@ static void describe_row(const RowRules *rules, Comparison *row) {
         row->change = row->head / row->base - 1;
 }
 
-static void run_test(const JudgeState *state, const Series *series, RowRules rules, SequentialTest *test) {
+static SequentialTest *run_test(const JudgeState *state, const Series *series, RowRules rules) {
+    if (!series->paired)
+        return NULL;
+    SequentialTest *test = g_new(SequentialTest, 1);
     sequential_start(test, series, rules, state->rates.row);
-    if (series->paired)
-        sequential_update(test);
+    sequential_update(test);
+    return test;
+}
+
+/* The rate is one for a whole suite, and takes a pass over its rows. */
+static double find_layouts_rate(const JudgeState *state, size_t index) {
+    const Series *series = &report_at(state->report, index)->series;
+    if (index > 0 && same(report_at(state->report, index - 1)->series.id.suite, series->id.suite) &&
+        state->rows[index - 1].layouts_rate > 0)
+        return state->rows[index - 1].layouts_rate;
+    return series->relinked ? layouts_rate(state->report, index, state->plan, state->rates.row) : 0;
 }
 
 static void gather_evidence(JudgeState *state, size_t index) {
@@ -178,11 +192,12 @@ static void gather_evidence(JudgeState *state, size_t index) {
     Evidence *evidence = &state->rows[index];
     RowRules rules = evidence->rules = judge_row_rules(state->report, index, state->plan);
     describe_row(&rules, row);
-    run_test(state, series, rules, &evidence->test);
+    evidence->test = run_test(state, series, rules);
+    evidence->layouts_rate = find_layouts_rate(state, index);
     Series moved;
     if (series_after_acceptance(row, &rules, &moved)) {
         evidence->moved = g_memdup2(&moved, sizeof moved);
-        run_test(state, evidence->moved, rules, &evidence->beyond);
+        evidence->beyond = run_test(state, evidence->moved, rules);
     }
     if (series_is_speed(series) && series_is_live(series) && !values_are_replayed(series) &&
         !series_is_constant(series))
@@ -191,7 +206,7 @@ static void gather_evidence(JudgeState *state, size_t index) {
         g_hash_table_add(state->measured_suites, (char *)series->id.suite);
     if (rules.gated && is_tested(series))
         pool_add(&state->pool, series, &rules,
-                 series->paired ? paired_variance(&evidence->test) : unpaired_variance(series, &rules));
+                 series->paired ? paired_variance(evidence->test) : unpaired_variance(series, &rules));
 }
 
 /* A time that is the same on both sides, beside others that vary, is a setting or a cache that knows that
@@ -201,19 +216,24 @@ static bool is_replayed(const JudgeState *state, const Comparison *row, const Ro
            (row->base != row->head || !g_hash_table_contains(state->varying_suites, row->series.id.suite));
 }
 
+static void discard_figures(Comparison *row, Caveat why) {
+    row->caveats = (row->caveats & ~CAVEAT_FEW_ROUNDS) | why;
+    row->low = row->high = row->settle_seconds = row->slow_share = NAN;
+}
+
 /* `test` is of the row's series. One observation a side can show only a gross change. */
-static void test_row(const JudgeState *state, const SequentialTest *test, Comparison *row) {
+static void test_row(const JudgeState *state, const RowRules *rules, const SequentialTest *test,
+                     Comparison *row) {
     if (row->series.paired) {
         row->verdict = paired_verdict(test, &state->pool);
         paired_describe(test, &state->pool, row);
     } else if (row->rounds > 0) {
-        unpaired_judge(&(UnpairedTest){test->rules, state->rates.row, state->plan->gross_change},
-                       &state->pool, row);
+        unpaired_judge(&(UnpairedTest){*rules, state->rates.row, state->plan->gross_change}, &state->pool,
+                       row);
     }
-    if (!is_replayed(state, row, &test->rules))
+    if (!is_replayed(state, row, rules))
         return;
-    row->caveats = (row->caveats & ~CAVEAT_FEW_ROUNDS) | CAVEAT_REPLAYED;
-    row->low = row->high = row->settle_seconds = row->slow_share = NAN;
+    discard_figures(row, CAVEAT_REPLAYED);
     if (fabs(log(row->head / row->base)) < log1p(state->plan->gross_change))
         row->verdict = VERDICT_INCONCLUSIVE;
 }
@@ -247,8 +267,7 @@ static void weigh_zeros(const JudgeState *state, size_t index, Comparison *row) 
         return;
     if (!time_may_be_zero(series) || !g_hash_table_contains(state->measured_suites, series->id.suite)) {
         row->verdict = VERDICT_INCONCLUSIVE;
-        row->caveats = (row->caveats & ~CAVEAT_FEW_ROUNDS) | CAVEAT_ZERO;
-        row->low = row->high = row->settle_seconds = row->slow_share = NAN;
+        discard_figures(row, CAVEAT_ZERO);
     }
 }
 
@@ -274,7 +293,7 @@ static void follow_headline(const Comparison *headline, Comparison *row) {
         row->verdict = VERDICT_INCONCLUSIVE;
     if (!headline || headline->series.status[SIDE_HEAD] != STATUS_OK || isnan(headline->base))
         return;
-    if (row->series.role == ROLE_DERIVED && !row->gated)
+    if (row_is_restatement(row))
         row->verdict = headline->verdict;
     if (row->series.role == ROLE_PROCESS_CPU && headline->verdict == VERDICT_IMPROVED && row->change > 0 &&
         row->verdict != VERDICT_UNCHANGED) {
@@ -307,12 +326,13 @@ static void apply_acceptance(const JudgeState *state, const Evidence *evidence, 
         return;
     Comparison again = {*evidence->moved};
     describe_row(&evidence->rules, &again);
-    test_row(state, &evidence->beyond, &again);
+    test_row(state, &evidence->rules, evidence->beyond, &again);
+    layouts_weigh(&evidence->rules, evidence->layouts_rate, &again);
     if (again.verdict == VERDICT_REGRESSED)
         return;
     double excess = log_ratio_between((Sample){again.base}, (Sample){again.head}, &evidence->rules).value;
     row->blocking = false;
-    row->doubtful = excess > log1p(row->threshold) + 1e-12;
+    row->doubtful = excess > log1p(row->threshold) + 1e-12 && !(again.caveats & CAVEAT_MOVED);
     row->verdict = row->doubtful ? VERDICT_INCONCLUSIVE : VERDICT_ACCEPTED;
 }
 
@@ -323,8 +343,10 @@ static void judge_row(const JudgeState *state, size_t index) {
     if (row->verdict == VERDICT_ADDED && is_new_and_negative(state->report, index))
         row->verdict = VERDICT_FAILED;
     bool is_testable = row->verdict == VERDICT_INCONCLUSIVE;
+    bool is_worse_in_layouts = false;
     if (is_testable) {
-        test_row(state, &evidence->test, row);
+        test_row(state, &evidence->rules, evidence->test, row);
+        is_worse_in_layouts = layouts_weigh(&evidence->rules, evidence->layouts_rate, row);
         weigh_zeros(state, index, row);
     }
     weigh_guess(row);
@@ -338,8 +360,8 @@ static void judge_row(const JudgeState *state, size_t index) {
                              !evidence->rules.ignored;
     row->blocking = (row->gated && row->verdict == VERDICT_REGRESSED) || is_new_and_broken ||
                     judge_is_broken(&row->series, &evidence->rules, state->plan);
-    row->doubtful =
-        row->gated && row->verdict == VERDICT_INCONCLUSIVE && could_be_worse(&evidence->test, row);
+    row->doubtful = row->gated && row->verdict == VERDICT_INCONCLUSIVE &&
+                    (is_worse_in_layouts || could_be_worse(evidence->test, row));
     apply_acceptance(state, evidence, row);
     if (row->doubtful && state->plan->fail_inconclusive && is_accepted_as_unsettled(row)) {
         row->verdict = VERDICT_ACCEPTED;
@@ -361,7 +383,7 @@ static size_t judge_suite(const JudgeState *state, size_t first) {
         has_failure |= row->blocking && row->verdict == VERDICT_REGRESSED;
         if (suite_test_takes(&row->series, &evidence->rules) && !verdict_lacks_a_side(row->verdict) &&
             !(row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO)))
-            g_ptr_array_add(tests, evidence->moved ? &evidence->beyond : &evidence->test);
+            g_ptr_array_add(tests, evidence->moved ? evidence->beyond : evidence->test);
     }
     if (!has_failure && suite_is_slower(tests, state->rates.suite)) {
         g_autofree char *size = percent_change_format(suite_slowdown(report, &suite));
@@ -382,6 +404,8 @@ void judge_report(Report *report, const Plan *plan) {
                         rows,
                         .varying_suites = varying_suites,
                         .measured_suites = measured_suites};
+    for (size_t i = 0; !plan->layout && i < count; i++)
+        series_drop_layouts(&report_at(report, i)->series);
     for (size_t i = 0; i < count; i++)
         gather_evidence(&state, i);
     report->threshold = plan->threshold;
@@ -406,5 +430,7 @@ void judge_report(Report *report, const Plan *plan) {
         if (rows[i].moved)
             series_clear(rows[i].moved);
         g_free(rows[i].moved);
+        g_free(rows[i].test);
+        g_free(rows[i].beyond);
     }
 }

@@ -43,12 +43,25 @@ double *sequential_log_ratios(const SequentialTest *test) {
     return log_ratios;
 }
 
+void extremes_add(Extremes *extremes, LogRatio log_ratio, double limit) {
+    double far = log1p(FAR_THRESHOLDS * expm1(limit));
+    extremes->rounds++;
+    extremes->worse += log_ratio.least > far;
+    extremes->better += log_ratio.most < -far;
+}
+
+/* The machine's own spikes strike both sides, so only the head's excess counts. */
+bool extremes_rule_out_slow_processes(Extremes seen) {
+    return share_is_ruled_out((Extremes){seen.worse - MIN(seen.worse, seen.better), 0, seen.rounds},
+                              rare_share);
+}
+
 void sequential_update(SequentialTest *test) {
     const Series *series = test->series;
     size_t rounds = series_rounds(series);
     if (test->rounds == 0 && rounds > 0)
         test->limit = log_ratio_limit(&test->rules, series_sample(series, SIDE_BASE, 0).value);
-    double far = log1p(FAR_THRESHOLDS * expm1(test->limit));
+
     for (; test->rounds < rounds; test->rounds++) {
         LogRatio log_ratio = sequential_log_ratio(test, test->rounds);
         evalue_add(&test->worse, log_ratio.least - test->limit / 2);
@@ -61,9 +74,7 @@ void sequential_update(SequentialTest *test) {
         test->idle_rounds += log_ratio.value < -log(IDLE_FACTOR);
         test->rounding_sum += rounding;
         test->coarse_rounds += rounding > test->limit / 4;
-        test->extremes.rounds++;
-        test->extremes.worse += log_ratio.least > far;
-        test->extremes.better += log_ratio.most < -far;
+        extremes_add(&test->extremes, log_ratio, test->limit);
         for (Side side = 0; side < SIDE_COUNT; side++)
             test->varies |=
                 series_sample(series, side, test->rounds).value != series_sample(series, side, 0).value;
@@ -84,10 +95,7 @@ bool sequential_rules_out_regression(const SequentialTest *test) {
 }
 
 bool sequential_rules_out_slow_processes(const SequentialTest *test) {
-    /* The machine's own spikes strike both sides, so only the head's excess counts. */
-    Extremes seen = test->extremes;
-    Extremes excess = {seen.worse - MIN(seen.worse, seen.better), 0, seen.rounds};
-    return sequential_is_fixed(test) || share_is_ruled_out(excess, rare_share);
+    return sequential_is_fixed(test) || extremes_rule_out_slow_processes(test->extremes);
 }
 
 Verdict sequential_verdict(const SequentialTest *test) {

@@ -61,5 +61,9 @@ bool sequential_rules_out_regression(const SequentialTest *test);
 /* Whether it is ruled out that one of the head's processes in five is far worse. */
 bool sequential_rules_out_slow_processes(const SequentialTest *test);
 
+/* The two steps of that, for a row whose threshold is `limit`. */
+void extremes_add(Extremes *extremes, LogRatio log_ratio, double limit);
+bool extremes_rule_out_slow_processes(Extremes seen);
+
 /* From 0 to 1: how far the evidence has come towards a regression. 0 unless the estimate is beyond T. */
 double sequential_suspicion(const SequentialTest *test);

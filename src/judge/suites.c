@@ -2,6 +2,7 @@
  * The trimmed mean keeps the symmetry that the coin gives, and no one row can move it far. */
 #include "judge/suites.h"
 
+#include "judge/layouts.h"
 #include "judge/paired.h"
 #include "stats/summary.h"
 
@@ -16,6 +17,10 @@ typedef struct {
 bool suite_test_takes(const Series *series, const RowRules *rules) {
     return series->paired && rules->gated && !rules->exact && rules->threshold > 0 &&
            series->role == ROLE_MEASURE;
+}
+
+static double scale_of(const SequentialTest *test) {
+    return log1p(common_threshold) / test->limit;
 }
 
 static int compare_batches(gconstpointer a, gconstpointer b) {
@@ -42,6 +47,33 @@ static void add_batches(Series *whole, GArray *observations) {
     }
 }
 
+/* The same fold for the rounds of one layout. With no relinked rows there is nothing to disagree. */
+static bool layouts_agree(const GPtrArray *tests, double rate) {
+    g_autoptr(GArray) observations = g_array_new(false, false, sizeof(Observation));
+    for (size_t i = 0; i < tests->len; i++) {
+        const SequentialTest *test = tests->pdata[i];
+        const Series *relinked = test->series->relinked;
+        for (size_t j = 0; j < series_layouts(test->series) && j < relinked->batches->len; j++) {
+            LogRatio log_ratio = log_ratio_between(series_sample(relinked, SIDE_BASE, j),
+                                                   series_sample(relinked, SIDE_HEAD, j), &test->rules);
+            Observation observation = {g_array_index(relinked->batches, unsigned, j),
+                                       CLAMP(scale_of(test) * log_ratio.least, -1, 1)};
+            g_array_append_val(observations, observation);
+        }
+    }
+    if (observations->len == 0)
+        return true;
+    Series whole;
+    series_init(&whole, &(RowId){0}, BETTER_LOWER, ROLE_MEASURE);
+    series_start_layouts(&whole);
+    add_batches(whole.relinked, observations);
+    bool is_whole = series_layouts(&whole) % LAYOUT_OFFSETS == 0;
+    LayoutTest across =
+        is_whole ? layout_test(&whole, &(RowRules){.threshold = common_threshold}) : (LayoutTest){0};
+    series_clear(&whole);
+    return layouts_show_regression(&across, rate);
+}
+
 bool suite_is_slower(const GPtrArray *tests, double rate) {
     g_autoptr(GArray) observations = g_array_new(false, false, sizeof(Observation));
     g_autoptr(GArray) estimates = g_array_new(false, false, sizeof(double));
@@ -51,7 +83,7 @@ bool suite_is_slower(const GPtrArray *tests, double rate) {
         const SequentialTest *test = tests->pdata[i];
         if (test->rounds == 0 || test->series->batches->len != test->rounds)
             continue;
-        double scale = limit / test->limit, estimate = scale * sequential_estimate(test);
+        double scale = scale_of(test), estimate = scale * sequential_estimate(test);
         double warm_up = scale * sequential_warm_up(test);
         g_array_append_val(estimates, estimate);
         if (!isnan(warm_up))
@@ -75,7 +107,7 @@ bool suite_is_slower(const GPtrArray *tests, double rate) {
     sequential_update(&test);
     Verdict verdict = paired_verdict(&test, &(Pool){0});
     series_clear(&whole);
-    return verdict == VERDICT_REGRESSED;
+    return verdict == VERDICT_REGRESSED && layouts_agree(tests, rate);
 }
 
 double suite_slowdown(const Report *report, const RowId *suite) {

@@ -209,9 +209,8 @@ static bool run_round(Batch *batch, GError **error) {
     return true;
 }
 
-bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect, BatchEnding *ending,
-               GError **error) {
-    g_auto(Batch) batch = {loop, group->pair, g_ptr_array_new()};
+static Batch batch_of(Loop *loop, const Group *group, const GPtrArray *items, RoundKind kind) {
+    Batch batch = {loop, group->pair, g_ptr_array_new()};
     for (size_t i = 0; i < items->len; i++)
         add_item(&batch, items->pdata[i]);
     for (Side side = 0; side < SIDE_COUNT; side++) {
@@ -220,9 +219,15 @@ bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect
     }
     batch.round.first = g_rand_boolean(loop->options->random) ? SIDE_BASE : SIDE_HEAD;
     batch.round.padding = g_rand_int_range(loop->options->random, 0, MOST_PADDING);
-    batch.round.kind = mode_next(&group->choice);
+    batch.round.kind = kind;
     /* Programs that share a lock may wait for each other for ever. */
     batch.round.timeout = 5 + 20 * group->seconds;
+    return batch;
+}
+
+bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect, BatchEnding *ending,
+               GError **error) {
+    g_auto(Batch) batch = batch_of(loop, group, items, mode_next(&group->choice));
     if (!run_round(&batch, error))
         return false;
 
@@ -242,6 +247,21 @@ bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect
     group->base_failures = 0;
     add_samples_of(&batch);
     group_update_mode(group, batch.rows, batch.benchmarks, batch.round.kind, &batch.result, is_suspect);
+    return true;
+}
+
+bool batch_run_relinked(Loop *loop, const Group *group, const GPtrArray *items,
+                        bool has_gone_wrong[SIDE_COUNT], GError **error) {
+    g_auto(Batch) batch = batch_of(loop, group, items,
+                                   group->choice.mode == MODE_LOCKSTEP ? ROUND_IN_LOCKSTEP : ROUND_IN_TURNS);
+    batch.round.is_relinked = true;
+    if (!run_round(&batch, error))
+        return false;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        has_gone_wrong[side] = went_wrong(&batch, &batch.result, side);
+    for (size_t i = 0; !has_gone_wrong[SIDE_BASE] && !has_gone_wrong[SIDE_HEAD] && i < batch.rows->len; i++)
+        samples_add_relinked(batch.rows->pdata[i], results_of_side(&batch, SIDE_BASE),
+                             results_of_side(&batch, SIDE_HEAD));
     return true;
 }
 

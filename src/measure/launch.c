@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "build/link_watch.h"
 #include "build/places.h"
 #include "harness/formats.h"
 
@@ -56,6 +57,8 @@ bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selector
     launch->env = g_environ_setenv(launch->env, "PYTHONHASHSEED", seed, false);
     if (runner->watch != WATCH_NOTHING)
         launch->env = without_leak_check(launch->env);
+    if (runner->watch == WATCH_ALL)
+        launch->env = link_watch_environment(runner->build, LINKED_IN_RUN, launch->env);
     launch->results =
         invocation.writes_file ? g_strconcat(own_file, "*", NULL) : g_strdup(runner->suite->results);
     if (runner->is_traced && !gpu_trace_prepare(runner->scratch, &launch->env, error))

@@ -18,14 +18,11 @@ static void loop_clear(Loop *loop) {
     g_ptr_array_unref(loop->groups);
     g_ptr_array_unref(loop->items);
     g_hash_table_unref(loop->late_rows);
+    g_hash_table_unref(loop->relinkings);
     g_free(loop->tests);
     schedule_clear(&loop->schedule);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loop, loop_clear)
-
-static Group *group_of_item(const Loop *loop, size_t index) {
-    return loop->groups->pdata[schedule_item(&loop->schedule, index)->group];
-}
 
 static void update_item(Loop *loop, size_t index) {
     const WorkItem *item = loop->items->pdata[index];
@@ -42,6 +39,8 @@ static void update_item(Loop *loop, size_t index) {
     /* A base that gives a row only at times would otherwise be run for ever. */
     if (runs > PROBE_ROUNDS)
         status.rounds = MAX(status.rounds, (runs - PROBE_ROUNDS) / 4);
+    if (relinked_comes_first(loop, index))
+        status.open = status.has_steady_count = false;
     schedule_update(&loop->schedule, index, status);
 }
 
@@ -59,7 +58,7 @@ static void restart_group(Loop *loop, const Group *group) {
         }
     }
     for (size_t i = 0; i < loop->items->len; i++)
-        if (group_of_item(loop, i) == group)
+        if (loop_group_of(loop, i) == group)
             update_item(loop, i);
 }
 
@@ -95,8 +94,10 @@ static void schedule_groups(Loop *loop, size_t first) {
 
 static void close_items(Loop *loop, const RunnerPair *pair) {
     for (size_t i = 0; i < loop->items->len; i++)
-        if (group_of_item(loop, i)->pair == pair)
+        if (loop_group_of(loop, i)->pair == pair) {
+            loop_group_of(loop, i)->is_closed = true;
             schedule_update(&loop->schedule, i, (ItemStatus){0});
+        }
 }
 
 /* The filter is to blame if the whole suite still works, and the next round will tell. */
@@ -114,7 +115,7 @@ static bool stop_selecting(Loop *loop, const RunnerPair *pair, GError **error) {
 /* `indexes` are those of schedule_next. */
 static bool run_items(Loop *loop, const GArray *indexes, GError **error) {
     size_t lead = g_array_index(indexes, size_t, 0);
-    Group *group = group_of_item(loop, lead);
+    Group *group = loop_group_of(loop, lead);
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     for (size_t i = 0; i < indexes->len; i++)
         g_ptr_array_add(items, loop->items->pdata[g_array_index(indexes, size_t, i)]);
@@ -164,7 +165,52 @@ static void show_progress(const Loop *loop) {
                                  : g_strdup("");
     progress_say(loop->options->progress, false, "Measuring: %u round%s%s, %s of %s%s", rounds,
                  plural(rounds), count, spent, budget,
-                 isinf(loop->schedule.deadline) ? "" : "; the gate fails");
+                 isinf(loop->schedule.deadline) ? "" : "; found a failure");
+}
+
+static bool run_as_built(Loop *loop, GArray *indexes, GError **error) {
+    while (schedule_next(&loop->schedule, indexes)) {
+        if (loop->options->progress)
+            show_progress(loop);
+        double before = loop->report->seconds;
+        if (!run_items(loop, indexes, error))
+            return false;
+        schedule_record(&loop->schedule, indexes, loop->report->seconds - before);
+        if (!check_budget(loop, error))
+            return false;
+    }
+    return true;
+}
+
+/* After layouts. If no failure is left standing, the rows that one cut short go on. */
+static void resume(Loop *loop) {
+    bool was_cut_short = isfinite(loop->schedule.deadline);
+    bool has_failure = loop->layout_cap < G_MAXSIZE;
+    for (size_t i = 0; i < loop->items->len; i++) {
+        if (!loop_group_of(loop, i)->is_closed)
+            update_item(loop, i);
+        has_failure |= schedule_item(&loop->schedule, i)->status.failed;
+    }
+    if (!has_failure)
+        schedule_reopen(&loop->schedule);
+    else if (!was_cut_short)
+        loop->schedule.deadline = loop->schedule.spent;
+}
+
+static bool run_rounds(Loop *loop, const GArray *pairs, GError **error) {
+    g_autoptr(GArray) indexes = g_array_new(false, false, sizeof(size_t));
+    for (bool is_due = true; is_due;) {
+        if (!run_as_built(loop, indexes, error))
+            return false;
+        bool was_cut_short = isfinite(loop->schedule.deadline);
+        for (size_t i = 0; i < pairs->len; i++)
+            if (!relinked_measure(loop, &g_array_index(pairs, RunnerPair, i), error))
+                return false;
+        if (g_hash_table_size(loop->relinkings) > 0)
+            resume(loop);
+        is_due = schedule_next(&loop->schedule, indexes) || (was_cut_short && isinf(loop->schedule.deadline));
+    }
+    return true;
 }
 
 static bool compare_sides(Loop *loop, const GArray *pairs, GError **error) {
@@ -179,18 +225,8 @@ static bool compare_sides(Loop *loop, const GArray *pairs, GError **error) {
             return false;
     }
     schedule_groups(loop, 0);
-
-    g_autoptr(GArray) indexes = g_array_new(false, false, sizeof(size_t));
-    while (schedule_next(&loop->schedule, indexes)) {
-        if (loop->options->progress)
-            show_progress(loop);
-        double before = loop->report->seconds;
-        if (!run_items(loop, indexes, error))
-            return false;
-        schedule_record(&loop->schedule, indexes, loop->report->seconds - before);
-        if (!check_budget(loop, error))
-            return false;
-    }
+    if (!run_rounds(loop, pairs, error))
+        return false;
     for (size_t i = 0; i < loop->items->len; i++) {
         const WorkItem *item = loop->items->pdata[i];
         for (size_t row = item->first_row; row < item->first_row + item->row_count; row++)
@@ -219,7 +255,7 @@ static bool run_head_alone(Loop *loop, const GArray *pairs, unsigned rounds, GEr
 static bool has_run_whole(const Loop *loop, const RunnerPair *pair) {
     for (size_t i = 0; i < loop->items->len; i++) {
         const WorkItem *item = loop->items->pdata[i];
-        if (group_of_item(loop, i)->pair == pair && !item->selectors[SIDE_HEAD] &&
+        if (loop_group_of(loop, i)->pair == pair && !item->selectors[SIDE_HEAD] &&
             schedule_item(&loop->schedule, i)->runs > 0)
             return true;
     }
@@ -262,6 +298,8 @@ bool measure_rows(const GArray *pairs, const MeasureOptions *options, Report *re
         .items = g_ptr_array_new(),
         .tests = g_new(SequentialTest, report->comparisons->len),
         .late_rows = g_hash_table_new_full(row_id_hash, row_id_equal, row_id_free, NULL),
+        .relinkings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .layout_cap = G_MAXSIZE,
     };
     schedule_init(&loop.schedule, sampling->budget > 0 ? sampling->budget : options->policy->budget,
                   sampling->max_rounds ? sampling->max_rounds : options->policy->max_rounds);

@@ -21,7 +21,15 @@ typedef struct {
     unsigned base_failures; /* in a row */
     GHashTable *waiting;    /* from a Series to how long it waited in the last `waiting_probes` probes */
     unsigned waiting_probes;
+    bool is_closed; /* its filter failed, or its base broke */
 } Group;
+
+/* How far one suite has come with its layouts. */
+typedef struct {
+    unsigned layouts;   /* so far */
+    double set_seconds; /* of the last set */
+    const char *fault;  /* why there will be no more, or NULL */
+} Relinking;
 
 typedef struct {
     const MeasureOptions *options;
@@ -33,10 +41,18 @@ typedef struct {
     Schedule schedule;
     double row_rate;
     unsigned batches; /* so far */
+
+    GHashTable *relinkings; /* from a RunnerPair to its Relinking */
+    double layout_seconds;
+    size_t layout_cap; /* for a row, once the layouts have confirmed a failure; until then G_MAXSIZE */
 } Loop;
 
 static inline Series *loop_series(const Loop *loop, size_t row) {
     return &report_at(loop->report, row)->series;
+}
+
+static inline Group *loop_group_of(const Loop *loop, size_t item) {
+    return loop->groups->pdata[schedule_item(&loop->schedule, item)->group];
 }
 
 /* Appends the pair's groups to the loop's. With `may_select`, one round is run to try the harness's filter
@@ -60,6 +76,18 @@ typedef enum {
  * group's mode. `is_suspect` says that the items look slower already. */
 bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect, BatchEnding *ending,
                GError **error);
+
+/* Runs one round of such items on the layout that is in place, and adds it to their rows' relinked rounds,
+ * unless it `has_gone_wrong` on a side. */
+bool batch_run_relinked(Loop *loop, const Group *group, const GPtrArray *items,
+                        bool has_gone_wrong[SIDE_COUNT], GError **error);
+
+/* Gives layouts to those of the pair's rows that want them, until none does. */
+bool relinked_measure(Loop *loop, const RunnerPair *pair, GError **error);
+
+/* Whether the item's rounds as built should wait for that. A row that lingers near its threshold may be
+ * settled far sooner by layouts. */
+bool relinked_comes_first(const Loop *loop, size_t index);
 
 /* Runs the head's whole suite once, alone. */
 bool batch_run_head(Loop *loop, const RunnerPair *pair, GError **error);

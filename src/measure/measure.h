@@ -4,11 +4,21 @@
 #include "measure/round.h"
 #include "model/report.h"
 
+/* A suite's layouts, as in layout/layouts.h. The simulations make them up. */
+typedef struct {
+    void *self; /* NULL if none of its code moved */
+    bool (*enter)(void *self, unsigned number, bool *is_in, GError **error);
+    bool (*leave)(void *self, bool *was_in, GError **error);
+    const char *(*doubt)(void *self);
+    double (*clock)(void); /* times the links */
+} Relinker;
+
 /* One suite's two runners, and the rows of the report that they fill. */
 typedef struct {
     Runner *runners[SIDE_COUNT]; /* the base's is NULL when only the head can be run */
     size_t first_row, row_count;
     bool is_filtered; /* it gives benchmarks that are not among its rows */
+    Relinker relinker;
 } RunnerPair;
 
 /* How much to measure. With zeros, both sides run until every row is settled or the policy's limits end it.
@@ -18,6 +28,12 @@ typedef struct {
     unsigned min_rounds; /* go on to this many, budget allowing, even after a row is settled or has failed */
     unsigned max_rounds; /* this and the next stand in for the policy's */
     double budget;
+
+    /* Where code moved, every row gets this many layouts. With 0, only suspects get any, and as many as they
+     * need. */
+    unsigned layouts;
+    bool layouts_replace_rounds; /* a benchmark that has them needs only the fewest rounds as built */
+    bool relinks_head_alone;     /* even if its code is the base's */
 } Sampling;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "measure/round.h"
 
+#include "build/link_watch.h"
 #include "judge/duplicates.h"
 #include "measure/launch.h"
 #include "sys/process.h"
@@ -22,6 +23,9 @@ static bool prepare(const Round *round, Side side, Launch *launch, Execution *ex
         g_propagate_error(run_error_details(problem) ? &execution->error : error, g_steal_pointer(&problem));
         return execution->error != NULL;
     }
+    if (round->is_relinked)
+        launch->command.env = launch->env =
+            link_watch_go_environment(round->runners[side]->build, launch->env);
     launch->command.watch = round->runners[side]->watch;
     launch->command.probed = round->kind == ROUND_PROBED;
     if (round->kind == ROUND_IN_LOCKSTEP)

@@ -14,6 +14,7 @@ typedef struct {
     const GPtrArray *selectors[SIDE_COUNT]; /* of the benchmarks to run; NULL for all */
     size_t padding;                         /* bytes of environment, which move the stack */
     double timeout;                         /* in lockstep, if that is less than twice the runners' */
+    bool is_relinked;                       /* a layout is in place */
 } Round;
 
 /* One process. It has results or a RUN_ERROR, or neither if it was not started. */

@@ -40,9 +40,6 @@ static const Result *observe(Series *series, Side side, const Results *results) 
 }
 
 static void add_pair(Series *series, const Result *base, const Result *head, Mode mode) {
-    /* A flag that is false is false in any mode. */
-    if (mode != series->mode && series->role != ROLE_CHECK)
-        return;
     bool by_cpu = mode == MODE_LOCKSTEP && base->cpu_time > 0 && head->cpu_time > 0;
     series_add(series, SIDE_BASE, (Sample){by_cpu ? base->cpu_time : base->value, base->rounding});
     series_add(series, SIDE_HEAD, (Sample){by_cpu ? head->cpu_time : head->value, head->rounding});
@@ -57,11 +54,19 @@ void samples_add(Series *series, Results *const results[SIDE_COUNT], Mode mode) 
         if (head)
             series_add(series, SIDE_HEAD, (Sample){head->value, head->rounding});
     } else if (base && head) {
-        add_pair(series, base, head, mode);
+        /* A flag that is false is false in any mode. */
+        if (mode == series->mode || series->role == ROLE_CHECK)
+            add_pair(series, base, head, mode);
     } else if (head && series->role == ROLE_CHECK && head->value < series->warm_up[SIDE_HEAD]) {
         /* With no partner it cannot be a sample, but it must not be lost. */
         count_miss(series, SIDE_HEAD, &(Result){.status = STATUS_FAILED});
     }
+}
+
+void samples_add_relinked(Series *series, const Results *base, const Results *head) {
+    if (series->relinked && series_is_live(series))
+        add_pair(series->relinked, usable_result(series, SIDE_BASE, base),
+                 usable_result(series, SIDE_HEAD, head), series->mode);
 }
 
 void samples_add_warm_up(Series *series, Side side, const Results *results) {
@@ -73,6 +78,7 @@ void samples_add_warm_up(Series *series, Side side, const Results *results) {
 void samples_restart(Series *series, Mode mode) {
     for (Side side = 0; series->role != ROLE_CHECK && side < SIDE_COUNT; side++)
         g_array_set_size(series->samples[side], 0);
+    series_drop_layouts(series);
     series->mode = mode;
 }
 

@@ -8,6 +8,9 @@
  * from both sides at once, and only if `mode` is the row's own, so that no series mixes two methods. */
 void samples_add(Series *series, Results *const results[SIDE_COUNT], Mode mode);
 
+/* The same for a sound round in the row's own mode on relinked programs, if the row is taking layouts. */
+void samples_add_relinked(Series *series, const Results *base, const Results *head);
+
 /* The same for an uncounted first process. The row keeps the first value that it gets. `results` may be NULL.
  */
 void samples_add_warm_up(Series *series, Side side, const Results *results);

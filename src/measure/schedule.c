@@ -1,6 +1,7 @@
 #include "measure/schedule.h"
 
 #include "judge/judge.h"
+#include "judge/layouts.h"
 #include "judge/values.h"
 
 static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds, ItemStatus *status) {
@@ -14,12 +15,15 @@ static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds,
     }
     sequential_update(test);
     status->rounds = MAX(status->rounds, test->rounds);
+    /* What layouts confirm is the loop's to act on. */
     status->failed |= test->rules.gated && sequential_verdict(test) == VERDICT_REGRESSED &&
-                      (test->rules.exact || !values_are_replayed(series));
+                      !series->relinked && (test->rules.exact || !values_are_replayed(series));
     status->open |= test->rounds < MAX(2, test->rules.gated ? min_rounds : 0);
     status->has_steady_count |=
         test->rules.gated && sequential_is_fixed(test) && test->rounds < ROUNDS_TO_CLEAR;
-    if (!sequential_is_open(test))
+    LayoutTest across = layout_test(series, &test->rules);
+    bool is_cleared = layouts_rule_out_regression(&across) && sequential_estimate(test) > test->limit / 2;
+    if (!sequential_is_open(test) || is_cleared)
         return;
     status->open = true;
     status->is_unsure |= test->rounds >= ROUNDS_TO_CLEAR || !sequential_rules_out_regression(test);

@@ -6,8 +6,9 @@
 /* What this machine can see of one gated row. */
 typedef struct {
     const Comparison *row;
-    double least_caught; /* the smallest slowdown that the budget reliably detects; INFINITY if none */
-    double threshold;    /* one that the budget can resolve, no lower than the row's own; INFINITY if none */
+    double least_caught;  /* the smallest slowdown that the budget reliably detects; INFINITY if none */
+    double threshold;     /* one that the budget can resolve, no lower than the row's own; INFINITY if none */
+    double layout_spread; /* from its best layout to its worst; 0 if that is lost in the noise */
 } Sensitivity;
 
 typedef struct {

@@ -134,6 +134,10 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
                                .is_derived = true},
     [ISSUE_ROUND_LIMIT] =
         {"round-limit", "`max-rounds` ended the run; settling the rest takes more rounds as well as time."},
+    [ISSUE_LAYOUT_UNCHECKED] = {"layout-unchecked",
+                                "Code that only moves can change speed, and for {row} that luck of layout "
+                                "was not ruled out: {detail}.",
+                                .is_derived = true},
     [ISSUE_BASE_MEASURED] = {"base-measured", "The base was measured, because {detail}."},
     [ISSUE_BASELINES] = {"baselines", "{detail}"},
     [ISSUE_PROFILE] = {"profile", "{detail}"},

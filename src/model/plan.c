@@ -30,6 +30,7 @@ Plan *plan_new(void) {
         .gross_change = 0.5,
         .budget = TEN_MINUTES,
         .fail_missing = true,
+        .layout = true,
         .shards = 1,
         .drift_limit = 0.1,
         .approval_phrase = g_strdup("/ok to test"),

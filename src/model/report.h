@@ -20,6 +20,12 @@ typedef struct {
     GArray *history;                     /* double, oldest first, for a sparkline; or NULL */
 } BaselineDelta;
 
+/* The change when both sides are linked again at every offset, and its 95% interval. */
+typedef struct {
+    unsigned layouts; /* 0 if the row was measured only as built */
+    double change, low, high;
+} AcrossLayouts;
+
 /* Reasons not to believe a row, other than its noise, as bits. They are stored in acceptances. */
 typedef enum { DOUBT_MISSES = 1, DOUBT_READING = 2, DOUBT_PARAMETERS = 4, DOUBT_PAIRING = 8 } RowDoubt;
 
@@ -50,6 +56,7 @@ typedef struct {
     double settle_seconds; /* more measuring that would probably settle an inconclusive row */
     double slow_share;     /* of the head's processes, that could be far worse for all that the rounds show */
     unsigned rounds, caveats;
+    AcrossLayouts across;
 
     Acceptance accepted;
     BaselineDelta baseline;

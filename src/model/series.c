@@ -22,7 +22,10 @@ void series_copy(Series *to, const Series *from) {
     to->former_name = g_strdup(from->former_name);
     to->message = g_strdup(from->message);
     to->guess = g_strdup(from->guess);
+    to->layout_doubt = g_strdup(from->layout_doubt);
     to->batches = g_array_copy(from->batches);
+    if (from->relinked)
+        series_copy(to->relinked = g_new(Series, 1), from->relinked);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         to->differences[side] = g_strdup(from->differences[side]);
         to->samples[side] = g_array_copy(from->samples[side]);
@@ -36,6 +39,8 @@ void series_clear(Series *series) {
 
     g_free(series->message);
     g_free(series->guess);
+    g_free(series->layout_doubt);
+    series_drop_layouts(series);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         g_free(series->differences[side]);
         g_array_unref(series->samples[side]);
@@ -59,7 +64,22 @@ void series_number_rounds(Series *series, unsigned batch) {
         g_array_append_val(series->batches, batch);
 }
 
+void series_start_layouts(Series *series) {
+    if (series->relinked)
+        return;
+    series_init(series->relinked = g_new(Series, 1), &series->id, series->better, series->role);
+    series->relinked->paired = true;
+}
+
+void series_drop_layouts(Series *series) {
+    if (series->relinked)
+        series_clear(series->relinked);
+    g_clear_pointer(&series->relinked, g_free);
+}
+
 void series_extend(Series *series, const Series *more) {
+    if (series->relinked && more->relinked)
+        series_extend(series->relinked, more->relinked);
     for (Side side = 0; side < SIDE_COUNT; side++)
         g_array_append_vals(series->samples[side], more->samples[side]->data, series_rounds(more));
 }

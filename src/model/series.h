@@ -9,7 +9,10 @@ typedef struct {
     double rounding; /* half the last printed digit, or 0 */
 } Sample;
 
-typedef struct {
+/* Functions are aligned to a step, and a cache line has room for four. */
+enum { LAYOUT_STEP = 16, LAYOUT_OFFSETS = 4 };
+
+typedef struct Series {
     RowId id; /* as on the head; it has a variant only in a report that merges several */
     char *former_suite, *former_name; /* what the base calls it, after a rename */
 
@@ -28,6 +31,11 @@ typedef struct {
     double warm_up[SIDE_COUNT];  /* the uncounted first round, or NAN */
     double round_seconds;        /* what one more round costs, or 0 */
     unsigned misses[SIDE_COUNT]; /* processes that should have given it, and did not */
+
+    /* Rounds on relinked programs, or NULL. They come in whole sets, in which round i had its code at offset
+     * i % LAYOUT_OFFSETS. Its `batches` number the layouts. */
+    struct Series *relinked;
+    char *layout_doubt; /* a clause that says why layouts were wanted and could not all be had; or NULL */
 } Series;
 
 /* Copies `id`. The series has no samples, and is absent on both sides. */
@@ -42,6 +50,10 @@ void series_add(Series *series, Side side, Sample sample);
 
 /* Gives the rounds that have no number yet that of `batch`, and forgets the numbers of discarded ones. */
 void series_number_rounds(Series *series, unsigned batch);
+
+/* These make `relinked` if it is not there yet, and forget it. */
+void series_start_layouts(Series *series);
+void series_drop_layouts(Series *series);
 
 /* Appends the rounds of another paired series of the same row. */
 void series_extend(Series *series, const Series *more);
@@ -65,6 +77,10 @@ static inline size_t series_count(const Series *series, Side side) {
 /* How many samples both sides have. */
 static inline size_t series_rounds(const Series *series) {
     return MIN(series_count(series, SIDE_BASE), series_count(series, SIDE_HEAD));
+}
+
+static inline size_t series_layouts(const Series *series) {
+    return series->relinked ? series_rounds(series->relinked) : 0;
 }
 
 static inline Sample series_sample(const Series *series, Side side, size_t index) {

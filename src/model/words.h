@@ -71,6 +71,8 @@ typedef enum {
     CAVEAT_ZERO = 1 << 10,           /* a time or rate of zero measures nothing */
     CAVEAT_GUESS_MOVED = 1 << 11,    /* it is worse if its reader guessed wrong */
     CAVEAT_DOUBT_ACCEPTED = 1 << 12, /* every RowDoubt that it has */
+    CAVEAT_MOVED = 1 << 13,          /* its change as built is gone across layouts */
+    CAVEAT_LAYOUTS_UNSURE = 1 << 14, /* the layouts neither confirm its verdict as built nor clear it */
 } Caveat;
 extern const char *const caveat_words[];
 

@@ -79,6 +79,11 @@ G_GNUC_PRINTF(2, 3) static void remark(GString *note, const char *format, ...) {
 }
 
 static void remark_on_evidence(GString *note, const Comparison *row) {
+    bool has_changed = row->verdict != VERDICT_UNCHANGED || row->caveats & CAVEAT_MOVED;
+    if (row->across.layouts > 0 && has_changed && !row_is_restatement(row)) {
+        g_autofree char *change = percent_change_format(row->across.change);
+        remark(note, "%s across %u layouts", change, row->across.layouts);
+    }
     if (row->caveats & CAVEAT_ROUNDED)
         remark(note, "printed with too few digits");
     if (row->caveats & CAVEAT_REPLAYED)

@@ -12,9 +12,22 @@ static char *tenths_of_percent(double fraction) {
     return isinf(fraction) ? g_strdup("nothing") : g_strdup_printf("%.*f%%", fraction < 0.2, 100 * fraction);
 }
 
+static bool has_layouts(const GArray *sensitivities) {
+    for (size_t i = 0; i < sensitivities->len; i++)
+        if (!isnan(g_array_index(sensitivities, Sensitivity, i).layout_spread))
+            return true;
+    return false;
+}
+
+static char *layout_cell(double spread) {
+    return spread > 0 ? tenths_of_percent(spread) : g_strdup(isnan(spread) ? "" : "none");
+}
+
 static void append_table(GString *out, const GArray *sensitivities) {
+    bool shows_layout = has_layouts(sensitivities);
     g_auto(Grid) grid =
-        grid_start("lrrrl", (const char *[]){"Benchmark", "Value", "Noise", "Detects", "Mode"});
+        grid_start(shows_layout ? "lrrrlr" : "lrrrl",
+                   (const char *[]){"Benchmark", "Value", "Noise", "Detects", "Mode", "Layout"});
     for (size_t i = 0; i < sensitivities->len; i++) {
         const Sensitivity *sensitivity = &g_array_index(sensitivities, Sensitivity, i);
         const Series *series = &sensitivity->row->series;
@@ -23,6 +36,8 @@ static void append_table(GString *out, const GArray *sensitivities) {
         grid_add(&grid, tenths_of_percent(sensitivity->row->noise));
         grid_add(&grid, tenths_of_percent(ceil(1000 * sensitivity->least_caught) / 1000));
         grid_add(&grid, g_strdup(mode_words[series->mode]));
+        if (shows_layout)
+            grid_add(&grid, layout_cell(sensitivity->layout_spread));
     }
     grid.widths[1] = grid.widths[2] = grid.widths[3] = FIGURE_WIDTH;
     grid_append(out, &grid, "");
@@ -91,8 +106,13 @@ static void append_sensitivities(GString *out, const Diagnosis *diagnosis) {
         "\nFrom up to %u rounds of %.7s against itself on %s.\n"
         "Noise is the spread of head over base in one round, which takes %s.\n"
         "Detects is the smallest slowdown that fails 9 times in 10, in the %u rounds that a "
-        "budget of %s gives.\n\n",
+        "budget of %s gives.\n",
         report->rounds, report->revisions[SIDE_HEAD].commit, machine, round, diagnosis->rounds, budget);
+    if (has_layouts(diagnosis->sensitivities))
+        g_string_append(
+            out,
+            "Layout is how much slower the same code runs at its worst place in memory than at its best.\n");
+    g_string_append_c(out, '\n');
     if (isnan(diagnosis->advised_threshold))
         return;
     append_advice(out, diagnosis);

@@ -13,6 +13,8 @@ Section section_of(const Comparison *row) {
         return SECTION_DRIFTED;
     if (row->gated && row->verdict == VERDICT_IMPROVED)
         return SECTION_IMPROVED;
+    if (row->gated && row->caveats & CAVEAT_MOVED)
+        return SECTION_MOVED;
     bool is_listed = verdict_lacks_a_side(row->verdict) && row->series.role != ROLE_DETAIL;
     return is_listed ? SECTION_LISTED : SECTION_QUIET;
 }

@@ -10,6 +10,7 @@ typedef enum {
     SECTION_ACCEPTED,
     SECTION_DRIFTED, /* fine against the base, but not against stored baselines */
     SECTION_IMPROVED,
+    SECTION_MOVED,  /* slower or faster as built, and neither across layouts */
     SECTION_LISTED, /* added, removed, skipped or failed, with no effect on the gate */
     SECTION_QUIET,
     SECTION_COUNT,

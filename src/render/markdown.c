@@ -8,7 +8,7 @@
 enum { OPEN_FINDINGS = 10, HOTSPOTS = 5, PROFILES = 3, SECTION_RESERVE = 400 };
 
 static void append_line(GString *out, const Cells *cells, const bool *columns) {
-    static const char *const icons[SECTION_COUNT] = {"🔴", "🟡", "☑️", "🟠", "🟢", "", ""};
+    static const char *const icons[SECTION_COUNT] = {"🔴", "🟡", "☑️", "🟠", "🟢", "", "", ""};
     g_autoptr(GString) name = g_string_new(NULL);
     markup_code(name, cells->name, true);
     if (*cells->metric)

@@ -3,6 +3,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "render/cells.h"
 #include "stats/summary.h"
 
 static bool all_are_speeds(const Findings *findings, Section section) {
@@ -211,9 +212,13 @@ char *sentence_circumstances(const Report *report) {
 }
 
 char *sentence_section(const Findings *findings, Section section) {
-    static const char *const titles[SECTION_COUNT] = {"failing",  "not settled",
-                                                      "accepted", "worse than in stored baselines",
-                                                      "improved", "added, removed or not run",
+    static const char *const titles[SECTION_COUNT] = {"failing",
+                                                      "not settled",
+                                                      "accepted",
+                                                      "worse than in stored baselines",
+                                                      "improved",
+                                                      "changed only because code moved",
+                                                      "added, removed or not run",
                                                       "unchanged"};
     size_t count = findings->sections[section]->len;
     bool all_unchanged = true;
@@ -234,7 +239,10 @@ char *sentence_doubt(const Findings *findings) {
     for (size_t i = 0; i < findings->sections[SECTION_DOUBTFUL]->len; i++) {
         const Comparison *row = findings_at(findings, SECTION_DOUBTFUL, i)->lead;
         has_figures |= !(row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO));
-        if (row->caveats & (CAVEAT_FEW_ROUNDS | CAVEAT_SLOW_PROCESSES))
+        if (row->caveats & CAVEAT_LAYOUTS_UNSURE)
+            worst =
+                fmax(worst, row->better == BETTER_HIGHER ? 1 / (1 + row->across.low) - 1 : row->across.high);
+        else if (row->caveats & (CAVEAT_FEW_ROUNDS | CAVEAT_SLOW_PROCESSES))
             slow_share = fmax(slow_share, row->slow_share);
         else
             worst = fmax(worst, row->better == BETTER_HIGHER ? 1 / (1 + row->low) - 1 : row->high);
@@ -267,6 +275,24 @@ static bool never_varied(const Series *series) {
     return series->paired && series_is_speed(series) && series_is_constant(series);
 }
 
+/* One row stands for all, since each gives its own figures in the table. */
+static void add_layout_note(const Findings *findings, Section section, Caveat caveat, const char *ending,
+                            GPtrArray *notes) {
+    for (size_t i = 0; i < findings->sections[section]->len; i++) {
+        const Comparison *row = findings_at(findings, section, i)->lead;
+        if (!(row->caveats & caveat))
+            continue;
+        g_autofree char *name = row_label(&row->series.id, 120),
+                        *as_built = percent_change_format(row->change),
+                        *across = percent_change_format(row->across.change);
+        notes_add(notes,
+                  "The change moved code in memory, which can alter its speed by luck. `%s` changed by %s as "
+                  "built, and by %s on average when both sides were linked again in %u layouts. %s",
+                  g_strdelimit(name, "`", '\''), as_built, across, row->across.layouts, ending);
+        return;
+    }
+}
+
 GPtrArray *sentences_notes(const Findings *findings) {
     const Report *report = findings->report;
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
@@ -285,6 +311,9 @@ GPtrArray *sentences_notes(const Findings *findings) {
     }
     if (report->blocking && report->outcome == OUTCOME_INCONCLUSIVE)
         notes_add(notes, "This fails the gate because `on-inconclusive` is `fail`.");
+    add_layout_note(findings, SECTION_MOVED, CAVEAT_MOVED, "So it counts as unchanged.", notes);
+    add_layout_note(findings, SECTION_DOUBTFUL, CAVEAT_LAYOUTS_UNSURE,
+                    "A row fails only if it is surely slower both ways.", notes);
     if (lacks_direction)
         notes_add(notes, "Rows with no known direction are not gated. Give them one with a "
                          "rule: `{metric: NAME, better: lower}`.");

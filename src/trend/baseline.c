@@ -193,7 +193,8 @@ void baseline_fill(const Stored *stored, Report *report, const Report *alone) {
             continue;
         delta->low = is_exact ? found->change : found->low;
         delta->high = is_exact ? found->change : found->high;
-        delta->verdict = found->verdict;
+        /* The records have the luck of their own builds. */
+        delta->verdict = report_at(report, i)->caveats & CAVEAT_MOVED ? VERDICT_INCONCLUSIVE : found->verdict;
     }
     baseline_fill_trends(stored, report, NULL);
 }

@@ -1,7 +1,7 @@
 /* Arithmetic along one series. */
 #include "trend/timeline.h"
 
-#include "judge/log_ratio.h"
+#include "judge/layouts.h"
 #include "stats/jumps.h"
 #include "stats/summary.h"
 
@@ -19,6 +19,10 @@ static PairedChange estimate_change(const Series *series, bool ignores_rounding)
         series->status[SIDE_HEAD] != STATUS_OK)
         return (PairedChange){0};
     RowRules rules = {.better = BETTER_LOWER, .exact = ignores_rounding};
+    LayoutTest across = layout_test(series, &rules);
+    if (across.layouts > 0)
+        return (PairedChange){across.change.mean, hypot(across.change.error, across.rounding / sqrt(6)),
+                              across.layouts};
     g_autofree double *log_ratios = g_new(double, rounds);
     double rounding = 0;
     for (size_t i = 0; i < rounds; i++) {

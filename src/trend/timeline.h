@@ -85,7 +85,8 @@ double *recorded_spreads(const Timeline *timeline, const RecordedSeries *recorde
 /* The log of `after` over `before`, which is large but finite at zero. */
 double log_ratio_of_values(double before, double after);
 
-/* The paired change of a measured row; it has no rounds if the row has under two. */
+/* The paired change of a measured row, across layouts if it has any; it has no rounds if the row has under
+ * two. */
 PairedChange paired_change_of(const Series *series);
 
 /* How many rounds in all would bring that paired change's standard error to a quarter of

@@ -7,6 +7,7 @@ const SECTIONS = {
   accepted: { tone: "info", mark: "✓" },
   drifted: { tone: "warn", mark: "!" },
   improved: { tone: "good", mark: "✓" },
+  moved: { tone: "plain", mark: "~" },
   listed: { tone: "plain", mark: "–" },
   quiet: { tone: "plain", mark: "" },
 };

@@ -1,0 +1,47 @@
+/* What a row's relinked rounds say: whether its change is the code's, or the luck of where the code lies. */
+#pragma once
+
+#include "judge/sequential.h"
+#include "stats/strata.h"
+
+/* Fewer layouts would not show a slow process, as fewer rounds would not. */
+enum { LAYOUTS_TO_CLEAR = (ROUNDS_TO_CLEAR + LAYOUT_OFFSETS - 1) / LAYOUT_OFFSETS * LAYOUT_OFFSETS };
+
+/* Whether the row's figure can depend on layout, as a time can and a size cannot. */
+bool layout_matters(const Series *series, const RowRules *rules);
+
+/* The log ratio across layouts. */
+typedef struct {
+    size_t layouts; /* 0 if the row has none, and then it shows nothing */
+    Stratified change;
+    double rounding;
+    double limit; /* T */
+    Extremes extremes;
+} LayoutTest;
+
+LayoutTest layout_test(const Series *series, const RowRules *rules);
+
+/* As for a row as built: the estimate is beyond T, and T/2 is ruled out at `rate`. This is the last look. */
+bool layouts_show_regression(const LayoutTest *test, double rate);
+
+bool layouts_rule_out_regression(const LayoutTest *test);
+
+/* Whether a look after these layouts, and after each earlier set, may end them. `as_built` is the estimate
+ * that they are to confirm. */
+bool layouts_are_settled(const LayoutTest *test, double as_built, double rate);
+
+/* The false-alarm rate for each relinked row of the suite that has row `index`. A row of such a suite cannot
+ * fail unless it is relinked, so those rows share what all of them were given. */
+double layouts_rate(const Report *report, size_t index, const Plan *plan, double row_rate);
+
+/* Fills in `across`, and holds the verdict as built against it. Returns whether the layouts leave a
+ * regression possible where the row as built does not. */
+bool layouts_weigh(const RowRules *rules, double rate, Comparison *row);
+
+/* A copy of a relinked row in which each set of layouts is one round, so that luck cancels within it;
+ * otherwise a plain copy. */
+void series_across_layouts(Series *copy, const Series *series);
+
+/* How much slower the head is at its worst offset than at its best, as a fraction; 0 if noise would explain
+ * it, and NAN without layouts. */
+double layouts_spread(const Series *series);

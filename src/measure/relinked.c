@@ -1,0 +1,228 @@
+/* Rounds on relinked programs, for the rows whose change may be only the luck of layout. */
+#include "measure/loop.h"
+
+#include "base/text.h"
+#include "judge/layouts.h"
+#include "judge/values.h"
+#include "measure/samples.h"
+#include "stats/summary.h"
+
+enum { ROUNDS_BEFORE_PAUSE = 30, TRIES_FOR_BASE = 3 };
+
+/* One suite's turn. */
+typedef struct {
+    Loop *loop;
+    const RunnerPair *pair;
+    Relinking *relinking;
+    GArray *items; /* indexes of those that the present set of layouts is for */
+} Stage;
+
+static Relinking *relinking_of(const Loop *loop, const RunnerPair *pair) {
+    if (!g_hash_table_contains(loop->relinkings, pair))
+        g_hash_table_insert(loop->relinkings, (gpointer)pair, g_new0(Relinking, 1));
+    return g_hash_table_lookup(loop->relinkings, pair);
+}
+
+static bool takes_layouts(const SequentialTest *test) {
+    return series_is_live(test->series) && layout_matters(test->series, &test->rules);
+}
+
+/* By its plain mean or by its trimmed one, since the verdict's tests include both kinds. */
+static bool has_surely_shifted(const SequentialTest *test) {
+    g_autofree double *log_ratios = sequential_log_ratios(test);
+    Trimmed trimmed = trimmed_mean_of(log_ratios, test->rounds);
+    return fabs(trimmed.mean) > 2 * trimmed.error ||
+           fabs(sequential_estimate(test)) > 2 * sqrt(variance_of(log_ratios, test->rounds) / test->rounds);
+}
+
+/* Whether luck could decide the row: it looks improved, or slower by too much to be cleared. Rows that a
+ * failure cut short are left alone unless they could fail too. */
+static bool is_suspect(const Loop *loop, const SequentialTest *test) {
+    if (!test->rules.gated || test->rounds < FEWEST_ROUNDS || test->infinite_rounds > 0)
+        return false;
+    double estimate = sequential_estimate(test);
+    bool is_cut_short = isfinite(loop->schedule.deadline);
+    bool is_unsettled = !is_cut_short && estimate > test->limit / 2 && !sequential_rules_out_regression(test);
+    if ((fabs(estimate) <= test->limit && !is_unsettled) || values_are_replayed(test->series))
+        return false;
+    return sequential_verdict(test) != VERDICT_INCONCLUSIVE || has_surely_shifted(test) ||
+           (!is_cut_short && estimate > test->limit);
+}
+
+/* Layouts have a budget of their own. A row that has failed as built may use two, as a gross change may. */
+static bool may_go_on(const Stage *stage, const SequentialTest *test, size_t layouts) {
+    const Loop *loop = stage->loop;
+    bool has_failed = sequential_verdict(test) == VERDICT_REGRESSED;
+    size_t fewest = sequential_estimate(test) > test->limit ? 2 * LAYOUT_OFFSETS : LAYOUT_OFFSETS;
+    size_t most =
+        MIN(has_failed ? G_MAXUINT : 2 * test->rounds, MIN(loop->schedule.max_rounds, loop->layout_cap));
+    double seconds = loop->layout_seconds + stage->relinking->set_seconds;
+    return layouts < fewest ||
+           (layouts < MAX(most, LAYOUTS_TO_CLEAR) && seconds <= (has_failed ? 2 : 1) * loop->schedule.budget);
+}
+
+static double rate_of(const Stage *stage) {
+    const Loop *loop = stage->loop;
+    return layouts_rate(loop->report, stage->pair->first_row, loop->options->policy, loop->row_rate);
+}
+
+static bool wants_layouts(const Stage *stage, const SequentialTest *test, double rate) {
+    const Loop *loop = stage->loop;
+    size_t layouts = series_layouts(test->series);
+    if (!takes_layouts(test))
+        return false;
+    if (loop->options->sampling.layouts > 0)
+        return test->rules.gated && layouts < loop->options->sampling.layouts &&
+               (layouts < 2 * LAYOUT_OFFSETS || loop->layout_seconds < loop->schedule.budget);
+    LayoutTest across = layout_test(test->series, &test->rules);
+    return is_suspect(loop, test) && !layouts_are_settled(&across, sequential_estimate(test), rate) &&
+           may_go_on(stage, test, layouts);
+}
+
+static const WorkItem *item_at(const Stage *stage, size_t index) {
+    return stage->loop->items->pdata[g_array_index(stage->items, size_t, index)];
+}
+
+static void choose_items(Stage *stage) {
+    const Loop *loop = stage->loop;
+    double rate = rate_of(stage);
+    g_array_set_size(stage->items, 0);
+    for (size_t i = 0; i < loop->items->len; i++) {
+        const WorkItem *item = loop->items->pdata[i];
+        const Group *group = loop_group_of(loop, i);
+        bool is_wanted = false;
+        for (size_t row = 0; group->pair == stage->pair && !group->is_closed && row < item->row_count; row++)
+            is_wanted |= wants_layouts(stage, &loop->tests[item->first_row + row], rate);
+        if (is_wanted)
+            g_array_append_val(stage->items, i);
+    }
+}
+
+/* The Series of the chosen items that take layouts. */
+static GPtrArray *chosen_rows(const Stage *stage) {
+    GPtrArray *rows = g_ptr_array_new();
+    for (size_t i = 0; i < stage->items->len; i++)
+        for (size_t row = item_at(stage, i)->first_row, end = row + item_at(stage, i)->row_count; row < end;
+             row++)
+            if (takes_layouts(&stage->loop->tests[row]))
+                g_ptr_array_add(rows, loop_series(stage->loop, row));
+    return rows;
+}
+
+/* Gives each row of the chosen items one round. `fault` gets why that could not be done. */
+static bool run_groups(Stage *stage, const char **fault, GError **error) {
+    Loop *loop = stage->loop;
+    for (size_t next = 0; next < stage->items->len && !*fault;) {
+        Group *group = loop_group_of(loop, g_array_index(stage->items, size_t, next));
+        g_autoptr(GPtrArray) items = g_ptr_array_new();
+        for (; next < stage->items->len &&
+               loop_group_of(loop, g_array_index(stage->items, size_t, next)) == group;
+             next++)
+            g_ptr_array_add(items, (gpointer)item_at(stage, next));
+        bool went_wrong[SIDE_COUNT] = {true};
+        for (int tries = 0; went_wrong[SIDE_BASE] && tries < TRIES_FOR_BASE; tries++)
+            if (!batch_run_relinked(loop, group, items, went_wrong, error))
+                return false;
+        if (went_wrong[SIDE_BASE] || went_wrong[SIDE_HEAD])
+            *fault = "the relinked programs did not work as the built ones do";
+        /* Where relinking is known to work, the head may have a fault of its own. */
+        if (!went_wrong[SIDE_BASE] && went_wrong[SIDE_HEAD] && stage->relinking->layouts > 1)
+            issues_add(loop->report->issues, &(Issue){ISSUE_FAILURE_UNEXPLAINED,
+                                                      {stage->pair->runners[SIDE_HEAD]->suite->name},
+                                                      "the head went wrong in one of its layouts"});
+    }
+    return true;
+}
+
+static bool run_layout(Stage *stage, const char **fault, GError **error) {
+    const Relinker *relinker = &stage->pair->relinker;
+    Report *report = stage->loop->report;
+    double started = relinker->clock(), before = report->seconds;
+    bool is_in = false, was_in = false;
+    bool has_run = relinker->enter(relinker->self, stage->relinking->layouts++, &is_in, error);
+    report->seconds += relinker->clock() - started;
+    /* The first links are part of the build, which the budget leaves out. */
+    if (stage->relinking->layouts <= LAYOUTS_TO_CLEAR)
+        before = report->seconds;
+    has_run = has_run && (!is_in || run_groups(stage, fault, error));
+    if (!relinker->leave(relinker->self, &was_in, has_run ? error : NULL) || !has_run)
+        return false;
+    if (!was_in && !*fault)
+        *fault = relinker->doubt(relinker->self);
+    stage->loop->layout_seconds += report->seconds - before;
+    return true;
+}
+
+/* Layouts that could not be finished count for nothing, and those rows stand as they were built. */
+static bool run_set(Stage *stage, GError **error) {
+    Loop *loop = stage->loop;
+    g_autoptr(GPtrArray) rows = chosen_rows(stage);
+    for (size_t i = 0; i < rows->len; i++)
+        series_start_layouts(rows->pdata[i]);
+    const char *fault = stage->relinking->fault;
+    double before = loop->layout_seconds;
+    for (int offset = 0; offset < LAYOUT_OFFSETS && !fault; offset++) {
+        progress_say(loop->options->progress, false, "The code moved; trying layout %u on %u row%s",
+                     stage->relinking->layouts + 1, rows->len, plural(rows->len));
+        if (!run_layout(stage, &fault, error))
+            return false;
+        for (size_t i = 0; i < rows->len; i++)
+            series_number_rounds(((Series *)rows->pdata[i])->relinked, stage->relinking->layouts);
+    }
+    stage->relinking->set_seconds = loop->layout_seconds - before;
+    stage->relinking->fault = fault;
+    const Relinker *relinker = &stage->pair->relinker;
+    for (size_t i = 0; i < rows->len; i++) {
+        Series *series = rows->pdata[i];
+        replace_string(&series->layout_doubt, g_strdup(fault ? fault : relinker->doubt(relinker->self)));
+        if (fault)
+            series_drop_layouts(series);
+    }
+    return true;
+}
+
+/* As after a first failure as built, the other rows get a little longer to show themselves. */
+static void look_for_failure(const Stage *stage) {
+    Loop *loop = stage->loop;
+    double rate = rate_of(stage);
+    for (size_t row = stage->pair->first_row; row < stage->pair->first_row + stage->pair->row_count; row++) {
+        const SequentialTest *test = &loop->tests[row];
+        LayoutTest across = layout_test(test->series, &test->rules);
+        if (test->rules.gated && sequential_verdict(test) == VERDICT_REGRESSED &&
+            layouts_show_regression(&across, rate) && layouts_are_settled(&across, 1, rate))
+            loop->layout_cap = MIN(loop->layout_cap, 2 * across.layouts);
+    }
+}
+
+bool relinked_measure(Loop *loop, const RunnerPair *pair, GError **error) {
+    if (!pair->relinker.self)
+        return true;
+    g_autoptr(GArray) items = g_array_new(false, false, sizeof(size_t));
+    Stage stage = {loop, pair, relinking_of(loop, pair), items};
+    for (choose_items(&stage); items->len > 0; choose_items(&stage)) {
+        if (!run_set(&stage, error))
+            return false;
+        if (stage.relinking->fault)
+            break;
+        if (loop->options->sampling.min_rounds == 0)
+            look_for_failure(&stage);
+    }
+    return true;
+}
+
+bool relinked_comes_first(const Loop *loop, size_t index) {
+    const WorkItem *item = loop->items->pdata[index];
+    const RunnerPair *pair = loop_group_of(loop, index)->pair;
+    if (!pair->relinker.self || relinking_of(loop, pair)->fault)
+        return false;
+    bool is_replaced = loop->options->sampling.layouts_replace_rounds, lingers = false;
+    for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
+        const SequentialTest *test = &loop->tests[row];
+        if (test->rules.gated && series_is_live(test->series))
+            is_replaced &= takes_layouts(test) && test->rounds >= FEWEST_ROUNDS;
+        lingers |= loop->options->sampling.min_rounds == 0 && test->rounds == ROUNDS_BEFORE_PAUSE &&
+                   takes_layouts(test) && !test->series->relinked && sequential_is_open(test) &&
+                   sequential_estimate(test) > 0 && has_surely_shifted(test) && is_suspect(loop, test);
+    }
+    return is_replaced || lingers;
+}
