@@ -35,8 +35,9 @@ void link_watch_install(const Build *build) {
     g_autofree char *built = link_watch_records(build, LINKED_IN_BUILD), *bin = path_of(build, "bin");
     g_autofree char *run = link_watch_records(build, LINKED_IN_RUN), *go = path_of(build, "bin/go");
     g_autofree char *program = path_of(build, "stand-in"), *hook = path_of(build, "hook.so");
-    /* A colon would split the lists that these paths go into. The hook comes last, and stands for all. */
-    bool is_ready = !strchr(build->scratch, ':') && folder_make(built, NULL) && folder_make(run, NULL) &&
+    /* A colon or a space would split the lists that these paths go into. The hook comes last, and stands for
+     * all. */
+    bool is_ready = !strpbrk(build->scratch, ": ") && folder_make(built, NULL) && folder_make(run, NULL) &&
                     folder_make(bin, NULL) &&
                     g_file_set_contents_full(program, stand_in, sizeof stand_in - 1, G_FILE_SET_CONTENTS_NONE,
                                              0755, NULL) &&
@@ -65,7 +66,8 @@ GStrv link_watch_environment(const Build *build, LinkTime time, GStrv env) {
         return env;
     env = g_environ_setenv(env, STAND_IN_VARIABLE, program, true);
     env = g_environ_setenv(env, RECORDS_VARIABLE, records, true);
-    return with_go_stand_in(build, with_first(env, "LD_AUDIT", hook));
+    return with_go_stand_in(build,
+                            with_first(with_first(env, "ASAN_OPTIONS", ALLOW_PRELOAD), "LD_PRELOAD", hook));
 }
 
 GStrv link_watch_go_environment(const Build *build, GStrv env) {

@@ -21,9 +21,10 @@ void run_add_relinkers(Run *run, const Sampling *sampling, GRand *random) {
         if (!pair->runners[SIDE_BASE] || pair->runners[SIDE_HEAD]->is_traced)
             continue;
         LayoutSide sides[SIDE_COUNT];
-        for (Side side = 0; side < SIDE_COUNT; side++)
-            sides[side] = (LayoutSide){pair->runners[side]->build, pair->runners[side]->suite,
-                                       pair->runners[side]->footprint};
+        for (Side side = 0; side < SIDE_COUNT; side++) {
+            const Runner *runner = pair->runners[side];
+            sides[side] = (LayoutSide){runner->build, runner->suite, runner->footprint, runner->scratch};
+        }
         Layouts *layouts = layouts_new(sides, sampling->relinks_head_alone, g_rand_int(random));
         pair->relinker = (Relinker){layouts, enter, leave, doubt, clock_seconds};
     }

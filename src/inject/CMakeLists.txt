@@ -13,8 +13,7 @@ target_link_libraries(benchgate_inject PRIVATE ${CMAKE_DL_LIBS})
 
 # The hook that notices a linker, and the stand-in that records its link.
 add_library(benchgate_link_hook MODULE link_hook.c)
-target_compile_options(benchgate_link_hook PRIVATE -ffreestanding -fno-stack-protector)
-target_link_options(benchgate_link_hook PRIVATE -nostdlib)
+target_compile_definitions(benchgate_link_hook PRIVATE _GNU_SOURCE)
 add_executable(benchgate_stand_in link_stand_in.c link_record.c code_digest.c)
 target_compile_definitions(benchgate_stand_in PRIVATE _GNU_SOURCE)
 set_target_properties(benchgate_link_hook benchgate_stand_in PROPERTIES C_STANDARD 11)

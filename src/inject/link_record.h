@@ -7,6 +7,9 @@
 /* The stand-in's path. Without it the hook does nothing. */
 #define STAND_IN_VARIABLE "BENCHGATE_STAND_IN"
 
+/* Without this option, AddressSanitizer stops any program that has a preloaded library. */
+#define ALLOW_PRELOAD "verify_asan_link_order=0"
+
 /* The folder in which each link gets a folder of its own. */
 #define RECORDS_VARIABLE "BENCHGATE_LINK_RECORDS"
 

@@ -28,6 +28,22 @@ static double *log_ratios_of(const Series *relinked, const RowRules *rules, doub
     return log_ratios;
 }
 
+/* A slow process stands out both among those of its offset and in the sum of its set. Luck that comes and
+ * goes stands out in only one. */
+static bool rules_out_slow_processes(const double *log_ratios, size_t count, double limit) {
+    Extremes by_offset = {0}, by_set = {0};
+    for (size_t offset = 0; offset < LAYOUT_OFFSETS; offset++) {
+        double usual = stratum_median(log_ratios, count, LAYOUT_OFFSETS, offset);
+        for (size_t i = offset; i < count; i += LAYOUT_OFFSETS)
+            extremes_add(&by_offset, (LogRatio){0, log_ratios[i] - usual, log_ratios[i] - usual}, limit);
+    }
+    g_autofree double *means = cycle_means(log_ratios, count, LAYOUT_OFFSETS);
+    for (size_t i = 0; i < count / LAYOUT_OFFSETS; i++)
+        extremes_add(&by_set, (LogRatio){0, LAYOUT_OFFSETS * means[i], LAYOUT_OFFSETS * means[i]}, limit);
+    by_set.rounds = count;
+    return extremes_rule_out_slow_processes(by_offset) || extremes_rule_out_slow_processes(by_set);
+}
+
 LayoutTest layout_test(const Series *series, const RowRules *rules) {
     LayoutTest test = {series_layouts(series)};
     if (test.layouts == 0)
@@ -36,13 +52,7 @@ LayoutTest layout_test(const Series *series, const RowRules *rules) {
     test.change = stratified_mean_of(log_ratios, test.layouts, LAYOUT_OFFSETS);
     test.change.error = fmax(test.change.error, 1e-12);
     test.limit = log_ratio_limit(rules, typical_value(series->relinked, SIDE_BASE));
-    /* A process is slow beside the others of its offset. */
-    for (size_t offset = 0; offset < LAYOUT_OFFSETS; offset++) {
-        double usual = stratum_median(log_ratios, test.layouts, LAYOUT_OFFSETS, offset);
-        for (size_t i = offset; i < test.layouts; i += LAYOUT_OFFSETS)
-            extremes_add(&test.extremes, (LogRatio){0, log_ratios[i] - usual, log_ratios[i] - usual},
-                         test.limit);
-    }
+    test.rules_out_slow_processes = rules_out_slow_processes(log_ratios, test.layouts, test.limit);
     return test;
 }
 
@@ -63,7 +73,7 @@ bool layouts_show_regression(const LayoutTest *test, double rate) {
 
 bool layouts_rule_out_regression(const LayoutTest *test) {
     return test->layouts >= LAYOUTS_TO_CLEAR && exceeds(test, -1, -test->limit, clearing_rate) &&
-           extremes_rule_out_slow_processes(test->extremes);
+           test->rules_out_slow_processes;
 }
 
 static bool rules_out_improvement(const LayoutTest *test) {

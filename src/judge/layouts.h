@@ -16,7 +16,7 @@ typedef struct {
     Stratified change;
     double rounding;
     double limit; /* T */
-    Extremes extremes;
+    bool rules_out_slow_processes;
 } LayoutTest;
 
 LayoutTest layout_test(const Series *series, const RowRules *rules);

@@ -24,7 +24,8 @@ typedef struct {
     size_t idle_rounds;     /* in which the head was so much better that it may have done nothing */
     size_t coarse_rounds;   /* in which rounding is a large part of T */
     Extremes extremes;
-    bool varies; /* within a side */
+    bool varies;         /* within a side */
+    bool is_unconfirmed; /* the measuring loop's note that layouts did not bear a regression out */
 } SequentialTest;
 
 void sequential_start(SequentialTest *test, const Series *series, RowRules rules, double row_rate);

@@ -81,7 +81,7 @@ static bool is_for_debuggers(const char *name) {
 }
 
 bool elf_is_copy_of(const Elf *elf, const Elf *linked) {
-    enum { MOST_SLACK = 64 };
+
     Elf64_Shdr section;
     size_t end = elf->header.e_shoff + elf->header.e_shnum * sizeof section;
     for (size_t i = 0; elf_section(elf, i, &section); i++) {
@@ -91,8 +91,10 @@ bool elf_is_copy_of(const Elf *elf, const Elf *linked) {
             !has_equal_section(linked, name, elf->bytes + section.sh_offset, section.sh_size))
             return false;
     }
-    /* Anything after the last section was appended. */
-    return elf->size <= end + MOST_SLACK;
+    /* Anything but zeros after the last section was appended. */
+    while (end < elf->size && elf->bytes[end] == 0)
+        end++;
+    return end >= elf->size;
 }
 
 const char *elf_run_path(const Elf *elf) {

@@ -70,7 +70,7 @@ static void doubt_about(Layouts *layouts, const char *before, const char *name, 
     replace_string(&layouts->doubt, g_strconcat(before, code, after, NULL));
 }
 
-/* `go test` links its program in every process, so each of those links has to be given the layout. */
+/* A go command may link its program in every process, and then each of those links is given the layout. */
 static bool is_linked_each_time(const Program *program) {
     return program->link->is_go && program->link->time == LINKED_IN_RUN;
 }
@@ -290,8 +290,10 @@ bool layouts_leave(Layouts *layouts, bool *was_in, GError **error) {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         g_autofree char *packages = link_watch_go_packages(layouts->sides[side].build);
         g_autofree char *mark = g_strconcat(packages, GO_PACKAGES_USED, NULL);
-        bool has_go = unlink(packages) == 0, has_go_linked = unlink(mark) == 0;
-        if (layouts->is_usable && (has_go ? !has_go_linked : swap_is_undone(layouts->swaps[side]))) {
+        unlink(packages);
+        bool has_go_linked = unlink(mark) == 0;
+        if (layouts->is_usable && layouts->sides[side].programs->len > 0 && !has_go_linked &&
+            !swap_holds(layouts->swaps[side])) {
             replace_string(&layouts->doubt, g_strdup(links_anew));
             layouts->is_usable = false;
         }

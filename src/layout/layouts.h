@@ -9,7 +9,7 @@
 
 typedef struct Layouts Layouts;
 
-/* NULL if no code can have moved. Nothing is linked yet. `sides` need only their first three fields, and
+/* NULL if no code can have moved. Nothing is linked yet. `sides` need only their first four fields, and
  * `head_alone` is as for programs_find. */
 Layouts *layouts_new(const LayoutSide sides[SIDE_COUNT], bool head_alone, guint32 seed);
 void layouts_free(Layouts *layouts);

@@ -1,5 +1,6 @@
 #include "layout/programs.h"
 
+#include "base/paths.h"
 #include "inject/link_record.h"
 
 static void program_clear(gpointer program) {
@@ -26,13 +27,14 @@ static Link *link_of(const LayoutSide *side, const char *path, guint64 digest) {
 }
 
 static void add_program(LayoutSide *side, const char *path) {
-    for (size_t i = 0; i < side->programs->len; i++)
-        if (same(program_at(side, i)->path, path))
-            return;
     guint64 digest = code_digest(path);
     Link *link = link_of(side, path, digest);
     if (!digest && !link)
         return;
+    /* A copy stands for an original that is gone. */
+    for (size_t i = 0; i < side->programs->len; i++)
+        if (same(program_at(side, i)->path, path) || (!digest && program_at(side, i)->digest == link->digest))
+            return;
     Program program = {g_strdup(path), link ? link->digest : digest, link,
                        footprint_use(side->footprint, path) & USE_SERVED};
     g_array_append_val(side->programs, program);
@@ -42,6 +44,9 @@ static void add_used(LayoutSide *side, const LayoutSide *other) {
     side->links = links_read(side->build);
     side->programs = g_array_new(false, false, sizeof(Program));
     g_array_set_clear_func(side->programs, program_clear);
+    g_auto(GStrv) kept = paths_matching(side->kept, "*/*");
+    for (char **path = kept; *path; path++)
+        add_program(side, *path);
     g_autoptr(GList) paths = footprint_paths(side->footprint);
     for (const GList *path = paths; path; path = path->next)
         if (!footprint_use(other->footprint, path->data) &&
@@ -67,7 +72,7 @@ static GHashTable *digests_of(const LayoutSide *side) {
     return digests;
 }
 
-void programs_find(LayoutSide sides[SIDE_COUNT], bool head_alone) {
+void programs_find(LayoutSide *sides, bool head_alone) {
     for (Side side = 0; side < SIDE_COUNT; side++)
         add_used(&sides[side], &sides[!side]);
     if (head_alone) {

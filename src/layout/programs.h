@@ -16,6 +16,7 @@ typedef struct {
     const Build *build;
     const Suite *suite;
     const Footprint *footprint;
+    const char *kept; /* a folder in whose subfolders the harness may keep programs for later rounds */
 
     char *scratch;    /* for its layouts */
     GPtrArray *links; /* Link */
@@ -24,7 +25,7 @@ typedef struct {
 
 /* Fills in the links and programs of both. With `head_alone` the programs are all the head's own, and none of
  * the base's. */
-void programs_find(LayoutSide sides[SIDE_COUNT], bool head_alone);
+void programs_find(LayoutSide *sides, bool head_alone);
 void layout_side_clear(LayoutSide *side);
 
 static inline Program *program_at(const LayoutSide *side, size_t index) {

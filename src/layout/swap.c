@@ -63,15 +63,15 @@ bool swap_in(Swap *swap, const char *path, const char *relinked, GError **error)
     return is_in || fail(error, "cannot replace '%s': %s", path, g_strerror(errno));
 }
 
-bool swap_is_undone(const Swap *swap) {
+bool swap_holds(const Swap *swap) {
     for (size_t i = 0; i < swap->places->len; i++) {
         const Place *place = &g_array_index(swap->places, Place, i);
         struct stat now;
         if (stat(place->path, &now) != 0 || now.st_ino != place->relinked.st_ino ||
             memcmp(&now.st_mtim, &place->relinked.st_mtim, sizeof now.st_mtim) != 0)
-            return true;
+            return false;
     }
-    return false;
+    return swap->places->len > 0;
 }
 
 bool swap_out(Swap *swap, GError **error) {

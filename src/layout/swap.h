@@ -11,8 +11,8 @@ Swap *swap_new(const Build *build);
  * takes its mode and date, so that no build tool sees a reason to make it again. */
 bool swap_in(Swap *swap, const char *path, const char *relinked, GError **error);
 
-/* Whether something else has since replaced one of them. */
-bool swap_is_undone(const Swap *swap);
+/* Whether it has put files in place, and nothing has replaced one since. */
+bool swap_holds(const Swap *swap);
 
 /* Puts everything back, and frees `swap`, which may be NULL. */
 bool swap_out(Swap *swap, GError **error);

@@ -112,6 +112,17 @@ static bool stop_selecting(Loop *loop, const RunnerPair *pair, GError **error) {
     return true;
 }
 
+static bool return_to_lockstep(Loop *loop, Group *group, GError **error) {
+    bool is_luck = false;
+    if (!relinked_check_luck(loop, group, &is_luck, error))
+        return false;
+    if (is_luck) {
+        mode_after_bad_luck(&group->choice);
+        restart_group(loop, group);
+    }
+    return true;
+}
+
 /* `indexes` are those of schedule_next. */
 static bool run_items(Loop *loop, const GArray *indexes, GError **error) {
     size_t lead = g_array_index(indexes, size_t, 0);
@@ -176,7 +187,8 @@ static bool run_as_built(Loop *loop, GArray *indexes, GError **error) {
         if (!run_items(loop, indexes, error))
             return false;
         schedule_record(&loop->schedule, indexes, loop->report->seconds - before);
-        if (!check_budget(loop, error))
+        Group *group = loop_group_of(loop, g_array_index(indexes, size_t, 0));
+        if (!check_budget(loop, error) || !return_to_lockstep(loop, group, error))
             return false;
     }
     return true;
@@ -184,8 +196,8 @@ static bool run_as_built(Loop *loop, GArray *indexes, GError **error) {
 
 /* After layouts. If no failure is left standing, the rows that one cut short go on. */
 static void resume(Loop *loop) {
-    bool was_cut_short = isfinite(loop->schedule.deadline);
-    bool has_failure = loop->layout_cap < G_MAXSIZE;
+    bool has_failure = false;
+
     for (size_t i = 0; i < loop->items->len; i++) {
         if (!loop_group_of(loop, i)->is_closed)
             update_item(loop, i);
@@ -193,8 +205,6 @@ static void resume(Loop *loop) {
     }
     if (!has_failure)
         schedule_reopen(&loop->schedule);
-    else if (!was_cut_short)
-        loop->schedule.deadline = loop->schedule.spent;
 }
 
 static bool run_rounds(Loop *loop, const GArray *pairs, GError **error) {
@@ -206,8 +216,7 @@ static bool run_rounds(Loop *loop, const GArray *pairs, GError **error) {
         for (size_t i = 0; i < pairs->len; i++)
             if (!relinked_measure(loop, &g_array_index(pairs, RunnerPair, i), error))
                 return false;
-        if (g_hash_table_size(loop->relinkings) > 0)
-            resume(loop);
+        resume(loop);
         is_due = schedule_next(&loop->schedule, indexes) || (was_cut_short && isinf(loop->schedule.deadline));
     }
     return true;

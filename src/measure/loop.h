@@ -89,5 +89,9 @@ bool relinked_measure(Loop *loop, const RunnerPair *pair, GError **error);
  * settled far sooner by layouts. */
 bool relinked_comes_first(const Loop *loop, size_t index);
 
+/* For a group that is in turns only because some rows are plainly slower, gives those a few layouts. Sets
+ * `is_luck` if they put that down to luck. */
+bool relinked_check_luck(Loop *loop, const Group *group, bool *is_luck, GError **error);
+
 /* Runs the head's whole suite once, alone. */
 bool batch_run_head(Loop *loop, const RunnerPair *pair, GError **error);

@@ -64,19 +64,29 @@ static bool blocks_no_more(const ModeChoice *choice) {
            median_of(excess_waits, choice->probe_count) <= FEW_WAITS;
 }
 
+double mode_plain_slowdown(const ModeChoice *choice) {
+    return fmax(3 * choice->limit, 0.2);
+}
+
+void mode_after_bad_luck(ModeChoice *choice) {
+    *choice = (ModeChoice){MODE_LOCKSTEP, .limit = choice->limit, .extra_waits = choice->extra_waits,
+                           .is_unlucky = true};
+}
+
 /* Sharing a core shrinks cache effects, so a slowdown that is plain in turns is judged in turns. */
 static bool is_plainly_slower(const ModeChoice *choice) {
     for (size_t i = 0; i < choice->probe_count; i++)
-        if (choice->probes[i].worst_log_ratio < fmax(3 * choice->limit, 0.2))
+        if (choice->probes[i].worst_log_ratio < mode_plain_slowdown(choice))
             return false;
-    return true;
+    return !choice->is_unlucky;
 }
 
 void mode_after_probe(ModeChoice *choice, const RoundFacts *facts) {
     choice->probes[choice->probe_count++] = *facts;
     double share = serial_share(choice);
     bool is_serial = share >= 1 - 0.1 / facts->benchmarks;
-    bool is_suited = is_serial && blocks_no_more(choice) && !is_plainly_slower(choice);
+    bool could_suit = is_serial && blocks_no_more(choice),
+         is_suited = could_suit && !is_plainly_slower(choice);
     /* One round is enough to begin only if it leaves no doubt. */
     bool is_enough = choice->probe_count == PROBE_ROUNDS ||
                      (choice->probe_count == 1 && (choice->mode == MODE_LOCKSTEP || is_spotless(facts)));
@@ -86,6 +96,7 @@ void mode_after_probe(ModeChoice *choice, const RoundFacts *facts) {
         choice->probe_count = choice->rounds_unchecked = 0;
     } else if (choice->probe_count == PROBE_ROUNDS || (choice->mode == MODE_AUTO && share < 0.5)) {
         mode_give_up(choice, "a recheck in turns showed what lockstep cannot see");
+        choice->is_only_slower = could_suit;
     }
 }
 

@@ -2,7 +2,7 @@
  *
  * Lockstep compares CPU time on one core, so it is blind to sleeping, waiting and lost parallelism. It is
  * chosen only for work that keeps exactly one task runnable and that blocks no longer on the head, and it is
- * given up for good when that stops being so. No I/O happens here. */
+ * given up when that stops being so. No I/O happens here. */
 #pragma once
 
 #include "model/words.h"
@@ -27,6 +27,8 @@ typedef struct {
     unsigned rounds_unchecked;
     long extra_waits;        /* of the head's, that probes have found harmless */
     const char *why_stopped; /* static: why lockstep was given up, or NULL */
+    bool is_only_slower;     /* nothing keeps it in turns but that the head is plainly slower */
+    bool is_unlucky;         /* that was found to be the luck of layout */
 } ModeChoice;
 
 void mode_start(ModeChoice *choice, Mode wanted, double limit);
@@ -37,3 +39,7 @@ RoundKind mode_next(const ModeChoice *choice);
 void mode_after_probe(ModeChoice *choice, const RoundFacts *facts);
 void mode_after_lockstep(ModeChoice *choice, const RoundFacts *facts);
 void mode_give_up(ModeChoice *choice, const char *why);
+void mode_after_bad_luck(ModeChoice *choice);
+
+/* The log ratio from which the head is plainly slower. */
+double mode_plain_slowdown(const ModeChoice *choice);

@@ -7,14 +7,15 @@
 #include "measure/samples.h"
 #include "stats/summary.h"
 
-enum { ROUNDS_BEFORE_PAUSE = 30, TRIES_FOR_BASE = 3 };
+enum { ROUNDS_BEFORE_PAUSE = 20, ROUNDS_BETWEEN_LOOKS = 10, TRIES_FOR_BASE = 3 };
 
 /* One suite's turn. */
 typedef struct {
     Loop *loop;
     const RunnerPair *pair;
     Relinking *relinking;
-    GArray *items; /* indexes of those that the present set of layouts is for */
+    GArray *items;      /* indexes of those that the present set of layouts is for */
+    const Group *group; /* set if the only question is whether this may return to lockstep */
 } Stage;
 
 static Relinking *relinking_of(const Loop *loop, const RunnerPair *pair) {
@@ -25,6 +26,30 @@ static Relinking *relinking_of(const Loop *loop, const RunnerPair *pair) {
 
 static bool takes_layouts(const SequentialTest *test) {
     return series_is_live(test->series) && layout_matters(test->series, &test->rules);
+}
+
+static bool keeps_out_of_lockstep(const Group *group, const SequentialTest *test) {
+    return group->choice.is_only_slower && test->rules.gated && takes_layouts(test) &&
+           test->rounds >= FEWEST_ROUNDS && test->infinite_rounds == 0 &&
+           sequential_estimate(test) >= mode_plain_slowdown(&group->choice);
+}
+
+static bool shows_bad_luck(const Loop *loop, const Group *group) {
+    bool has_any = false;
+    for (size_t i = 0; group->choice.is_only_slower && i < group->items->len; i++) {
+        const WorkItem *item = &g_array_index(group->items, WorkItem, i);
+        for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
+            const SequentialTest *test = &loop->tests[row];
+            if (!keeps_out_of_lockstep(group, test))
+                continue;
+            LayoutTest across = layout_test(test->series, &test->rules);
+            if (across.layouts == 0 || across.change.mean >= fmin(mode_plain_slowdown(&group->choice),
+                                                                  sequential_estimate(test) / 2))
+                return false;
+            has_any = true;
+        }
+    }
+    return has_any;
 }
 
 /* By its plain mean or by its trimmed one, since the verdict's tests include both kinds. */
@@ -49,50 +74,69 @@ static bool is_suspect(const Loop *loop, const SequentialTest *test) {
            (!is_cut_short && estimate > test->limit);
 }
 
-/* Layouts have a budget of their own. A row that has failed as built may use two, as a gross change may. */
-static bool may_go_on(const Stage *stage, const SequentialTest *test, size_t layouts) {
+/* Layouts have a budget of their own. They may use two for the first that a row needs to be cleared, and for
+ * a failure that they seem to confirm. */
+static bool may_go_on(const Stage *stage, const SequentialTest *test, const LayoutTest *across) {
     const Loop *loop = stage->loop;
+    if (across->layouts < (sequential_estimate(test) > test->limit ? 2 * LAYOUT_OFFSETS : LAYOUT_OFFSETS))
+        return true;
+    double budgets = (loop->layout_seconds + stage->relinking->set_seconds) / loop->schedule.budget;
+    if (across->layouts < LAYOUTS_TO_CLEAR)
+        return budgets <= 2;
     bool has_failed = sequential_verdict(test) == VERDICT_REGRESSED;
-    size_t fewest = sequential_estimate(test) > test->limit ? 2 * LAYOUT_OFFSETS : LAYOUT_OFFSETS;
-    size_t most =
-        MIN(has_failed ? G_MAXUINT : 2 * test->rounds, MIN(loop->schedule.max_rounds, loop->layout_cap));
-    double seconds = loop->layout_seconds + stage->relinking->set_seconds;
-    return layouts < fewest ||
-           (layouts < MAX(most, LAYOUTS_TO_CLEAR) && seconds <= (has_failed ? 2 : 1) * loop->schedule.budget);
+    return across->layouts < MIN(loop->schedule.max_rounds, loop->layout_cap) &&
+           (has_failed || across->layouts < 2 * test->rounds) &&
+           budgets <= (has_failed && across->change.mean > across->limit ? 2 : 1);
 }
 
-static double rate_of(const Stage *stage) {
-    const Loop *loop = stage->loop;
-    return layouts_rate(loop->report, stage->pair->first_row, loop->options->policy, loop->row_rate);
+static double rate_of(const Loop *loop, const RunnerPair *pair) {
+    return layouts_rate(loop->report, pair->first_row, loop->options->policy, loop->row_rate);
 }
 
-static bool wants_layouts(const Stage *stage, const SequentialTest *test, double rate) {
+static bool wants_layouts(const Stage *stage, const Group *group, const SequentialTest *test, double rate) {
     const Loop *loop = stage->loop;
     size_t layouts = series_layouts(test->series);
     if (!takes_layouts(test))
         return false;
-    if (loop->options->sampling.layouts > 0)
+    if (loop->options->sampling.layouts > 0 && !stage->group)
         return test->rules.gated && layouts < loop->options->sampling.layouts &&
                (layouts < 2 * LAYOUT_OFFSETS || loop->layout_seconds < loop->schedule.budget);
     LayoutTest across = layout_test(test->series, &test->rules);
+    if (stage->group)
+        return group == stage->group && keeps_out_of_lockstep(group, test) && layouts < LAYOUTS_TO_CLEAR &&
+               !layouts_show_regression(&across, rate) && may_go_on(stage, test, &across);
     return is_suspect(loop, test) && !layouts_are_settled(&across, sequential_estimate(test), rate) &&
-           may_go_on(stage, test, layouts);
+           may_go_on(stage, test, &across);
 }
 
 static const WorkItem *item_at(const Stage *stage, size_t index) {
     return stage->loop->items->pdata[g_array_index(stage->items, size_t, index)];
 }
 
+/* As after a first failure as built, the other rows get a little longer to show themselves. */
+static void look_for_failure(const Stage *stage, double rate) {
+    Loop *loop = stage->loop;
+    for (size_t row = stage->pair->first_row; row < stage->pair->first_row + stage->pair->row_count; row++) {
+        const SequentialTest *test = &loop->tests[row];
+        LayoutTest across = layout_test(test->series, &test->rules);
+        if (test->rules.gated && sequential_verdict(test) == VERDICT_REGRESSED &&
+            layouts_show_regression(&across, rate) && layouts_are_settled(&across, 1, rate))
+            loop->layout_cap = MIN(loop->layout_cap, 2 * across.layouts);
+    }
+}
+
 static void choose_items(Stage *stage) {
     const Loop *loop = stage->loop;
-    double rate = rate_of(stage);
+    double rate = rate_of(loop, stage->pair);
+    if (!stage->group && loop->options->sampling.min_rounds == 0)
+        look_for_failure(stage, rate);
     g_array_set_size(stage->items, 0);
     for (size_t i = 0; i < loop->items->len; i++) {
         const WorkItem *item = loop->items->pdata[i];
         const Group *group = loop_group_of(loop, i);
         bool is_wanted = false;
         for (size_t row = 0; group->pair == stage->pair && !group->is_closed && row < item->row_count; row++)
-            is_wanted |= wants_layouts(stage, &loop->tests[item->first_row + row], rate);
+            is_wanted |= wants_layouts(stage, group, &loop->tests[item->first_row + row], rate);
         if (is_wanted)
             g_array_append_val(stage->items, i);
     }
@@ -181,48 +225,61 @@ static bool run_set(Stage *stage, GError **error) {
     return true;
 }
 
-/* As after a first failure as built, the other rows get a little longer to show themselves. */
-static void look_for_failure(const Stage *stage) {
-    Loop *loop = stage->loop;
-    double rate = rate_of(stage);
-    for (size_t row = stage->pair->first_row; row < stage->pair->first_row + stage->pair->row_count; row++) {
-        const SequentialTest *test = &loop->tests[row];
-        LayoutTest across = layout_test(test->series, &test->rules);
-        if (test->rules.gated && sequential_verdict(test) == VERDICT_REGRESSED &&
-            layouts_show_regression(&across, rate) && layouts_are_settled(&across, 1, rate))
-            loop->layout_cap = MIN(loop->layout_cap, 2 * across.layouts);
+static bool run_stage(Loop *loop, const RunnerPair *pair, const Group *group, GError **error) {
+    g_autoptr(GArray) items = g_array_new(false, false, sizeof(size_t));
+    Stage stage = {loop, pair, relinking_of(loop, pair), items, group};
+    for (choose_items(&stage); items->len > 0; choose_items(&stage)) {
+        if (!run_set(&stage, error))
+            return false;
+        if (stage.relinking->fault || (group && shows_bad_luck(loop, group)))
+            return true;
     }
+    return true;
 }
 
 bool relinked_measure(Loop *loop, const RunnerPair *pair, GError **error) {
     if (!pair->relinker.self)
         return true;
-    g_autoptr(GArray) items = g_array_new(false, false, sizeof(size_t));
-    Stage stage = {loop, pair, relinking_of(loop, pair), items};
-    for (choose_items(&stage); items->len > 0; choose_items(&stage)) {
-        if (!run_set(&stage, error))
-            return false;
-        if (stage.relinking->fault)
-            break;
-        if (loop->options->sampling.min_rounds == 0)
-            look_for_failure(&stage);
+    if (!run_stage(loop, pair, NULL, error))
+        return false;
+    double rate = rate_of(loop, pair);
+    for (size_t row = pair->first_row; row < pair->first_row + pair->row_count; row++) {
+        SequentialTest *test = &loop->tests[row];
+        LayoutTest across = layout_test(test->series, &test->rules);
+        test->is_unconfirmed = across.layouts > 0 && sequential_verdict(test) == VERDICT_REGRESSED &&
+                               !layouts_show_regression(&across, rate);
     }
     return true;
 }
 
+bool relinked_check_luck(Loop *loop, const Group *group, bool *is_luck, GError **error) {
+    const RunnerPair *pair = group->pair;
+    bool may_be_luck =
+        group->choice.is_only_slower && pair->relinker.self && !relinking_of(loop, pair)->fault;
+    if (may_be_luck && !run_stage(loop, pair, group, error))
+        return false;
+    *is_luck = may_be_luck && shows_bad_luck(loop, group);
+    return true;
+}
+
+static bool lingers(const Loop *loop, const SequentialTest *test) {
+    return test->rounds >= ROUNDS_BEFORE_PAUSE && test->rounds % ROUNDS_BETWEEN_LOOKS == 0 &&
+           takes_layouts(test) && sequential_is_open(test) && sequential_estimate(test) > 0 &&
+           has_surely_shifted(test) && is_suspect(loop, test);
+}
+
 bool relinked_comes_first(const Loop *loop, size_t index) {
     const WorkItem *item = loop->items->pdata[index];
-    const RunnerPair *pair = loop_group_of(loop, index)->pair;
-    if (!pair->relinker.self || relinking_of(loop, pair)->fault)
+    const Group *group = loop_group_of(loop, index);
+    const Sampling *sampling = &loop->options->sampling;
+    if (!group->pair->relinker.self || relinking_of(loop, group->pair)->fault)
         return false;
-    bool is_replaced = loop->options->sampling.layouts_replace_rounds, lingers = false;
+    bool is_replaced = sampling->layouts_replace_rounds, is_held_up = false;
     for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
         const SequentialTest *test = &loop->tests[row];
         if (test->rules.gated && series_is_live(test->series))
             is_replaced &= takes_layouts(test) && test->rounds >= FEWEST_ROUNDS;
-        lingers |= loop->options->sampling.min_rounds == 0 && test->rounds == ROUNDS_BEFORE_PAUSE &&
-                   takes_layouts(test) && !test->series->relinked && sequential_is_open(test) &&
-                   sequential_estimate(test) > 0 && has_surely_shifted(test) && is_suspect(loop, test);
+        is_held_up |= sampling->layouts == 0 && !test->series->relinked && lingers(loop, test);
     }
-    return is_replaced || lingers;
+    return is_replaced || is_held_up;
 }

@@ -15,9 +15,9 @@ static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds,
     }
     sequential_update(test);
     status->rounds = MAX(status->rounds, test->rounds);
-    /* What layouts confirm is the loop's to act on. */
+
     status->failed |= test->rules.gated && sequential_verdict(test) == VERDICT_REGRESSED &&
-                      !series->relinked && (test->rules.exact || !values_are_replayed(series));
+                      !test->is_unconfirmed && (test->rules.exact || !values_are_replayed(series));
     status->open |= test->rounds < MAX(2, test->rules.gated ? min_rounds : 0);
     status->has_steady_count |=
         test->rules.gated && sequential_is_fixed(test) && test->rounds < ROUNDS_TO_CLEAR;

@@ -14,6 +14,7 @@ typedef struct {
     double drift, shared_luck;
     bool is_slow;
     GPtrArray *names;
+    int layout; /* the number of the one that is in place, or -1 */
 } World;
 
 static double draw_normal(GRand *random) {
@@ -36,11 +37,43 @@ static double draw_noise(const World *world) {
     }
 }
 
+/* The change moves every benchmark by a step. As built, that takes the first to its worst offset, and the
+ * others to, from or past theirs. Some have one slow offset, and some a slope. */
+static double luck_of(const World *world, size_t row, Side side) {
+    const Scenario *scenario = world->scenario;
+    size_t offset = (MAX(world->layout, 0) + row + 2 + side) % LAYOUT_OFFSETS;
+    double share = row / LAYOUT_OFFSETS % 2 ? offset / 3.0 : offset == 3;
+    return log1p(scenario->luck) * share +
+           (world->layout < 0 ? 0 : scenario->link_noise * draw_normal(world->random));
+}
+
+static bool enter_layout(void *self, unsigned number, bool *is_in, G_GNUC_UNUSED GError **error) {
+    World *world = self;
+    *is_in = !world->scenario->working_layouts || number < world->scenario->working_layouts;
+    world->layout = *is_in ? (int)number : -1;
+    return true;
+}
+
+static bool leave_layout(void *self, bool *was_in, G_GNUC_UNUSED GError **error) {
+    World *world = self;
+    *was_in = world->layout >= 0;
+    world->layout = -1;
+    return true;
+}
+
+static const char *layout_doubt(void *self) {
+    return ((const World *)self)->scenario->working_layouts ? "the linker failed" : NULL;
+}
+
+static double stopped_clock(void) {
+    return 0;
+}
+
 static Result observe(const World *world, const char *name, Side side, RoundKind kind) {
     const Scenario *scenario = world->scenario;
     size_t row = strtoul(name + strlen("case"), NULL, 10);
     double change = row == 0 ? scenario->first_change : scenario->others_change;
-    double value = (10.4 + (double)(row % 23) * 0.7) * exp(draw_noise(world));
+    double value = (10.4 + (double)(row % 23) * 0.7) * exp(draw_noise(world) + luck_of(world, row, side));
     if (side == SIDE_HEAD)
         value *= (1 + change) * (world->is_slow ? 2 : 1);
     Result result = {name, "time", "s", BETTER_LOWER, .value = value};
@@ -97,7 +130,7 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < count; i++)
         g_ptr_array_add(names, g_strdup_printf("case%zu", i));
-    World world = {scenario, random, .names = names};
+    World world = {scenario, random, .names = names, .layout = -1};
 
     g_autoptr(Plan) plan = plan_new();
     plan->budget = 2.0 * count * scenario->rounds;
@@ -125,7 +158,10 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
         }
     }
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(RunnerPair));
-    g_array_append_val(pairs, ((RunnerPair){{&runners[SIDE_BASE], &runners[SIDE_HEAD]}, 0, count}));
+    RunnerPair pair = {{&runners[SIDE_BASE], &runners[SIDE_HEAD]}, 0, count};
+    if (scenario->luck > 0)
+        pair.relinker = (Relinker){&world, enter_layout, leave_layout, layout_doubt, stopped_clock};
+    g_array_append_val(pairs, pair);
     MeasureOptions options = {plan, .executor = &(Executor){run_round, &world}, .random = random};
     g_autoptr(GError) error = NULL;
     if (!measure_rows(pairs, &options, report, &error))

@@ -22,11 +22,14 @@ typedef struct {
     double deviation;    /* of one process's log time */
     double first_change; /* of the first benchmark, as a fraction */
     double others_change;
-    size_t group_size;       /* benchmarks to a process when the harness has a filter; 0 when it has none */
-    double false_alarm_rate; /* in place of the default */
-    bool has_cpu_time;       /* which permits lockstep */
-    double parallel_share;   /* of processes that use several cores, which ends lockstep when it is seen */
-    double slow_share;       /* of the head's processes, that take twice as long */
+    size_t group_size;        /* benchmarks to a process when the harness has a filter; 0 when it has none */
+    double false_alarm_rate;  /* in place of the default */
+    bool has_cpu_time;        /* which permits lockstep */
+    double parallel_share;    /* of processes that use several cores, which ends lockstep when it is seen */
+    double slow_share;        /* of the head's processes, that take twice as long */
+    double luck;              /* how much slower a benchmark is at its worst offset; 0 if no code moves */
+    double link_noise;        /* the deviation of the log time from one link to the next at one offset */
+    unsigned working_layouts; /* relinking fails after so many, unless that is 0 */
 } Scenario;
 
 /* The judged report, whose `seconds` is the time spent. */
