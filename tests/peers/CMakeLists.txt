@@ -1,9 +1,10 @@
 # The programs of `./dev bench`.
 add_executable(peers main.c contenders.c plot.c workloads.c)
 target_link_libraries(peers PRIVATE benchgate_core)
+target_compile_definitions(peers PRIVATE PEERS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_executable(cost cost.c)
 target_link_libraries(cost PRIVATE benchgate_core)
 
-add_executable(subject subject.c)
-target_link_libraries(subject PRIVATE benchgate_core)
+# The bench builds these itself, once for each side. Here they only meet the warnings and the linter.
+add_library(peers_subjects OBJECT deflate.c sort.c subject.c)

@@ -1,6 +1,6 @@
 #include "peers.h"
 
-#include <sys/wait.h>
+#include <sys/stat.h>
 
 #include "stats/distribution.h"
 #include "stats/summary.h"
@@ -12,8 +12,7 @@ enum { REPETITIONS = 9 };
 char *must_run(const char *shell, const char *dir, double *seconds) {
     g_auto(Completion) completion = {0};
     if (!process_run(&(Command){.shell = shell, .dir = dir}, &completion, NULL) ||
-        completion.usage.ending != ENDED_ITSELF || !WIFEXITED(completion.usage.status) ||
-        WEXITSTATUS(completion.usage.status) > 1)
+        !completion_succeeded(&completion))
         g_error("%s failed: %s", shell, completion_tail(&completion));
     *seconds += completion.usage.wall;
     return g_steal_pointer(&completion.out);
@@ -27,12 +26,25 @@ static cJSON *json_from(const char *shell, const char *dir, double *seconds) {
     return document;
 }
 
+/* The checksum shows that benchgate measures the very programs that the peers get. */
+#define BUILD "sh -e build.sh && sha256sum -c program.sha256 && touch \"$STAMPS/$BENCHGATE_SIDE.built\""
+
+static double seconds_since(const char *stamp) {
+    struct stat status;
+    if (stat(stamp, &status) != 0)
+        g_error("benchgate's build left no %s", stamp);
+    return g_get_real_time() / 1e6 - (status.st_mtim.tv_sec + status.st_mtim.tv_nsec / 1e9);
+}
+
 Attempt try_benchgate(const char *binary, const Workload *workload, const char *head, bool is_slowed) {
     g_autofree char *shell = g_strdup_printf(
-        "'%s' run --base-dir base --head-dir %s --threshold %s --budget %s --json - -- %s", binary, head,
-        workload->threshold, workload->is_suite ? "10m" : "10s", workload->command);
-    Attempt attempt = {0};
-    g_autoptr(cJSON) report = json_from(shell, NULL, &attempt.seconds);
+        "rm -f *.built; export STAMPS=\"$PWD\"; cd repo\n"
+        "'%s' run --base base --head %s --build 'export CCACHE_BASEDIR=\"$PWD\"; " BUILD "' "
+        "--threshold %s --budget %s --json - -- %s || [ $? = 1 ]",
+        binary, head, workload->threshold, workload->is_suite ? "10m" : "10s", workload->command);
+    double uncounted = 0;
+    g_autoptr(cJSON) report = json_from(shell, NULL, &uncounted);
+    Attempt attempt = {.seconds = fmin(seconds_since("base.built"), seconds_since("head.built"))};
     const cJSON *rows = json_array(report, "comparisons"), *row = NULL;
     cJSON_ArrayForEach(row, rows) {
         bool is_target = same(json_string(row, "metric"), "time") &&

@@ -1,4 +1,4 @@
-/* peers BENCHGATE PLOT.svg RUNS [WORKLOAD...], in an empty folder. Prints a Markdown table. */
+/* peers BENCHGATE PLOT.svg [--harmless] RUNS [WORKLOAD...], in an empty folder. Prints a Markdown table. */
 #include "peers.h"
 
 #include "base/file.h"
@@ -23,23 +23,36 @@ static void print_score(const Workload *workload, const char *tool, double size,
     fflush(stdout);
 }
 
-static char *make_side(const Workload *workload, const char *name, double size) {
+static void make_side(const Workload *workload, const char *name, double size) {
     double seconds = 0;
-    g_autofree char *shell = g_strdup_printf("rm -rf %s; mkdir %s; cd %s; PERCENT=%g\n%s", name, name, name,
-                                             100 + size, workload->make);
+    g_autofree char *shell =
+        g_strdup_printf("PERCENT=%g; cd repo\n%s\ncd ..; '" PEERS_SOURCE "/side.sh' %s '%s'", 100 + size,
+                        workload->work, name, workload->hot);
     g_free(must_run(shell, NULL, &seconds));
-    return g_strdup(name);
+}
+
+static void make_base(const Workload *workload) {
+    double seconds = 0;
+    g_free(must_run("rm -rf repo; mkdir repo", NULL, &seconds));
+    g_free(must_run(workload->sources, "repo", &seconds));
+    make_side(workload, "base", 0);
+}
+
+/* Each trial has a head of its own. The name is as long as `base`, so that the paths have one length. */
+static char *head_name(size_t size_index, unsigned trial) {
+    return g_strdup_printf("%c%03u", (int)('p' + size_index), trial);
 }
 
 /* hyperfine gets five times as long as benchgate took over the smallest slowdown, and then a critical value
- * just above every one that unchanged code gave, so that it raises no more false alarms than benchgate. */
+ * just above every one that harmless edits gave, so that it raises no more false alarms than benchgate. */
 static void give_hyperfine_time(const Workload *workload, double seconds, unsigned runs) {
     Score nominal[2] = {0}, strict = {0};
     double highest = 0, statistics[MOST_RUNS];
     for (unsigned run = 0; run < runs; run++) {
         double t = 0;
-        score(&nominal[0], try_hyperfine(workload, "hed0", PATIENCE * seconds, &t));
-        score(&nominal[1], try_hyperfine(workload, "hed1", PATIENCE * seconds, &statistics[run]));
+        g_autofree char *harmless = head_name(0, run), *slowed = head_name(1, run);
+        score(&nominal[0], try_hyperfine(workload, harmless, PATIENCE * seconds, &t));
+        score(&nominal[1], try_hyperfine(workload, slowed, PATIENCE * seconds, &statistics[run]));
         highest = fmax(highest, t);
     }
     for (unsigned run = 0; run < runs; run++)
@@ -49,46 +62,57 @@ static void give_hyperfine_time(const Workload *workload, double seconds, unsign
     print_score(workload, "the same, held to no false alarm", workload->sizes[1], &strict);
 }
 
-/* The tools and sizes take turns, so that all of them meet the same spells of noise. */
-static void compare_on(const Workload *workload, const char *binary, unsigned runs, GArray *curves) {
+/* Both tools get the same new pair of builds. */
+static void run_trial(const Workload *workload, const char *binary, size_t size_index, Score *ours,
+                      Score *theirs) {
+    double t = 0;
+    g_autofree char *head = head_name(size_index, ours->runs);
+    make_side(workload, head, workload->sizes[size_index]);
+    score(ours, try_benchgate(binary, workload, head, size_index > 0));
+    score(theirs, workload->is_suite ? try_compare_py(workload, head, size_index > 0)
+                                     : try_hyperfine(workload, head, HYPERFINE_SECONDS, &t));
+}
+
+/* The tools and sizes take turns, so that all of them meet the same spells of noise. Harmless edits get twice
+ * the trials. */
+static void compare_on(const Workload *workload, const char *binary, unsigned runs, bool only_harmless,
+                       GArray *curves) {
     Score ours[MOST_SIZES] = {0}, theirs[MOST_SIZES] = {0};
-    g_autoptr(GPtrArray) heads = g_ptr_array_new_with_free_func(g_free);
-    g_free(make_side(workload, "base", 0));
-    for (size_t i = 0; i < workload->size_count; i++)
-        g_ptr_array_add(heads, make_side(workload, (char[]){'h', 'e', 'd', '0' + i, 0}, workload->sizes[i]));
-    for (unsigned run = 0; run < runs; run++)
-        for (size_t i = 0; i < workload->size_count; i++) {
-            double t = 0;
-            for (int again = 0; again < (i == 0 ? 2 : 1); again++)
-                score(&ours[i], try_benchgate(binary, workload, heads->pdata[i], i > 0));
-            if (!workload->is_suite)
-                score(&theirs[i], try_hyperfine(workload, heads->pdata[i], HYPERFINE_SECONDS, &t));
-            else if (run % 2 == 0)
-                score(&theirs[i], try_compare_py(workload, heads->pdata[i], i > 0));
-        }
+    size_t size_count = only_harmless ? 1 : workload->size_count;
+    make_base(workload);
+    for (unsigned run = 0; run < runs; run++) {
+        run_trial(workload, binary, 0, &ours[0], &theirs[0]);
+        for (size_t i = 0; i < size_count; i++)
+            run_trial(workload, binary, i, &ours[i], &theirs[i]);
+    }
     Curve pair[] = {{workload, "benchgate"}, {workload, workload->is_suite ? "compare.py" : "hyperfine"}};
-    for (size_t i = 0; i < 2 * workload->size_count; i++) {
+    for (size_t i = 0; i < 2 * size_count; i++) {
         Score *each = i % 2 ? &theirs[i / 2] : &ours[i / 2];
         pair[i % 2].rates[i / 2] = (double)each->alarms / each->runs;
         print_score(workload, pair[i % 2].tool, workload->sizes[i / 2], each);
     }
     g_array_append_vals(curves, pair, 2);
-    if (same(workload->name, "gzip"))
+    if (!only_harmless && same(workload->name, "zlib"))
         give_hyperfine_time(workload, median_of(ours[1].seconds, runs), runs);
 }
 
 int main(int argc, char **argv) {
     guint64 runs = 0;
-    if (argc < 4 || !g_ascii_string_to_unsigned(argv[3], 10, 1, MOST_RUNS / 2, &runs, NULL)) {
-        fputs("usage: peers BENCHGATE PLOT.svg RUNS [WORKLOAD...]\n", stderr);
+    bool only_harmless = argc > 3 && same(argv[3], "--harmless");
+    int first_name = 4 + only_harmless;
+    if (argc < first_name ||
+        !g_ascii_string_to_unsigned(argv[first_name - 1], 10, 1, MOST_RUNS / 2, &runs, NULL)) {
+        fputs("usage: peers BENCHGATE PLOT.svg [--harmless] RUNS [WORKLOAD...]\n", stderr);
         return 2;
     }
     puts("| Workload | Slowdown | Tool | Alarms | Median seconds | Longest |\n|-|-:|-|-:|-:|-:|");
     g_autoptr(GArray) curves = g_array_new(false, false, sizeof(Curve));
     for (const Workload *workload = workloads; workload->name; workload++) {
-        if (argc > 4 && !g_strv_contains((const char *const *)argv + 4, workload->name))
+        if (argc > first_name && !g_strv_contains((const char *const *)argv + first_name, workload->name))
             continue;
-        compare_on(workload, argv[1], runs, curves);
+        compare_on(workload, argv[1], runs, only_harmless, curves);
+        if (only_harmless)
+            continue;
         g_autofree char *svg = plot_curves(curves);
         if (!file_write(argv[2], svg, NULL))
             g_error("cannot write %s", argv[2]);

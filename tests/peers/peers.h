@@ -9,7 +9,9 @@ typedef struct {
     const char *name;
     const char *command; /* run in a side's folder */
     const char *threshold;
-    const char *make;         /* shell text that fills the current folder with $PERCENT of the base's work */
+    const char *sources;      /* shell text that fills the current folder as side.sh asks */
+    const char *hot;          /* a regex for the functions that every edit must move */
+    const char *work;         /* shell text that gives the current folder $PERCENT of the base's work */
     bool is_suite;            /* it prints Google Benchmark's JSON, and only SLOWED_CASE gets more work */
     double sizes[MOST_SIZES]; /* slowdowns in percent; the first is 0 */
     size_t size_count;
@@ -25,14 +27,15 @@ typedef struct {
     double seconds;
 } Attempt;
 
-/* Each compares the folders `base` and `head` of the current folder. */
+/* Each compares `base` and `head`, which side.sh made in the current folder. The peers run the built copies.
+ * benchgate builds the same programs from their tags, and its time counts from the end of those builds. */
 Attempt try_benchgate(const char *binary, const Workload *workload, const char *head, bool is_slowed);
 Attempt try_compare_py(const Workload *workload, const char *head, bool is_slowed);
 
 /* Takes about `seconds`. `t` gets Welch's statistic, for choosing a critical value afterwards. */
 Attempt try_hyperfine(const Workload *workload, const char *head, double seconds, double *t);
 
-/* Runs shell text, and ends the program unless it exits 0 or 1. Returns its output. */
+/* Runs shell text, and ends the program unless it succeeds. Returns its output. */
 char *must_run(const char *shell, const char *dir, double *seconds);
 
 typedef struct {

@@ -1,28 +1,37 @@
-/* A program with each of the faults that lockstep could hide. Its file `traits` says which it has. */
+/* A program with each of the faults that lockstep could hide. Its file `traits` says which it has.
+ * Its argument is the path of a lock file. */
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/common.h"
-
 enum { SIDE = 2048, STEPS = 12000000, SYNCS = 100, SLEEP_MICROSECONDS = 10000, PORT = 47613 };
 
-static gpointer compute(G_GNUC_UNUSED gpointer data) {
-    volatile guint64 state = 1;
+/* The hot functions keep their symbols, so that the bench can see them move. */
+__attribute__((noinline)) static void *compute(void *data) {
+    volatile uint64_t state = 1;
     for (int i = 0; i < STEPS; i++)
         state = state * 6364136223846793005U + 1;
-    return NULL;
+    return data;
 }
 
-static void walk(bool by_column, size_t spare_rows) {
-    g_autofree int *cells = g_new(int, (SIDE + spare_rows) * SIDE);
+__attribute__((noinline)) static void walk(bool by_column, size_t spare_rows) {
+    int *cells = malloc((SIDE + spare_rows) * SIDE * sizeof *cells);
+    if (!cells)
+        abort();
     volatile int *matrix = cells;
     for (size_t i = 0; i < (SIDE + spare_rows) * SIDE; i += 1024)
         matrix[i] = 0;
     for (size_t i = 0; i < SIDE; i++)
         for (size_t j = 0; j < SIDE; j++)
             matrix[by_column ? j * SIDE + i : i * SIDE + j] = 1;
+    free(cells);
 }
 
 static bool write_log(bool syncs) {
@@ -38,18 +47,23 @@ static bool hold_port(void) {
     return bind(socket(AF_INET, SOCK_STREAM, 0), (struct sockaddr *)&address, sizeof address) == 0;
 }
 
-int main(void) {
-    g_autofree char *traits = NULL;
-    if (!g_file_get_contents("traits", &traits, NULL, NULL) || (strstr(traits, "port") && !hold_port()) ||
-        (strstr(traits, "lock") && open("../lock", O_CREAT | O_EXCL, 0666) < 0) ||
+int main(int argc, char **argv) {
+    char traits[64];
+    FILE *file = fopen("traits", "r");
+    if (argc != 2 || !file || !fgets(traits, sizeof traits, file) ||
+        (strstr(traits, "port") && !hold_port()) ||
+        (strstr(traits, "lock") && open(argv[1], O_CREAT | O_EXCL, 0666) < 0) ||
         !write_log(strstr(traits, "sync")))
         return 1;
-    GThread *helper = strstr(traits, "thread") ? g_thread_new(NULL, compute, NULL) : compute(NULL);
+    pthread_t second;
+    bool has_thread = strstr(traits, "thread") && pthread_create(&second, NULL, compute, NULL) == 0;
     compute(NULL);
-    if (helper)
-        g_thread_join(helper);
+    if (has_thread)
+        pthread_join(second, NULL);
+    else
+        compute(NULL);
     walk(strstr(traits, "column"), strstr(traits, "memory") ? SIDE * 6 / 10 : 0);
     if (strstr(traits, "sleep"))
-        g_usleep(SLEEP_MICROSECONDS);
-    return strstr(traits, "lock") && unlink("../lock") != 0;
+        usleep(SLEEP_MICROSECONDS);
+    return strstr(traits, "lock") && unlink(argv[1]) != 0;
 }

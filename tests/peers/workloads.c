@@ -3,36 +3,64 @@
 #define WORDS(count)                                                                                         \
     "awk 'BEGIN { srand(1); for (i = 0; i < " count "; i++) printf \"w%x\\n\", int(rand() ^ 3 * 1e6) }'"
 
+#define SMALL_PROGRAM(source, libraries)                                                                     \
+    "cp '" PEERS_SOURCE "/" source "' .\n"                                                                   \
+    "echo 'cc -O2 -o program help.c " source " " libraries "' >build.sh"
+
+/* The system's interpreter, linked again from its static library. */
+#define PYTHON                                                                                               \
+    "echo 'int Py_BytesMain(int, char **); int main(int n, char **v) { return Py_BytesMain(n, v); }' "       \
+    ">main.c\n"                                                                                              \
+    "/usr/bin/python3 -c 'import sysconfig; print(\"cc -O2 -no-pie -o program help.c main.c "                \
+    "{LIBPL}/{LIBRARY} {MODLIBS} {LIBS} {SYSLIBS}\".format(**sysconfig.get_config_vars()))' >build.sh"
+
 /* The slowed case repeats its work now and then, as often as the file `percent` says. */
 #define SNAPPY                                                                                               \
-    "if [ ! -d ../snappy ]; then\n"                                                                          \
-    "  cp -r \"$SNAPPY_SOURCE\" ../snappy\n"                                                                 \
-    "  sed -i -e '1i #include <fstream>' -e '/^void BM_UFlat(/,/^}/s/for (auto s : state)/"                  \
+    "cp -r \"$SNAPPY_SOURCE\"/* .\n"                                                                         \
+    "rm -rf build\n"                                                                                         \
+    "sed -i -e '1i #include <fstream>' -e '/^void BM_UFlat(/,/^}/s/for (auto s : state)/"                    \
     "int percent = 100, owed = 0; if (file_index == 0) std::ifstream(\"percent\") >> percent; "              \
-    "& for (owed += percent; owed >= 100; owed -= 100)/' ../snappy/snappy_benchmark.cc\n"                    \
-    "  cmake -S ../snappy -B ../snappy/build -DCMAKE_BUILD_TYPE=Release -DSNAPPY_BUILD_TESTS=OFF\n"          \
-    "  cmake --build ../snappy/build --target snappy_benchmark\n"                                            \
-    "fi\n"                                                                                                   \
-    "cp -r ../snappy/build/snappy_benchmark ../snappy/testdata .\n"                                          \
-    "echo $PERCENT >percent"
+    "& for (owed += percent; owed >= 100; owed -= 100)/' snappy_benchmark.cc\n"                              \
+    "echo 'target_sources(snappy_benchmark PRIVATE help.c)' >>CMakeLists.txt\n"                              \
+    "echo 'cmake -B build -DCMAKE_BUILD_TYPE=Release -DSNAPPY_BUILD_TESTS=OFF "                              \
+    "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=\"$PWD\"\n"                       \
+    "cmake --build build --target snappy_benchmark' >build.sh\n"                                             \
+    "echo 'set_target_properties(snappy_benchmark PROPERTIES OUTPUT_NAME program)' >>CMakeLists.txt"
 
 const Workload workloads[] = {
-    {"gzip", "gzip -c input", "1%", WORDS("'$((PERCENT * 800))'") " >input", false, {0, 2, 5, 10}, 4},
-    {"snappy", "./snappy_benchmark --benchmark_format=json", "5%", SNAPPY, true, {0, 10}, 2},
-    {"sort",
-     "sort --parallel=1 input",
-     "1%",
-     WORDS("'$((PERCENT * 1200))'") " >input",
-     false,
-     {0, 2, 5, 10},
-     4},
-    {"python",
-     "/usr/bin/python3 -IS loop.py",
-     "1%",
-     "printf 'd = {}\\nfor i in range(%d): d[i %% 5000] = d.get(i %% 5000, 0) + i\\n' $((PERCENT * 3000)) "
-     ">loop.py",
-     false,
-     {0, 2, 5, 10},
-     4},
+    {.name = "zlib",
+     .command = "./program input",
+     .threshold = "1%",
+     .sources = SMALL_PROGRAM("deflate.c", "-l:libz.a"),
+     .hot = "deflate$",
+     .work = WORDS("'$((PERCENT * 800))'") " >input",
+     .sizes = {0, 2, 5, 10},
+     .size_count = 4},
+    {.name = "snappy",
+     .command = "./program --benchmark_format=json",
+     .threshold = "5%",
+     .sources = SNAPPY,
+     .hot = "snappy::(internal::CompressFragment|RawUncompress)",
+     .work = "echo $PERCENT >percent",
+     .is_suite = true,
+     .sizes = {0, 10},
+     .size_count = 2},
+    {.name = "sort",
+     .command = "./program input",
+     .threshold = "1%",
+     .sources = SMALL_PROGRAM("sort.c", ""),
+     .hot = "merge_sort",
+     .work = WORDS("'$((PERCENT * 1200))'") " >input",
+     .sizes = {0, 2, 5, 10},
+     .size_count = 4},
+    {.name = "python",
+     .command = "./program -IS loop.py",
+     .threshold = "1%",
+     .sources = PYTHON,
+     .hot = "_PyEval_EvalFrameDefault",
+     .work = "printf 'd = {}\\nfor i in range(%d): d[i %% 5000] = d.get(i %% 5000, 0) + i\\n' "
+             "$((PERCENT * 3000)) >loop.py",
+     .sizes = {0, 2, 5, 10},
+     .size_count = 4},
     {0},
 };
