@@ -1,5 +1,6 @@
 #include "build/link_watch.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -35,16 +36,30 @@ void link_watch_install(const Build *build) {
     g_autofree char *built = link_watch_records(build, LINKED_IN_BUILD), *bin = path_of(build, "bin");
     g_autofree char *run = link_watch_records(build, LINKED_IN_RUN), *go = path_of(build, "bin/go");
     g_autofree char *program = path_of(build, "stand-in"), *hook = path_of(build, "hook.so");
-    /* A colon or a space would split the lists that these paths go into. The hook comes last, and stands for
-     * all. */
-    bool is_ready = !strpbrk(build->scratch, ": ") && folder_make(built, NULL) && folder_make(run, NULL) &&
-                    folder_make(bin, NULL) &&
+    /* The hook comes last, and stands for all. */
+    bool is_ready = folder_make(built, NULL) && folder_make(run, NULL) && folder_make(bin, NULL) &&
                     g_file_set_contents_full(program, stand_in, sizeof stand_in - 1, G_FILE_SET_CONTENTS_NONE,
                                              0755, NULL) &&
                     (!has_go_module(build) || symlink(program, go) == 0);
     if (is_ready)
         g_file_set_contents_full(hook, hook_so, sizeof hook_so - 1, G_FILE_SET_CONTENTS_CONSISTENT, 0755,
                                  NULL);
+}
+
+/* A colon or a space would split a list of paths. Such a path is given by way of a folder that stays open for
+ * as long as benchgate runs. */
+static char *listable_path_of(const Build *build, const char *name) {
+    static GHashTable *descriptors;
+    g_autofree char *path = path_of(build, name);
+    if (!strpbrk(path, ": "))
+        return g_steal_pointer(&path);
+    if (!descriptors)
+        descriptors = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree char *slots = g_path_get_dirname(build->scratch), *root = g_path_get_dirname(slots);
+    if (!g_hash_table_contains(descriptors, root))
+        g_hash_table_insert(descriptors, g_strdup(root), GINT_TO_POINTER(open(root, O_PATH | O_CLOEXEC)));
+    int descriptor = GPOINTER_TO_INT(g_hash_table_lookup(descriptors, root));
+    return g_strdup_printf("/proc/%d/fd/%d%s", getpid(), descriptor, path + strlen(root));
 }
 
 static GStrv with_first(GStrv env, const char *list, const char *entry) {
@@ -54,13 +69,13 @@ static GStrv with_first(GStrv env, const char *list, const char *entry) {
 
 /* Go's tools are static, so the hook cannot reach them. */
 static GStrv with_go_stand_in(const Build *build, GStrv env) {
-    g_autofree char *bin = path_of(build, "bin"), *go = path_of(build, "bin/go");
+    g_autofree char *bin = listable_path_of(build, "bin"), *go = listable_path_of(build, "bin/go");
     g_autofree char *real = g_file_test(go, G_FILE_TEST_EXISTS) ? g_find_program_in_path("go") : NULL;
     return real && g_environ_getenv(env, "PATH") ? with_first(env, "PATH", bin) : env;
 }
 
 GStrv link_watch_environment(const Build *build, LinkTime time, GStrv env) {
-    g_autofree char *program = path_of(build, "stand-in"), *hook = path_of(build, "hook.so");
+    g_autofree char *program = path_of(build, "stand-in"), *hook = listable_path_of(build, "hook.so");
     g_autofree char *records = link_watch_records(build, time);
     if (!g_file_test(hook, G_FILE_TEST_EXISTS))
         return env;

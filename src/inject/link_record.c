@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 /* Strings that each end in a NUL. */
@@ -67,15 +68,35 @@ static void add_word(Strings *words, const char *word, int depth) {
     fclose(file);
 }
 
-static void copy_file(const char *from, const char *to, const struct stat *status) {
+static int copy_file(const char *from, const char *to, const struct stat *status) {
     int source = open(from, O_RDONLY), copy = open(to, O_WRONLY | O_CREAT | O_EXCL, 0600);
-    ssize_t sent = copy < 0 ? 0 : 1;
+    ssize_t sent = copy < 0 ? -1 : 1;
     while (sent > 0)
         sent = sendfile(copy, source, NULL, INT_MAX);
-    if (copy >= 0 && (sent < 0 || futimens(copy, (struct timespec[]){status->st_atim, status->st_mtim}) != 0))
+    int is_copied = sent == 0 && futimens(copy, (struct timespec[]){status->st_atim, status->st_mtim}) == 0;
+    if (copy >= 0 && !is_copied)
         unlink(to);
     close(source);
     close(copy);
+    return is_copied;
+}
+
+/* Links that read the same file share one copy of it. */
+static void copy_once(const Recording *recording, const char *from, const char *to,
+                      const struct stat *status) {
+    char shared[2 * PATH_MAX];
+    snprintf(shared, sizeof shared, "%s/../.copy-%jx-%jx-%jx.%lx", recording->folder,
+             (uintmax_t)status->st_dev, (uintmax_t)status->st_ino, (uintmax_t)status->st_ctim.tv_sec,
+             status->st_ctim.tv_nsec);
+    if (link(shared, to) != 0 && copy_file(from, to, status))
+        link(to, shared);
+}
+
+static int is_cheap_to_copy(const Recording *recording, const struct stat *status) {
+    static const uintmax_t largest = 64U << 20, spare = 2U << 30;
+    struct statvfs disk;
+    return (uintmax_t)status->st_size <= largest && statvfs(recording->folder, &disk) == 0 &&
+           (uintmax_t)disk.f_bavail * disk.f_frsize >= spare;
 }
 
 static void make_parents(char *path, size_t known) {
@@ -85,8 +106,9 @@ static void make_parents(char *path, size_t known) {
     }
 }
 
-/* A hard link costs no space. It also dates the file anew, which would make a library that the sides share
- * look rebuilt. So libraries are kept, as copies, only where they may vanish. */
+/* A hard link costs no space, but the build can tell: gzip refuses such a file. It also dates the file anew,
+ * which would make a library that the sides share look rebuilt. So libraries are kept, as copies, only where
+ * they may vanish. */
 static void keep(const Recording *recording, const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
@@ -97,7 +119,8 @@ static void keep(const Recording *recording, const char *path) {
              path);
     int is_temporary = (starts_with(whole, "/tmp/") || starts_with(whole, getenv("TMPDIR"))) &&
                        !starts_with(whole, getenv("BENCHGATE_TREE"));
-    int is_library = strstr(basename(path), ".so") != NULL;
+    const char *suffix = strstr(basename(path), ".so");
+    int is_library = suffix && (!suffix[3] || (suffix[3] == '.' && isdigit((unsigned char)suffix[4])));
     if (is_library && !is_temporary)
         return;
     char folder[PATH_MAX];
@@ -106,8 +129,9 @@ static void keep(const Recording *recording, const char *path) {
         return;
     snprintf(kept, sizeof kept, "%s/" LINK_INPUTS "%s/%s", recording->folder, folder, basename(path));
     make_parents(kept, strlen(recording->folder));
-    if ((is_library || linkat(AT_FDCWD, path, AT_FDCWD, kept, AT_SYMLINK_FOLLOW) != 0) && is_temporary)
-        copy_file(path, kept, &status);
+    int prefers_copy = is_library || (!is_temporary && is_cheap_to_copy(recording, &status));
+    if (prefers_copy || (linkat(AT_FDCWD, path, AT_FDCWD, kept, AT_SYMLINK_FOLLOW) != 0 && is_temporary))
+        copy_once(recording, path, kept, &status);
 }
 
 /* The value of `-Xvalue` or `-X value`, or NULL. */

@@ -81,7 +81,6 @@ static bool is_for_debuggers(const char *name) {
 }
 
 bool elf_is_copy_of(const Elf *elf, const Elf *linked) {
-
     Elf64_Shdr section;
     size_t end = elf->header.e_shoff + elf->header.e_shnum * sizeof section;
     for (size_t i = 0; elf_section(elf, i, &section); i++) {

@@ -81,12 +81,35 @@ size_t output_arguments(char *const *word) {
     return same(*word, "-s") || same(*word, "--strip-all") ? 1 : valued_flag(word, files);
 }
 
+/* Flags that come and go with a library. What the library does to speed shows in every layout. */
+static bool comes_with_input(const char *word) {
+    static const char *const prefixes[] = {
+        "-plugin-opt=-fresolution=", "-plugin-opt=-pass-through=", "--build-id=0x"};
+    static const char *const brackets[] = {"--start-group",
+                                           "--end-group",
+                                           "-(",
+                                           "-)",
+                                           "--push-state",
+                                           "--pop-state",
+                                           "--as-needed",
+                                           "--no-as-needed",
+                                           "--whole-archive",
+                                           "--no-whole-archive",
+                                           "-Bstatic",
+                                           "-Bdynamic",
+                                           NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(word, prefixes[i]))
+            return true;
+    return g_strv_contains(brackets, word);
+}
+
 static size_t naming_arguments(char *const *word) {
     static const char *const names[] = {"soname",  "h", "rpath",     "rpath-link", "version-script", "L", "l",
                                         "buildid", "X", "importcfg", NULL};
     bool is_joined = (g_str_has_prefix(*word, "-L") || g_str_has_prefix(*word, "-l")) && (*word)[2] &&
                      !g_str_has_prefix(*word, "-linkmode");
-    return is_joined || g_str_has_prefix(*word, "-plugin-opt=-fresolution=") ? 1 : valued_flag(word, names);
+    return is_joined || comes_with_input(*word) ? 1 : valued_flag(word, names);
 }
 
 /* A script or a list of symbols is a flag by what it says. */

@@ -12,9 +12,8 @@ typedef struct {
     guint64 digest; /* of the output's code */
     GStrv command;  /* the folder that it ran in, the linker, and the arguments */
 
-    GHashTable *unpinned; /* from an input's path to that of a copy that serves in its place */
-    GPtrArray
-        *padded_packages; /* the lines of Go's importcfg whose packages take padding; NULL until known */
+    GHashTable *unpinned;       /* from an input's path to that of a copy that serves in its place */
+    GPtrArray *padded_packages; /* the lines of Go's importcfg that take padding; NULL until known */
 } Link;
 
 /* Every link of the build that succeeded. */
