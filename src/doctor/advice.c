@@ -132,8 +132,9 @@ static GArray *forecasts_of(const Report *report, const Plan *plan, Pool *pool, 
             continue;
         Forecast forecast = {&row->series, judge_row_rules(report, i, plan), row_rate, pool};
         g_array_append_val(forecasts, forecast);
-        g_array_append_val(sensitivities,
-                           ((Sensitivity){row, .layout_spread = layouts_spread(&row->series)}));
+        Sensitivity sensitivity = {row};
+        sensitivity.layout_spread = layouts_spread(&row->series, &sensitivity.is_layout_bound);
+        g_array_append_val(sensitivities, sensitivity);
         SequentialTest test;
         sequential_start(&test, &row->series, forecast.rules, row_rate);
         sequential_update(&test);

@@ -175,7 +175,7 @@ void series_across_layouts(Series *copy, const Series *series) {
     }
 }
 
-double layouts_spread(const Series *series) {
+double layouts_spread(const Series *series, bool *is_bound) {
     size_t count = series_layouts(series), each = count / LAYOUT_OFFSETS;
     if (each < 2)
         return NAN;
@@ -188,5 +188,6 @@ double layouts_spread(const Series *series) {
     }
     /* One offset's error is twice that of all four, and four values seldom span four of their errors. */
     double noise = 8 * stratified_mean_of(log_ratios, count, LAYOUT_OFFSETS).error + 2 * rounding;
-    return most - least > noise ? expm1(most - least) : 0;
+    *is_bound = most - least <= noise;
+    return expm1(fmax(most - least, noise));
 }

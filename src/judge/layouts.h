@@ -42,6 +42,6 @@ bool layouts_weigh(const RowRules *rules, double rate, Comparison *row);
  * otherwise a plain copy. */
 void series_across_layouts(Series *copy, const Series *series);
 
-/* How much slower the head is at its worst offset than at its best, as a fraction; 0 if noise would explain
- * it, and NAN without layouts. */
-double layouts_spread(const Series *series);
+/* How much slower the head is at its worst offset than at its best, as a fraction; NAN without layouts. Where
+ * noise would explain that, `is_bound` is set, and the figure is what the noise could hide. */
+double layouts_spread(const Series *series, bool *is_bound);

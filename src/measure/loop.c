@@ -39,9 +39,15 @@ static void update_item(Loop *loop, size_t index) {
     /* A base that gives a row only at times would otherwise be run for ever. */
     if (runs > PROBE_ROUNDS)
         status.rounds = MAX(status.rounds, (runs - PROBE_ROUNDS) / 4);
-    if (relinked_comes_first(loop, index))
+    if (relinked_replaces_rounds(loop, index))
         status.open = status.has_steady_count = false;
     schedule_update(&loop->schedule, index, status);
+}
+
+static void update_group(Loop *loop, const Group *group) {
+    for (size_t i = 0; i < loop->items->len; i++)
+        if (loop_group_of(loop, i) == group)
+            update_item(loop, i);
 }
 
 /* Starts a group's tests afresh, in the mode that it has now. */
@@ -57,9 +63,7 @@ static void restart_group(Loop *loop, const Group *group) {
                              loop->row_rate);
         }
     }
-    for (size_t i = 0; i < loop->items->len; i++)
-        if (loop_group_of(loop, i) == group)
-            update_item(loop, i);
+    update_group(loop, group);
 }
 
 static double smallest_limit(const Loop *loop, const Group *group) {
@@ -112,13 +116,15 @@ static bool stop_selecting(Loop *loop, const RunnerPair *pair, GError **error) {
     return true;
 }
 
-static bool return_to_lockstep(Loop *loop, Group *group, GError **error) {
-    bool is_luck = false;
-    if (!relinked_check_luck(loop, group, &is_luck, error))
+static bool try_layouts_early(Loop *loop, Group *group, GError **error) {
+    bool has_run = false, is_unlucky = false;
+    if (!group->is_closed && !relinked_measure_early(loop, group, &has_run, &is_unlucky, error))
         return false;
-    if (is_luck) {
+    if (is_unlucky) {
         mode_after_bad_luck(&group->choice);
         restart_group(loop, group);
+    } else if (has_run) {
+        update_group(loop, group);
     }
     return true;
 }
@@ -188,7 +194,7 @@ static bool run_as_built(Loop *loop, GArray *indexes, GError **error) {
             return false;
         schedule_record(&loop->schedule, indexes, loop->report->seconds - before);
         Group *group = loop_group_of(loop, g_array_index(indexes, size_t, 0));
-        if (!check_budget(loop, error) || !return_to_lockstep(loop, group, error))
+        if (!check_budget(loop, error) || !try_layouts_early(loop, group, error))
             return false;
     }
     return true;

@@ -85,13 +85,13 @@ bool batch_run_relinked(Loop *loop, const Group *group, const GPtrArray *items,
 /* Gives layouts to those of the pair's rows that want them, until none does. */
 bool relinked_measure(Loop *loop, const RunnerPair *pair, GError **error);
 
-/* Whether the item's rounds as built should wait for that. A row that lingers near its threshold may be
- * settled far sooner by layouts. */
-bool relinked_comes_first(const Loop *loop, size_t index);
+/* Whether layouts are to take the place of the item's further rounds as built. */
+bool relinked_replaces_rounds(const Loop *loop, size_t index);
 
-/* For a group that is in turns only because some rows are plainly slower, gives those a few layouts. Sets
- * `is_luck` if they put that down to luck. */
-bool relinked_check_luck(Loop *loop, const Group *group, bool *is_luck, GError **error);
+/* After a round, gives layouts to those of the group's rows that should not wait for the end: one that
+ * lingers near its threshold, and one whose plain slowdown is all that keeps the group in turns. `is_unlucky`
+ * says that the layouts put the latter down to luck. */
+bool relinked_measure_early(Loop *loop, const Group *group, bool *has_run, bool *is_unlucky, GError **error);
 
 /* Runs the head's whole suite once, alone. */
 bool batch_run_head(Loop *loop, const RunnerPair *pair, GError **error);

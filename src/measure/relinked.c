@@ -7,7 +7,7 @@
 #include "measure/samples.h"
 #include "stats/summary.h"
 
-enum { ROUNDS_BEFORE_PAUSE = 20, ROUNDS_BETWEEN_LOOKS = 10, TRIES_FOR_BASE = 3 };
+enum { ROUNDS_TO_LINGER = 20, ROUNDS_BETWEEN_LOOKS = 10, TRIES_FOR_BASE = 3 };
 
 /* One suite's turn. */
 typedef struct {
@@ -15,13 +15,17 @@ typedef struct {
     const RunnerPair *pair;
     Relinking *relinking;
     GArray *items;      /* indexes of those that the present set of layouts is for */
-    const Group *group; /* set if the only question is whether this may return to lockstep */
+    const Group *group; /* whose rows get their layouts early; NULL once the rounds as built have ended */
 } Stage;
 
 static Relinking *relinking_of(const Loop *loop, const RunnerPair *pair) {
     if (!g_hash_table_contains(loop->relinkings, pair))
         g_hash_table_insert(loop->relinkings, (gpointer)pair, g_new0(Relinking, 1));
     return g_hash_table_lookup(loop->relinkings, pair);
+}
+
+static bool can_relink(const Loop *loop, const RunnerPair *pair) {
+    return pair->relinker.self && !relinking_of(loop, pair)->fault;
 }
 
 static bool takes_layouts(const SequentialTest *test) {
@@ -74,6 +78,13 @@ static bool is_suspect(const Loop *loop, const SequentialTest *test) {
            (!is_cut_short && estimate > test->limit);
 }
 
+/* It is asked only now and then, since each time is a chance for noise to look like a shift. */
+static bool lingers(const Loop *loop, const SequentialTest *test) {
+    return test->rounds >= ROUNDS_TO_LINGER && test->rounds % ROUNDS_BETWEEN_LOOKS == 0 &&
+           loop->options->sampling.layouts == 0 && takes_layouts(test) && sequential_is_open(test) &&
+           sequential_estimate(test) > 0 && has_surely_shifted(test) && is_suspect(loop, test);
+}
+
 /* Layouts have a budget of their own. They may use two for the first that a row needs to be cleared, and for
  * a failure that they seem to confirm. */
 static bool may_go_on(const Stage *stage, const SequentialTest *test, const LayoutTest *across) {
@@ -102,8 +113,10 @@ static bool wants_layouts(const Stage *stage, const Group *group, const Sequenti
         return test->rules.gated && layouts < loop->options->sampling.layouts &&
                (layouts < 2 * LAYOUT_OFFSETS || loop->layout_seconds < loop->schedule.budget);
     LayoutTest across = layout_test(test->series, &test->rules);
-    if (stage->group)
-        return group == stage->group && keeps_out_of_lockstep(group, test) && layouts < LAYOUTS_TO_CLEAR &&
+    if (stage->group && group != stage->group)
+        return false;
+    if (stage->group && !lingers(loop, test))
+        return keeps_out_of_lockstep(group, test) && layouts < LAYOUTS_TO_CLEAR &&
                !layouts_show_regression(&across, rate) && may_go_on(stage, test, &across);
     return is_suspect(loop, test) && !layouts_are_settled(&across, sequential_estimate(test), rate) &&
            may_go_on(stage, test, &across);
@@ -252,34 +265,31 @@ bool relinked_measure(Loop *loop, const RunnerPair *pair, GError **error) {
     return true;
 }
 
-bool relinked_check_luck(Loop *loop, const Group *group, bool *is_luck, GError **error) {
-    const RunnerPair *pair = group->pair;
-    bool may_be_luck =
-        group->choice.is_only_slower && pair->relinker.self && !relinking_of(loop, pair)->fault;
-    if (may_be_luck && !run_stage(loop, pair, group, error))
+bool relinked_measure_early(Loop *loop, const Group *group, bool *has_run, bool *is_unlucky, GError **error) {
+    if (!can_relink(loop, group->pair))
+        return true;
+    bool is_due = group->choice.is_only_slower;
+    for (size_t i = 0; i < group->items->len; i++) {
+        const WorkItem *item = &g_array_index(group->items, WorkItem, i);
+        for (size_t row = item->first_row; row < item->first_row + item->row_count; row++)
+            is_due |= lingers(loop, &loop->tests[row]);
+    }
+    unsigned before = relinking_of(loop, group->pair)->layouts;
+    if (is_due && !run_stage(loop, group->pair, group, error))
         return false;
-    *is_luck = may_be_luck && shows_bad_luck(loop, group);
+    *has_run = relinking_of(loop, group->pair)->layouts > before;
+    *is_unlucky = *has_run && shows_bad_luck(loop, group);
     return true;
 }
 
-static bool lingers(const Loop *loop, const SequentialTest *test) {
-    return test->rounds >= ROUNDS_BEFORE_PAUSE && test->rounds % ROUNDS_BETWEEN_LOOKS == 0 &&
-           takes_layouts(test) && sequential_is_open(test) && sequential_estimate(test) > 0 &&
-           has_surely_shifted(test) && is_suspect(loop, test);
-}
-
-bool relinked_comes_first(const Loop *loop, size_t index) {
+bool relinked_replaces_rounds(const Loop *loop, size_t index) {
     const WorkItem *item = loop->items->pdata[index];
-    const Group *group = loop_group_of(loop, index);
-    const Sampling *sampling = &loop->options->sampling;
-    if (!group->pair->relinker.self || relinking_of(loop, group->pair)->fault)
-        return false;
-    bool is_replaced = sampling->layouts_replace_rounds, is_held_up = false;
-    for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
+    bool is_replaced =
+        loop->options->sampling.layouts_replace_rounds && can_relink(loop, loop_group_of(loop, index)->pair);
+    for (size_t row = item->first_row; is_replaced && row < item->first_row + item->row_count; row++) {
         const SequentialTest *test = &loop->tests[row];
         if (test->rules.gated && series_is_live(test->series))
-            is_replaced &= takes_layouts(test) && test->rounds >= FEWEST_ROUNDS;
-        is_held_up |= sampling->layouts == 0 && !test->series->relinked && lingers(loop, test);
+            is_replaced = takes_layouts(test) && test->rounds >= FEWEST_ROUNDS;
     }
-    return is_replaced || is_held_up;
+    return is_replaced;
 }

@@ -8,7 +8,8 @@ typedef struct {
     const Comparison *row;
     double least_caught;  /* the smallest slowdown that the budget reliably detects; INFINITY if none */
     double threshold;     /* one that the budget can resolve, no lower than the row's own; INFINITY if none */
-    double layout_spread; /* from its best layout to its worst; 0 if that is lost in the noise */
+    double layout_spread; /* from its best offset to its worst */
+    bool is_layout_bound; /* that is lost in the noise, and this is the most that it could be */
 } Sensitivity;
 
 typedef struct {

@@ -19,8 +19,11 @@ static bool has_layouts(const GArray *sensitivities) {
     return false;
 }
 
-static char *layout_cell(double spread) {
-    return spread > 0 ? tenths_of_percent(spread) : g_strdup(isnan(spread) ? "" : "none");
+static char *layout_cell(const Sensitivity *sensitivity) {
+    if (isnan(sensitivity->layout_spread))
+        return g_strdup("");
+    g_autofree char *size = tenths_of_percent(sensitivity->layout_spread);
+    return g_strconcat(sensitivity->is_layout_bound ? "under " : "", size, NULL);
 }
 
 static void append_table(GString *out, const GArray *sensitivities) {
@@ -37,7 +40,7 @@ static void append_table(GString *out, const GArray *sensitivities) {
         grid_add(&grid, tenths_of_percent(ceil(1000 * sensitivity->least_caught) / 1000));
         grid_add(&grid, g_strdup(mode_words[series->mode]));
         if (shows_layout)
-            grid_add(&grid, layout_cell(sensitivity->layout_spread));
+            grid_add(&grid, layout_cell(sensitivity));
     }
     grid.widths[1] = grid.widths[2] = grid.widths[3] = FIGURE_WIDTH;
     grid_append(out, &grid, "");
