@@ -227,23 +227,15 @@ static bool prepare(Layouts *layouts, GError **error) {
     return layouts->is_usable = programs > 0 && balance(layouts, error);
 }
 
-static bool is_among_programs(const LayoutSide *side, const char *path) {
-    for (size_t i = 0; i < side->programs->len; i++)
-        if (same(program_at(side, i)->path, path))
-            return true;
-    return false;
-}
-
-/* A build tool may put its own copy of the program back, so that gets the layout too. */
+/* A build tool may put the program back from another of its names, so all of them get the layout. */
 static bool swap_program(const LayoutSide *side, const Program *program, const Layout *layout, Swap *swap,
                          GError **error) {
     g_autofree char *path = relinked_path(side, program, layout);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         replace_string(&path, relink(side, program, layout, error));
-    const char *output = program->link->output;
-    bool has_twin = !is_among_programs(side, output) && files_are_one(output, program->path);
-    bool is_in = path && swap_in(swap, program->path, path, error) &&
-                 (!has_twin || swap_in(swap, output, path, error));
+    bool is_in = path && swap_in(swap, program->path, path, error);
+    for (size_t i = 0; is_in && i < program->twins->len; i++)
+        is_in = swap_in(swap, program->twins->pdata[i], path, error);
     if (path)
         unlink(path);
     return is_in;

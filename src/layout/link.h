@@ -37,9 +37,9 @@ typedef struct {
     guint32 seed;
 } Layout;
 
-/* Links again, to `output`, with a symbol table and no debugging data. With no `layout` the result should be
- * what the build made. Otherwise it looks for libraries where the file `used` does. The folder of `output`
- * takes scratch files. */
+/* Links again, to `output`. With no `layout` the result should have the build's code and data. Otherwise it
+ * has a symbol table, and looks for libraries where the file `used` does. The folder of `output` takes
+ * scratch files. */
 bool link_repeat(Link *link, const Layout *layout, const char *used, const char *output, GError **error);
 
 /* The `packagefile` lines that give a Go link this layout. The packages go into `folder`. */

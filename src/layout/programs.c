@@ -5,6 +5,7 @@
 
 static void program_clear(gpointer program) {
     g_free(((Program *)program)->path);
+    g_ptr_array_unref(((Program *)program)->twins);
 }
 
 void layout_side_clear(LayoutSide *side) {
@@ -26,17 +27,34 @@ static Link *link_of(const LayoutSide *side, const char *path, guint64 digest) {
     return found;
 }
 
+static bool claim_twin(Program *program, const char *path) {
+    if (same(program->path, path) ||
+        g_ptr_array_find_with_equal_func(program->twins, path, g_str_equal, NULL))
+        return true;
+    if (!files_are_one(program->path, path))
+        return false;
+    g_ptr_array_add(program->twins, g_strdup(path));
+    return true;
+}
+
 static void add_program(LayoutSide *side, const char *path) {
     guint64 digest = code_digest(path);
     Link *link = link_of(side, path, digest);
     if (!digest && !link)
         return;
-    /* A copy stands for an original that is gone. */
-    for (size_t i = 0; i < side->programs->len; i++)
-        if (same(program_at(side, i)->path, path) || (!digest && program_at(side, i)->digest == link->digest))
+    bool is_served = footprint_use(side->footprint, path) & USE_SERVED;
+    for (size_t i = 0; i < side->programs->len; i++) {
+        Program *known = program_at(side, i);
+        /* A copy stands for an original that is gone. */
+        if (claim_twin(known, path) || (!digest && known->digest == link->digest)) {
+            known->is_served |= is_served;
             return;
-    Program program = {g_strdup(path), link ? link->digest : digest, link,
-                       footprint_use(side->footprint, path) & USE_SERVED};
+        }
+    }
+    Program program = {g_strdup(path), link ? link->digest : digest, link, is_served,
+                       g_ptr_array_new_with_free_func(g_free)};
+    if (link)
+        claim_twin(&program, link->output);
     g_array_append_val(side->programs, program);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     guint64 digest;
     Link *link; /* that made its code, or NULL */
     bool is_served;
+    GPtrArray *twins; /* other paths of the same file */
 } Program;
 
 /* One side of a suite. */

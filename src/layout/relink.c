@@ -177,9 +177,11 @@ static bool add_go_arguments(Relink *relink, GError **error) {
     g_autofree char *path = g_build_filename(relink->folder, "importcfg", NULL);
     if (!packages || !file_write(path, config, error))
         return false;
-    add(relink, "-w");
+    /* Go puts the names of sections between code and data, so stripping changes the code. */
+    if (relink->layout)
+        add(relink, "-w");
     for (char *const *word = relink->link->command + 2; *word;) {
-        size_t skipped = output_arguments(word);
+        size_t skipped = !relink->layout && same(*word, "-s") ? 0 : output_arguments(word);
         if (!skipped && same(word[-1], "-importcfg"))
             add(relink, path);
         else if (!skipped)
