@@ -117,11 +117,17 @@ static bool was_cut_short(const Report *report, const Comparison *row, const Pla
            ended_early(report, policy);
 }
 
+/* The next push will have other luck, so it is the change across layouts that is accepted. */
+static Size size_of_regression(const Comparison *row) {
+    return row->across.layouts > 0 ? (Size){row->across.change, row->base * row->across.change}
+                                   : (Size){row->change, row->head - row->base};
+}
+
 static void offer_row(const Report *report, const Comparison *row, RowId key, GString *list) {
     if (row->blocking && verdict_lacks_a_side(row->verdict))
         rows_append(list, &key, row->verdict == VERDICT_FAILED ? failure_kind : absence_kind, no_size);
     else if (row->blocking)
-        rows_append(list, &key, NULL, (Size){row->change, row->head - row->base});
+        rows_append(list, &key, NULL, size_of_regression(row));
     else if (row->doubtful && report->fail_inconclusive)
         rows_append(list, &key, unsettled_kind, (Size){unsettled_size(row), NAN});
 }

@@ -1,18 +1,35 @@
-/* Gives the measuring loop the layouts of each suite whose code moved. */
+/* Gives the measuring loop the layouts of each suite. */
 #include "gate/run.h"
 
 #include "layout/layouts.h"
 
+/* Finding what moved reads every compiled file that the sides used, so it waits for the first suspect. */
+typedef struct {
+    LayoutSide sides[SIDE_COUNT];
+    bool head_alone;
+    guint32 seed;
+    bool has_looked;
+    Layouts *layouts;
+} SuiteLayouts;
+
+static bool has_moved(void *self) {
+    SuiteLayouts *suite = self;
+    if (!suite->has_looked)
+        suite->layouts = layouts_new(suite->sides, suite->head_alone, suite->seed);
+    suite->has_looked = true;
+    return suite->layouts != NULL;
+}
+
 static bool enter(void *self, unsigned number, bool *is_in, GError **error) {
-    return layouts_enter(self, number, is_in, error);
+    return layouts_enter(((SuiteLayouts *)self)->layouts, number, is_in, error);
 }
 
 static bool leave(void *self, bool *was_in, GError **error) {
-    return layouts_leave(self, was_in, error);
+    return layouts_leave(((SuiteLayouts *)self)->layouts, was_in, error);
 }
 
 static const char *doubt(void *self) {
-    return layouts_doubt(self);
+    return layouts_doubt(((SuiteLayouts *)self)->layouts);
 }
 
 void run_add_relinkers(Run *run, const Sampling *sampling, GRand *random) {
@@ -20,19 +37,23 @@ void run_add_relinkers(Run *run, const Sampling *sampling, GRand *random) {
         RunnerPair *pair = &g_array_index(run->pairs, RunnerPair, i);
         if (!pair->runners[SIDE_BASE] || pair->runners[SIDE_HEAD]->is_traced)
             continue;
-        LayoutSide sides[SIDE_COUNT];
+        SuiteLayouts suite = {.head_alone = sampling->relinks_head_alone, .seed = g_rand_int(random)};
         for (Side side = 0; side < SIDE_COUNT; side++) {
             const Runner *runner = pair->runners[side];
-            sides[side] = (LayoutSide){runner->build, runner->suite, runner->footprint, runner->scratch};
+            suite.sides[side] =
+                (LayoutSide){runner->build, runner->suite, runner->footprint, runner->scratch};
         }
-        Layouts *layouts = layouts_new(sides, sampling->relinks_head_alone, g_rand_int(random));
-        pair->relinker = (Relinker){layouts, enter, leave, doubt, clock_seconds};
+        pair->relinker =
+            (Relinker){g_memdup2(&suite, sizeof suite), has_moved, enter, leave, doubt, clock_seconds};
     }
 }
 
 void run_drop_relinkers(Run *run) {
-    for (size_t i = 0; i < run->pairs->len; i++)
-        layouts_free(g_steal_pointer(&g_array_index(run->pairs, RunnerPair, i).relinker.self));
+    for (size_t i = 0; i < run->pairs->len; i++) {
+        g_autofree SuiteLayouts *suite =
+            g_steal_pointer(&g_array_index(run->pairs, RunnerPair, i).relinker.self);
+        layouts_free(suite ? suite->layouts : NULL);
+    }
 }
 
 bool run_has_seen_links(const Run *run) {

@@ -52,7 +52,7 @@ static bool is_within_threshold(const Comparison *row, double change, double acc
 }
 
 double unsettled_size(const Comparison *row) {
-    double change = row->head / row->base - 1;
+    double change = row->across.layouts > 0 ? row->across.change : row->head / row->base - 1;
     return isnan(change) ? 0 : change;
 }
 

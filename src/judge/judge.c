@@ -327,12 +327,16 @@ static void apply_acceptance(const JudgeState *state, const Evidence *evidence, 
     Comparison again = {*evidence->moved};
     describe_row(&evidence->rules, &again);
     test_row(state, &evidence->rules, evidence->beyond, &again);
-    layouts_weigh(&evidence->rules, evidence->layouts_rate, &again);
-    if (again.verdict == VERDICT_REGRESSED)
+    /* The layouts ended once they showed any regression, so they may be too few for another test. */
+    LayoutTest across = layout_test(evidence->moved, &evidence->rules);
+    double excess =
+        across.layouts > 0
+            ? across.change.mean
+            : log_ratio_between((Sample){again.base}, (Sample){again.head}, &evidence->rules).value;
+    if (again.verdict == VERDICT_REGRESSED && (across.layouts == 0 || excess > across.limit))
         return;
-    double excess = log_ratio_between((Sample){again.base}, (Sample){again.head}, &evidence->rules).value;
     row->blocking = false;
-    row->doubtful = excess > log1p(row->threshold) + 1e-12 && !(again.caveats & CAVEAT_MOVED);
+    row->doubtful = excess > log1p(row->threshold) + 1e-12;
     row->verdict = row->doubtful ? VERDICT_INCONCLUSIVE : VERDICT_ACCEPTED;
 }
 

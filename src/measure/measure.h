@@ -6,7 +6,8 @@
 
 /* A suite's layouts, as in layout/layouts.h. The simulations make them up. */
 typedef struct {
-    void *self; /* NULL if none of its code moved */
+    void *self;                    /* NULL if it is to have none */
+    bool (*has_moved)(void *self); /* the rest are only for a suite in which some code has */
     bool (*enter)(void *self, unsigned number, bool *is_in, GError **error);
     bool (*leave)(void *self, bool *was_in, GError **error);
     const char *(*doubt)(void *self);

@@ -25,7 +25,8 @@ static Relinking *relinking_of(const Loop *loop, const RunnerPair *pair) {
 }
 
 static bool can_relink(const Loop *loop, const RunnerPair *pair) {
-    return pair->relinker.self && !relinking_of(loop, pair)->fault;
+    return pair->relinker.self && !relinking_of(loop, pair)->fault &&
+           pair->relinker.has_moved(pair->relinker.self);
 }
 
 static bool takes_layouts(const SequentialTest *test) {
@@ -241,7 +242,8 @@ static bool run_set(Stage *stage, GError **error) {
 static bool run_stage(Loop *loop, const RunnerPair *pair, const Group *group, GError **error) {
     g_autoptr(GArray) items = g_array_new(false, false, sizeof(size_t));
     Stage stage = {loop, pair, relinking_of(loop, pair), items, group};
-    for (choose_items(&stage); items->len > 0; choose_items(&stage)) {
+    for (choose_items(&stage); items->len > 0 && pair->relinker.has_moved(pair->relinker.self);
+         choose_items(&stage)) {
         if (!run_set(&stage, error))
             return false;
         if (stage.relinking->fault || (group && shows_bad_luck(loop, group)))
@@ -266,16 +268,16 @@ bool relinked_measure(Loop *loop, const RunnerPair *pair, GError **error) {
 }
 
 bool relinked_measure_early(Loop *loop, const Group *group, bool *has_run, bool *is_unlucky, GError **error) {
-    if (!can_relink(loop, group->pair))
-        return true;
     bool is_due = group->choice.is_only_slower;
-    for (size_t i = 0; i < group->items->len; i++) {
+    for (size_t i = 0; !is_due && i < group->items->len; i++) {
         const WorkItem *item = &g_array_index(group->items, WorkItem, i);
-        for (size_t row = item->first_row; row < item->first_row + item->row_count; row++)
-            is_due |= lingers(loop, &loop->tests[row]);
+        for (size_t row = item->first_row; !is_due && row < item->first_row + item->row_count; row++)
+            is_due = lingers(loop, &loop->tests[row]);
     }
+    if (!is_due || !can_relink(loop, group->pair))
+        return true;
     unsigned before = relinking_of(loop, group->pair)->layouts;
-    if (is_due && !run_stage(loop, group->pair, group, error))
+    if (!run_stage(loop, group->pair, group, error))
         return false;
     *has_run = relinking_of(loop, group->pair)->layouts > before;
     *is_unlucky = *has_run && shows_bad_luck(loop, group);

@@ -47,6 +47,10 @@ static double luck_of(const World *world, size_t row, Side side) {
            (world->layout < 0 ? 0 : scenario->link_noise * draw_normal(world->random));
 }
 
+static bool has_moved(void *self) {
+    return ((const World *)self)->scenario->luck > 0;
+}
+
 static bool enter_layout(void *self, unsigned number, bool *is_in, G_GNUC_UNUSED GError **error) {
     World *world = self;
     *is_in = !world->scenario->working_layouts || number < world->scenario->working_layouts;
@@ -159,8 +163,7 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
     }
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(RunnerPair));
     RunnerPair pair = {{&runners[SIDE_BASE], &runners[SIDE_HEAD]}, 0, count};
-    if (scenario->luck > 0)
-        pair.relinker = (Relinker){&world, enter_layout, leave_layout, layout_doubt, stopped_clock};
+    pair.relinker = (Relinker){&world, has_moved, enter_layout, leave_layout, layout_doubt, stopped_clock};
     g_array_append_val(pairs, pair);
     MeasureOptions options = {plan, .executor = &(Executor){run_round, &world}, .random = random};
     g_autoptr(GError) error = NULL;
