@@ -29,14 +29,6 @@ static int starts_with(const char *text, const char *prefix) {
     return prefix && *prefix && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-const char *argument_after(char *const *words, const char *flag) {
-    const char *found = NULL;
-    for (; *words; words++)
-        if (strcmp(*words, flag) == 0)
-            found = words[1];
-    return found;
-}
-
 static int write_strings(const char *folder, const char *name, const char *bytes, size_t length) {
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, name);
@@ -107,8 +99,7 @@ static void make_parents(char *path, size_t known) {
 }
 
 /* A hard link costs no space, but the build can tell: gzip refuses such a file. It also dates the file anew,
- * which would make a library that the sides share look rebuilt. So libraries are kept, as copies, only where
- * they may vanish. */
+ * which would make a library that the sides share look rebuilt. */
 static void keep(const Recording *recording, const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
@@ -119,9 +110,8 @@ static void keep(const Recording *recording, const char *path) {
              path);
     int is_temporary = (starts_with(whole, "/tmp/") || starts_with(whole, getenv("TMPDIR"))) &&
                        !starts_with(whole, getenv("BENCHGATE_TREE"));
-    const char *suffix = strstr(basename(path), ".so");
-    int is_library = suffix && (!suffix[3] || (suffix[3] == '.' && isdigit((unsigned char)suffix[4])));
-    if (is_library && !is_temporary)
+    int is_library = names_shared_library(path), is_cheap = is_cheap_to_copy(recording, &status);
+    if (is_library && !is_temporary && !is_cheap)
         return;
     char folder[PATH_MAX];
     *strrchr(whole, '/') = '\0';
@@ -129,19 +119,14 @@ static void keep(const Recording *recording, const char *path) {
         return;
     snprintf(kept, sizeof kept, "%s/" LINK_INPUTS "%s/%s", recording->folder, folder, basename(path));
     make_parents(kept, strlen(recording->folder));
-    int prefers_copy = is_library || (!is_temporary && is_cheap_to_copy(recording, &status));
+    int prefers_copy = is_library || (!is_temporary && is_cheap);
     if (prefers_copy || (linkat(AT_FDCWD, path, AT_FDCWD, kept, AT_SYMLINK_FOLLOW) != 0 && is_temporary))
         copy_once(recording, path, kept, &status);
 }
 
-/* The value of `-Xvalue` or `-X value`, or NULL. */
-static const char *value_of(char *const *word, const char *flag) {
-    return !starts_with(*word, flag) ? NULL : (*word)[2] ? *word + 2 : word[1];
-}
-
 static void keep_library(const Recording *recording, char *const *words, const char *name) {
     for (; *words; words++) {
-        const char *folder = value_of(words, "-L");
+        const char *folder = flag_value(words, "-L");
         char path[2 * PATH_MAX];
         for (int is_shared = 0; folder && is_shared < 2; is_shared++) {
             if (*name == ':')
@@ -155,7 +140,7 @@ static void keep_library(const Recording *recording, char *const *words, const c
 
 static void keep_inputs(const Recording *recording, char *const *words, const char *output) {
     for (char *const *word = words + 1; *word; word++) {
-        const char *library = value_of(word, "-l"), *value = strchr(*word, '=');
+        const char *library = flag_value(word, "-l"), *value = strchr(*word, '=');
         if (library)
             keep_library(recording, words, library);
         else if (*word != output)

@@ -1,8 +1,8 @@
 /* How a build's links are seen and written down. The hook, the stand-in and benchgate share this. */
 #pragma once
 
-#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* The stand-in's path. Without it the hook does nothing. */
 #define STAND_IN_VARIABLE "BENCHGATE_STAND_IN"
@@ -37,5 +37,21 @@ uint64_t code_digest(const char *path);
 char *link_record_begin(char *const *words, int is_go, char **output);
 void link_record_end(const char *folder, const char *output);
 
-/* The argument after `flag`, or NULL. */
-const char *argument_after(char *const *words, const char *flag);
+/* The argument after the last `flag`, or NULL. */
+static inline const char *argument_after(char *const *words, const char *flag) {
+    const char *found = NULL;
+    for (; *words; words++)
+        if (strcmp(*words, flag) == 0)
+            found = words[1];
+    return found;
+}
+
+/* The value of `-Xvalue` or `-X value`, or NULL. */
+static inline const char *flag_value(char *const *word, const char *flag) {
+    return strncmp(*word, flag, 2) != 0 ? NULL : (*word)[2] ? *word + 2 : word[1];
+}
+
+static inline int names_shared_library(const char *path) {
+    const char *suffix = strstr(basename(path), ".so");
+    return suffix && (!suffix[3] || (suffix[3] == '.' && suffix[4] >= '0' && suffix[4] <= '9'));
+}

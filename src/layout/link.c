@@ -60,10 +60,12 @@ char *link_input(const Link *link, const char *path) {
     struct stat now, then;
     if (stat(kept, &then) != 0 || !S_ISREG(then.st_mode))
         return g_strdup(path);
-    bool is_unchanged = stat(whole, &now) == 0 && now.st_size == then.st_size &&
-                        now.st_mtim.tv_sec == then.st_mtim.tv_sec &&
-                        now.st_mtim.tv_nsec == then.st_mtim.tv_nsec;
-    return is_unchanged ? g_strdup(path) : g_steal_pointer(&kept);
+    /* A program may go on to load a library by the very path that its link was given. */
+    bool serves =
+        stat(whole, &now) == 0 &&
+        (names_shared_library(path) ||
+         (now.st_size == then.st_size && memcmp(&now.st_mtim, &then.st_mtim, sizeof now.st_mtim) == 0));
+    return serves ? g_strdup(path) : g_steal_pointer(&kept);
 }
 
 /* How many arguments the flag takes up, if it is one of `names`: one as -flag=value, and otherwise two. */

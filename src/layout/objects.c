@@ -3,9 +3,6 @@
 #include <ar.h>
 
 #include "layout/elf.h"
-#include "model/series.h"
-
-enum { LINE = LAYOUT_STEP * LAYOUT_OFFSETS };
 
 bool bytes_write(const char *path, GBytes *bytes, GError **error) {
     return g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),

@@ -1,7 +1,9 @@
 /* The object files that give a link another layout. */
 #pragma once
 
-#include "base/common.h"
+#include "model/series.h"
+
+enum { LINE = LAYOUT_STEP * LAYOUT_OFFSETS };
 
 /* How far past the start of a 64-byte line the next input's code and data are to begin. */
 typedef struct {

@@ -10,7 +10,7 @@
 #include "sys/process.h"
 
 /* Each input is moved by under MOST_LINES whole lines, and the first by under a page. */
-enum { LINE = LAYOUT_STEP * LAYOUT_OFFSETS, MOST_LINES = 8, LINES_IN_PAGE = 64 };
+enum { MOST_LINES = 8, LINES_IN_PAGE = 64 };
 
 typedef struct {
     Link *link;
@@ -66,11 +66,6 @@ static void add_input(Relink *relink, const char *word) {
     g_ptr_array_add(relink->words, g_strdup_printf("%.*s%s", (int)flag_length, word, input));
 }
 
-/* The value of `-Xvalue` or `-X value`, or NULL. */
-static const char *value_of(char *const *word, const char *flag) {
-    return !g_str_has_prefix(*word, flag) ? NULL : (*word)[2] ? *word + 2 : word[1];
-}
-
 /* Installing changes where a program looks for libraries, and the layout must look there too. */
 static void add_run_path(Relink *relink) {
     g_auto(Elf) elf = {0};
@@ -81,7 +76,7 @@ static void add_run_path(Relink *relink) {
 
 /* Adds the argument at `word`, and gives how many it has used up; 0 on failure. */
 static size_t add_argument(Relink *relink, char *const *word, GError **error) {
-    const char *library = value_of(word, "-l"), *folder = value_of(word, "-L");
+    const char *library = flag_value(word, "-l"), *folder = flag_value(word, "-L");
     size_t length = (library || folder) && !(*word)[2] ? 2 : 1;
     if (relink->layout && (library || is_object(*word)) && !add_padding(relink, error))
         return 0;
@@ -120,9 +115,8 @@ static bool add_linker_arguments(Relink *relink, GError **error) {
 
 /* The lines of the link's importcfg, with each package where it is now. */
 static GStrv go_config(const Link *link, GError **error) {
-    char **words = link->command;
-    int index = word_index((const char *const *)words, "-importcfg");
-    g_autofree char *path = link_input(link, index >= 0 && words[index + 1] ? words[index + 1] : "");
+    const char *config = argument_after(link->command, "-importcfg");
+    g_autofree char *path = link_input(link, config ? config : "");
     g_autofree char *text = file_read_text(path, LIMIT_INPUT_BYTES, error);
     GStrv lines = text ? g_strsplit(text, "\n", -1) : NULL;
     for (char **line = lines; line && *line; line++) {
@@ -231,7 +225,7 @@ bool link_repeat(Link *link, const Layout *layout, const char *used, const char 
 /* The static library of the build's own that `-l name` found, or NULL. */
 static char *own_library(const Link *link, const char *name) {
     for (char *const *word = link->command + 2; *word; word++) {
-        const char *folder = value_of(word, "-L");
+        const char *folder = flag_value(word, "-L");
         g_autofree char *archive = folder ? g_strdup_printf("%s/lib%s.a", folder, name) : NULL;
         g_autofree char *kept = archive ? link_kept(link, archive) : NULL;
         if (!kept || !g_file_test(kept, G_FILE_TEST_EXISTS))
@@ -246,7 +240,7 @@ static char *own_library(const Link *link, const char *name) {
 /* Only what the build made is changed. Others' assembly may hold data that needs its alignment. */
 bool link_unpin(Link *link, GHashTable *functions, const char *folder, GError **error) {
     for (char *const *word = link->command + 2; !link->is_go && *word; word++) {
-        const char *library = value_of(word, "-l");
+        const char *library = flag_value(word, "-l");
         g_autofree char *kept = library            ? own_library(link, library)
                                 : is_object(*word) ? link_kept(link, *word)
                                                    : NULL;
