@@ -37,26 +37,34 @@ static int write_strings(const char *folder, const char *name, const char *bytes
     return file && fclose(file) == 0 && is_written;
 }
 
-/* Adds a word, or those of the response file that it names, which are quoted as libiberty does it. */
+/* The next word of a response file, which is quoted as libiberty does it, or NULL. */
+static char *read_word(FILE *file) {
+    int byte = getc(file);
+    while (isspace(byte))
+        byte = getc(file);
+    char *word = NULL;
+    size_t length = 0;
+    FILE *stream = byte == EOF ? NULL : open_memstream(&word, &length);
+    if (!stream)
+        return NULL;
+    for (int quote = 0; byte != EOF && (quote || !isspace(byte)); byte = getc(file))
+        if (byte == quote || (!quote && (byte == '"' || byte == '\'')))
+            quote = quote ? 0 : byte;
+        else
+            putc(byte == '\\' ? getc(file) : byte, stream);
+    fclose(stream);
+    return word;
+}
+
+/* Adds a word, or those of the response file that it names. */
 static void add_word(Strings *words, const char *word, int depth) {
     FILE *file = *word == '@' && depth < 8 ? fopen(word + 1, "r") : NULL;
     if (!file) {
         argz_add(&words->bytes, &words->length, word);
         return;
     }
-    for (int byte = getc(file); byte != EOF; byte = getc(file)) {
-        char *inner = NULL;
-        size_t length = 0;
-        FILE *stream = isspace(byte) ? NULL : open_memstream(&inner, &length);
-        for (int quote = 0; stream && byte != EOF && (quote || !isspace(byte)); byte = getc(file))
-            if (byte == quote || (!quote && (byte == '"' || byte == '\'')))
-                quote = quote ? 0 : byte;
-            else
-                putc(byte == '\\' ? getc(file) : byte, stream);
-        if (stream && fclose(stream) == 0)
-            add_word(words, inner, depth + 1);
-        free(inner);
-    }
+    for (char *inner; (inner = read_word(file)); free(inner))
+        add_word(words, inner, depth + 1);
     fclose(file);
 }
 

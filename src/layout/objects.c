@@ -147,6 +147,8 @@ GBytes *object_unpinned(const char *path, GHashTable *functions) {
     g_autoptr(GBytes) file = read_for_editing(path);
     size_t size = 0;
     char *bytes = file ? (char *)g_bytes_get_data(file, &size) : NULL;
+    if (!bytes)
+        return NULL;
     bool is_archive = size > SARMAG && memcmp(bytes, ARMAG, SARMAG) == 0;
     bool has_changed =
         is_archive ? unpin_archive(bytes, size, functions) : unpin_object(bytes, size, functions);

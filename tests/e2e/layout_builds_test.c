@@ -22,10 +22,10 @@ Test(layout_builds, clang_and_lld_that_drop_and_fold_sections) {
 }
 
 Test(layout_builds, objects_from_a_response_file_that_are_deleted_and_a_program_that_is_stripped_and_moved) {
-    assert_build_is_cleared(
-        "cc -g -O2 -c main.c kernel.c && echo *.o >list && cc -no-pie @list && rm list *.o && "
-        "strip a.out && cp a.out copy && mv copy bench",
-        "./bench");
+    assert_build_is_cleared("cc -g -O2 -c main.c kernel.c && echo \"'main.o' kernel.o\" >list && cc -no-pie "
+                            "@list && rm list *.o && "
+                            "strip a.out && cp a.out copy && mv copy bench",
+                            "./bench");
 }
 
 Test(layout_builds, a_function_that_an_aligned_one_pins_in_an_archive) {
