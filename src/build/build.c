@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "build/cleanups.h"
 #include "build/footprint.h"
-#include "build/link_watch.h"
 #include "build/overlay.h"
 #include "git/git.h"
 #include "model/run_error.h"

@@ -1,4 +1,5 @@
-#include "build/link_watch.h"
+/* Installs the hook and the stand-in of src/inject, and points commands at them. */
+#include "build/build.h"
 
 #include <fcntl.h>
 #include <unistd.h>

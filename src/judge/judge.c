@@ -80,6 +80,22 @@ double judge_row_rate(const Report *report, const Plan *plan) {
     return divide_rate(report, plan).row;
 }
 
+double judge_layouts_rate(const Report *report, size_t index, const Plan *plan, double row_rate) {
+    const char *suite = report_at(report, index)->series.id.suite;
+    double rows = 0, relinked = 0;
+    while (index > 0 && same(report_at(report, index - 1)->series.id.suite, suite))
+        index--;
+    for (; index < report->comparisons->len && same(report_at(report, index)->series.id.suite, suite);
+         index++) {
+        const Series *series = &report_at(report, index)->series;
+        RowRules rules = judge_row_rules(report, index, plan);
+        bool counts = rules.gated && series_is_live(series) && layout_matters(series, &rules);
+        rows += counts;
+        relinked += counts && series_layouts(series) > 0;
+    }
+    return row_rate * fmax(rows, 1) / fmax(relinked, 1);
+}
+
 /* How many of a side's values, the warm-up included, are false, zero or less, and how many are not. */
 typedef struct {
     size_t zeros, others;
@@ -183,7 +199,7 @@ static double find_layouts_rate(const JudgeState *state, size_t index) {
     if (index > 0 && same(report_at(state->report, index - 1)->series.id.suite, series->id.suite) &&
         state->rows[index - 1].layouts_rate > 0)
         return state->rows[index - 1].layouts_rate;
-    return series->relinked ? layouts_rate(state->report, index, state->plan, state->rates.row) : 0;
+    return series->relinked ? judge_layouts_rate(state->report, index, state->plan, state->rates.row) : 0;
 }
 
 static void gather_evidence(JudgeState *state, size_t index) {

@@ -11,6 +11,10 @@ RowRules judge_row_rules(const Report *report, size_t index, const Plan *plan);
  * the gated rows that both sides gave at first, less a tenth where there are whole suites to test. */
 double judge_row_rate(const Report *report, const Plan *plan);
 
+/* The false-alarm rate for each relinked row of the suite that has row `index`. A row of such a suite cannot
+ * fail unless it is relinked, so those rows share what all of them were given. */
+double judge_layouts_rate(const Report *report, size_t index, const Plan *plan, double row_rate);
+
 /* Whether the row fails the gate whatever its timings: a broken flag, a failure, or lost coverage. */
 bool judge_is_broken(const Series *series, const RowRules *rules, const Plan *plan);
 

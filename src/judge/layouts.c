@@ -1,6 +1,5 @@
 #include "judge/layouts.h"
 
-#include "judge/judge.h"
 #include "stats/distribution.h"
 #include "stats/summary.h"
 
@@ -89,22 +88,6 @@ bool layouts_are_settled(const LayoutTest *test, double as_built, double rate) {
         return layouts_rule_out_regression(test);
     return has_moved(test, -1, improvement_rate) ||
            (rules_out_improvement(test) && test->change.mean <= test->limit);
-}
-
-double layouts_rate(const Report *report, size_t index, const Plan *plan, double row_rate) {
-    const char *suite = report_at(report, index)->series.id.suite;
-    double rows = 0, relinked = 0;
-    while (index > 0 && same(report_at(report, index - 1)->series.id.suite, suite))
-        index--;
-    for (; index < report->comparisons->len && same(report_at(report, index)->series.id.suite, suite);
-         index++) {
-        const Series *series = &report_at(report, index)->series;
-        RowRules rules = judge_row_rules(report, index, plan);
-        bool counts = rules.gated && series_is_live(series) && layout_matters(series, &rules);
-        rows += counts;
-        relinked += counts && series_layouts(series) > 0;
-    }
-    return row_rate * fmax(rows, 1) / fmax(relinked, 1);
 }
 
 static void describe(const LayoutTest *test, Comparison *row) {

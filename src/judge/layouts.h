@@ -30,10 +30,6 @@ bool layouts_rule_out_regression(const LayoutTest *test);
  * that they are to confirm. */
 bool layouts_are_settled(const LayoutTest *test, double as_built, double rate);
 
-/* The false-alarm rate for each relinked row of the suite that has row `index`. A row of such a suite cannot
- * fail unless it is relinked, so those rows share what all of them were given. */
-double layouts_rate(const Report *report, size_t index, const Plan *plan, double row_rate);
-
 /* Fills in `across`, and holds the verdict as built against it. Returns whether the layouts leave a
  * regression possible where the row as built does not. */
 bool layouts_weigh(const RowRules *rules, double rate, Comparison *row);

@@ -1,7 +1,7 @@
 /* A link that was seen, and the repeating of it. */
 #pragma once
 
-#include "build/link_watch.h"
+#include "build/build.h"
 
 typedef struct {
     const Build *build;

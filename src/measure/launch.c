@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "build/link_watch.h"
 #include "build/places.h"
 #include "harness/formats.h"
 

@@ -185,8 +185,10 @@ static void show_progress(const Loop *loop) {
                  isinf(loop->schedule.deadline) ? "" : "; found a failure");
 }
 
+/* Until the schedule ends, or a first failure calls for its layouts. */
 static bool run_as_built(Loop *loop, GArray *indexes, GError **error) {
-    while (schedule_next(&loop->schedule, indexes)) {
+    bool was_cut_short = isfinite(loop->schedule.deadline);
+    while ((was_cut_short || isinf(loop->schedule.deadline)) && schedule_next(&loop->schedule, indexes)) {
         if (loop->options->progress)
             show_progress(loop);
         double before = loop->report->seconds;
@@ -219,9 +221,11 @@ static bool run_rounds(Loop *loop, const GArray *pairs, GError **error) {
         if (!run_as_built(loop, indexes, error))
             return false;
         bool was_cut_short = isfinite(loop->schedule.deadline);
+        double before = loop->report->seconds;
         for (size_t i = 0; i < pairs->len; i++)
             if (!relinked_measure(loop, &g_array_index(pairs, RunnerPair, i), error))
                 return false;
+        loop->schedule.deadline -= loop->report->seconds - before;
         resume(loop);
         is_due = schedule_next(&loop->schedule, indexes) || (was_cut_short && isinf(loop->schedule.deadline));
     }

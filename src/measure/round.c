@@ -1,6 +1,5 @@
 #include "measure/round.h"
 
-#include "build/link_watch.h"
 #include "judge/duplicates.h"
 #include "measure/launch.h"
 #include "sys/process.h"

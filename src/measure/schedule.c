@@ -131,7 +131,8 @@ static void wind_down(Schedule *schedule, unsigned rounds) {
     for (size_t i = 0; i < schedule->items->len; i++)
         sweep += schedule_item(schedule, i)->cost;
     double sweeps = sweep * (rounds ? SWEEPS_AFTER_A_REGRESSION : ROUNDS_AFTER_ANY_FAILURE);
-    schedule->deadline = schedule->spent + fmin(fmax(schedule->spent, sweeps), MOST_SECONDS_AFTER_A_FAILURE);
+    schedule->deadline =
+        schedule->spent + fmin(fmax(schedule->spent / 2, sweeps), MOST_SECONDS_AFTER_A_FAILURE);
     schedule->round_cap = MAX(2 * rounds, ROUNDS_AFTER_ANY_FAILURE);
 }
 

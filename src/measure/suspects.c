@@ -1,5 +1,6 @@
 #include "measure/suspects.h"
 
+#include "judge/judge.h"
 #include "judge/layouts.h"
 #include "judge/values.h"
 #include "stats/summary.h"
@@ -35,11 +36,22 @@ bool suspects_show_bad_luck(const Loop *loop, const Group *group) {
 }
 
 /* By its plain mean or by its trimmed one, since the verdict's tests include both kinds. */
-static bool has_surely_shifted(const SequentialTest *test) {
+static bool is_surely_past(const SequentialTest *test, double bound, double errors) {
     g_autofree double *log_ratios = sequential_log_ratios(test);
     Trimmed trimmed = trimmed_mean_of(log_ratios, test->rounds);
-    return fabs(trimmed.mean) > 2 * trimmed.error ||
-           fabs(sequential_estimate(test)) > 2 * sqrt(variance_of(log_ratios, test->rounds) / test->rounds);
+    return fabs(trimmed.mean) > bound + errors * trimmed.error ||
+           fabs(sequential_estimate(test)) >
+               bound + errors * sqrt(variance_of(log_ratios, test->rounds) / test->rounds);
+}
+
+static bool has_surely_shifted(const SequentialTest *test) {
+    return is_surely_past(test, 0, 2);
+}
+
+/* This takes in every row that the last look could call regressed or improved. */
+static bool could_get_a_verdict(const SequentialTest *test) {
+    return fabs(sequential_estimate(test)) > test->limit &&
+           (sequential_verdict(test) != VERDICT_INCONCLUSIVE || is_surely_past(test, test->limit / 2, 1.5));
 }
 
 /* Whether luck could decide the row: it looks improved, or slower by too much to be cleared. Rows that a
@@ -48,12 +60,10 @@ static bool is_suspect(const Loop *loop, const SequentialTest *test) {
     if (!test->rules.gated || test->rounds < FEWEST_ROUNDS || test->infinite_rounds > 0)
         return false;
     double estimate = sequential_estimate(test);
-    bool is_cut_short = isfinite(loop->schedule.deadline);
-    bool is_unsettled = !is_cut_short && estimate > test->limit / 2 && !sequential_rules_out_regression(test);
-    if ((fabs(estimate) <= test->limit && !is_unsettled) || values_are_replayed(test->series))
-        return false;
-    return sequential_verdict(test) != VERDICT_INCONCLUSIVE || has_surely_shifted(test) ||
-           (!is_cut_short && estimate > test->limit);
+    bool is_unsettled = isinf(loop->schedule.deadline) && estimate > test->limit / 2 &&
+                        !sequential_rules_out_regression(test) &&
+                        (estimate > test->limit || has_surely_shifted(test));
+    return (is_unsettled || could_get_a_verdict(test)) && !values_are_replayed(test->series);
 }
 
 /* It is asked only now and then, since each time is a chance for noise to look like a shift. */
@@ -79,7 +89,7 @@ static bool may_go_on(const LayoutStage *stage, const SequentialTest *test, cons
 }
 
 static double rate_of(const Loop *loop, const RunnerPair *pair) {
-    return layouts_rate(loop->report, pair->first_row, loop->options->policy, loop->row_rate);
+    return judge_layouts_rate(loop->report, pair->first_row, loop->options->policy, loop->row_rate);
 }
 
 static bool wants_layouts(const LayoutStage *stage, const Group *group, const SequentialTest *test,
