@@ -38,7 +38,7 @@ static const char *shape_of(SettingKind kind) {
         return "{'type': 'integer'}";
     case SETTING_FLAG:
     case SETTING_SWITCH:
-        return "{'type': 'boolean'}";
+        return "{'enum': [true, false, 'on', 'off']}";
     case SETTING_SUITES:
     case SETTING_RULES:
         return "{'type': ['array', 'null']}";

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/paths.h"
+#include "inject/link_record.h"
 #include "sys/listeners.h"
 #include "sys/tasks.h"
 
@@ -80,6 +81,9 @@ static char *source_of(const char *path) {
 }
 
 static void add_file(Footprint *footprint, const char *path, unsigned use) {
+    /* Every process loads the hook, which is benchgate's code and no side's. */
+    if (strstr(path, "/" WATCH_FOLDER "/"))
+        return;
     char *source = source_of(path);
     use |= footprint_use(footprint, source) | changes_since(source, footprint->started);
     g_hash_table_insert(footprint->files, source, GUINT_TO_POINTER(use));

@@ -12,7 +12,7 @@
 #include "assets/stand_in.inc"
 
 static char *path_of(const Build *build, const char *name) {
-    return g_build_filename(build->scratch, "links", name, NULL);
+    return g_build_filename(build->scratch, WATCH_FOLDER, name, NULL);
 }
 
 char *link_watch_records(const Build *build, LinkTime time) {

@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* In a build's scratch folder. It holds the hook, the stand-in and the records. */
+#define WATCH_FOLDER "benchgate-links"
+
 /* The stand-in's path. Without it the hook does nothing. */
 #define STAND_IN_VARIABLE "BENCHGATE_STAND_IN"
 
