@@ -31,7 +31,8 @@ __attribute__((constructor)) static void look_at_program(int count, char **words
         return;
     char *stand_in = getenv(STAND_IN_VARIABLE);
     char *program = (char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
-    if (!stand_in || !program)
+    /* A linker may act on the name that it is called by, and the stand-in calls it by its file's. */
+    if (!stand_in || !program || strcmp(basename(program), program_invocation_short_name) != 0)
         return;
     char *longer[count + 3];
     longer[0] = stand_in;

@@ -27,7 +27,7 @@
 
 /* The files of one link's folder. The first three are strings that each end in a NUL. */
 #define LINK_COMMAND "command"         /* its folder, the linker, and the arguments with no @file left */
-#define LINK_ENVIRONMENT "environment" /* only what a linker reads, so that no secret is stored */
+#define LINK_ENVIRONMENT "environment" /* only the variables that a linker reads */
 #define LINK_RESULT "result"           /* the output's real path and code_digest; written last */
 #define LINK_INPUTS "inputs"           /* those that the build made, each under its absolute path */
 

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -82,7 +83,9 @@ static int find_go(const char *self, char *found) {
         end = strchrnul(path, ':');
         char real[PATH_MAX];
         snprintf(found, PATH_MAX, "%.*s%sgo", (int)(end - path), path, end > path ? "/" : "./");
-        if (access(found, X_OK) == 0 && realpath(found, real) && strcmp(basename(real), basename(self)) != 0)
+        struct stat status;
+        if (stat(found, &status) == 0 && S_ISREG(status.st_mode) && access(found, X_OK) == 0 &&
+            realpath(found, real) && strcmp(basename(real), basename(self)) != 0)
             return 1;
     }
     return 0;

@@ -352,7 +352,8 @@ static void apply_acceptance(const JudgeState *state, const Evidence *evidence, 
     if (again.verdict == VERDICT_REGRESSED && (across.layouts == 0 || excess > across.limit))
         return;
     row->blocking = false;
-    row->doubtful = excess > log1p(row->threshold) + 1e-12;
+    row->doubtful = excess > log1p(row->threshold) + 1e-12 ||
+                    (again.verdict == VERDICT_REGRESSED && !layouts_look_no_worse(&across));
     row->verdict = row->doubtful ? VERDICT_INCONCLUSIVE : VERDICT_ACCEPTED;
 }
 

@@ -75,6 +75,14 @@ bool layouts_rule_out_regression(const LayoutTest *test) {
            test->rules_out_slow_processes;
 }
 
+bool layouts_look_worse(const LayoutTest *test) {
+    return has_moved(test, 1, 0.05);
+}
+
+bool layouts_look_no_worse(const LayoutTest *test) {
+    return exceeds(test, -1, -test->limit, 0.05);
+}
+
 static bool rules_out_improvement(const LayoutTest *test) {
     return test->layouts > LAYOUT_OFFSETS && exceeds(test, 1, -test->limit, improvement_rate);
 }
@@ -151,8 +159,8 @@ void series_across_layouts(Series *copy, const Series *series) {
     g_array_set_size(copy->batches, 0);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         g_array_set_size(copy->samples[side], 0);
-        /* The first set stands in for the warm-up, which had the luck of the build. */
-        copy->warm_up[side] = mean_of_set(series->relinked, side, 0).value;
+        /* The warm-up had the luck of the build. */
+        copy->warm_up[side] = NAN;
         for (size_t first = 0; first < series_layouts(series); first += LAYOUT_OFFSETS)
             series_add(copy, side, mean_of_set(series->relinked, side, first));
     }

@@ -26,6 +26,10 @@ bool layouts_show_regression(const LayoutTest *test, double rate);
 
 bool layouts_rule_out_regression(const LayoutTest *test);
 
+/* Weaker forms of those two, at 95% and however few the layouts. */
+bool layouts_look_worse(const LayoutTest *test);
+bool layouts_look_no_worse(const LayoutTest *test);
+
 /* Whether a look after these layouts, and after each earlier set, may end them. `as_built` is the estimate
  * that they are to confirm. */
 bool layouts_are_settled(const LayoutTest *test, double as_built, double rate);

@@ -80,6 +80,29 @@ static bool is_for_debuggers(const char *name) {
     return strstr(name, "debug") || same(name, ".gdb_index") || same(name, ".comment");
 }
 
+/* The strings belong to the file. */
+static GPtrArray *dynamic_strings(const Elf *elf, Elf64_Sxword tag) {
+    GPtrArray *strings = g_ptr_array_new();
+    Elf64_Shdr table;
+    Elf64_Dyn entry;
+    size_t count = find_type(elf, SHT_DYNAMIC, &table) ? table.sh_size / sizeof entry : 0;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&entry, elf->bytes + table.sh_offset + i * sizeof entry, sizeof entry);
+        if (entry.d_tag == tag)
+            g_ptr_array_add(strings, (char *)string_at(elf, table.sh_link, entry.d_un.d_val));
+    }
+    return strings;
+}
+
+/* A library without a name of its own goes by its path, which changes if only a kept copy is left. */
+static bool needs_the_same(const Elf *elf, const Elf *other) {
+    g_autoptr(GPtrArray) own = dynamic_strings(elf, DT_NEEDED), others = dynamic_strings(other, DT_NEEDED);
+    bool is_same = own->len == others->len;
+    for (size_t i = 0; is_same && i < own->len; i++)
+        is_same = same(basename((const char *)own->pdata[i]), basename((const char *)others->pdata[i]));
+    return is_same;
+}
+
 bool elf_is_copy_of(const Elf *elf, const Elf *linked) {
     Elf64_Shdr section;
     size_t end = elf->header.e_shoff + elf->header.e_shnum * sizeof section;
@@ -93,17 +116,10 @@ bool elf_is_copy_of(const Elf *elf, const Elf *linked) {
     /* Anything but zeros after the last section was appended. */
     while (end < elf->size && elf->bytes[end] == 0)
         end++;
-    return end >= elf->size;
+    return end >= elf->size && needs_the_same(elf, linked);
 }
 
 const char *elf_run_path(const Elf *elf) {
-    Elf64_Shdr table;
-    Elf64_Dyn entry;
-    size_t count = find_type(elf, SHT_DYNAMIC, &table) ? table.sh_size / sizeof entry : 0;
-    for (size_t i = 0; i < count; i++) {
-        memcpy(&entry, elf->bytes + table.sh_offset + i * sizeof entry, sizeof entry);
-        if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH)
-            return string_at(elf, table.sh_link, entry.d_un.d_val);
-    }
-    return NULL;
+    g_autoptr(GPtrArray) paths = dynamic_strings(elf, DT_RUNPATH), older = dynamic_strings(elf, DT_RPATH);
+    return paths->len > 0 ? paths->pdata[0] : older->len > 0 ? older->pdata[0] : NULL;
 }

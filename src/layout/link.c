@@ -114,6 +114,18 @@ static size_t naming_arguments(char *const *word) {
     return is_joined || comes_with_input(*word) ? 1 : valued_flag(word, names);
 }
 
+/* The script or list of symbols that the arguments from `word` on name, if they may name one, and otherwise
+ * the word itself. `length` gets how many they are, or 0. */
+static const char *ordering_file(char *const *word, size_t *length) {
+    static const char *const orders[] = {
+        "T", "script", "symbol-ordering-file", "section-ordering-file", "call-graph-ordering-file", NULL};
+    if ((*length = valued_flag(word, orders)))
+        return *length == 2 ? word[1] : strchrnul(*word, '=') + (strchr(*word, '=') != NULL);
+    bool is_joined = g_str_has_prefix(*word, "-T");
+    *length = is_joined || g_str_has_suffix(*word, ".ld") || g_str_has_suffix(*word, ".lds");
+    return is_joined ? *word + strlen("-T") : *word;
+}
+
 /* A script or a list of symbols is a flag by what it says. */
 static char *digest_of_text(const char *path) {
     g_autofree char *text = NULL;
@@ -123,18 +135,13 @@ static char *digest_of_text(const char *path) {
 }
 
 void link_add_flags(const Link *link, GHashTable *flags) {
-    static const char *const orders[] = {
-        "T", "script", "symbol-ordering-file", "section-ordering-file", "call-graph-ordering-file", NULL};
     g_hash_table_add(flags, g_path_get_basename(link->command[1]));
     for (char *const *word = link->command + 2; *word;) {
-        size_t skipped = MAX(output_arguments(word), naming_arguments(word)),
-               ordering = valued_flag(word, orders);
-        const char *named = ordering == 2                    ? word[1]
-                            : ordering && strchr(*word, '=') ? strchr(*word, '=') + 1
-                                                             : *word;
+        size_t skipped = MAX(output_arguments(word), naming_arguments(word)), ordering = 0;
+        const char *named = ordering_file(word, &ordering);
         g_autofree char *input = link_input(link, named), *whole = whole_path(link, input);
         bool is_file = g_file_test(whole, G_FILE_TEST_EXISTS);
-        char *digest = ordering && is_file ? digest_of_text(whole) : NULL;
+        char *digest = ordering && is_file && !skipped ? digest_of_text(whole) : NULL;
         if (digest)
             g_hash_table_add(flags, digest);
         else if (!skipped && !is_file)

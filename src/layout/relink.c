@@ -78,7 +78,8 @@ static void add_run_path(Relink *relink) {
 static size_t add_argument(Relink *relink, char *const *word, GError **error) {
     const char *library = flag_value(word, "-l"), *folder = flag_value(word, "-L");
     size_t length = (library || folder) && !(*word)[2] ? 2 : 1;
-    if (relink->layout && (library || is_object(*word)) && !add_padding(relink, error))
+    bool is_input = library || (is_object(*word) && !g_str_has_suffix(word[-1], "-exclude-libs"));
+    if (relink->layout && is_input && !add_padding(relink, error))
         return 0;
     g_autofree char *key = library ? g_strconcat("-l", library, NULL) : NULL;
     const char *unpinned = key && relink->layout ? g_hash_table_lookup(relink->link->unpinned, key) : NULL;

@@ -24,6 +24,11 @@ static void loop_clear(Loop *loop) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loop, loop_clear)
 
+static void take_back_failure(Loop *loop) {
+    schedule_reopen(&loop->schedule);
+    loop->layout_cap = G_MAXSIZE;
+}
+
 static void update_item(Loop *loop, size_t index) {
     const WorkItem *item = loop->items->pdata[index];
     unsigned runs = schedule_item(&loop->schedule, index)->runs;
@@ -57,7 +62,7 @@ static void restart_group(Loop *loop, const Group *group) {
         const WorkItem *item = &g_array_index(group->items, WorkItem, i);
         for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
             if (sequential_verdict(&loop->tests[row]) == VERDICT_REGRESSED)
-                schedule_reopen(&loop->schedule);
+                take_back_failure(loop);
             samples_restart(loop_series(loop, row), mode);
             sequential_start(&loop->tests[row], loop_series(loop, row), loop->tests[row].rules,
                              loop->row_rate);
@@ -212,7 +217,7 @@ static void resume(Loop *loop) {
         has_failure |= schedule_item(&loop->schedule, i)->status.failed;
     }
     if (!has_failure)
-        schedule_reopen(&loop->schedule);
+        take_back_failure(loop);
 }
 
 static bool run_rounds(Loop *loop, const GArray *pairs, GError **error) {

@@ -5,7 +5,7 @@
 #include "judge/layouts.h"
 #include "measure/suspects.h"
 
-enum { TRIES_FOR_BASE = 3 };
+enum { TRIES = 3 };
 
 static Relinking *relinking_of(const Loop *loop, const RunnerPair *pair) {
     if (!g_hash_table_contains(loop->relinkings, pair))
@@ -22,15 +22,33 @@ static const WorkItem *item_at(const LayoutStage *stage, size_t index) {
     return stage->loop->items->pdata[g_array_index(stage->items, size_t, index)];
 }
 
-/* The Series of the chosen items that take layouts. */
+/* The SequentialTest of each row of the chosen items that takes layouts. */
 static GPtrArray *chosen_rows(const LayoutStage *stage) {
     GPtrArray *rows = g_ptr_array_new();
     for (size_t i = 0; i < stage->items->len; i++)
         for (size_t row = item_at(stage, i)->first_row, end = row + item_at(stage, i)->row_count; row < end;
              row++)
             if (takes_layouts(&stage->loop->tests[row]))
-                g_ptr_array_add(rows, loop_series(stage->loop, row));
+                g_ptr_array_add(rows, &stage->loop->tests[row]);
     return rows;
+}
+
+static bool run_group(LayoutStage *stage, const Group *group, const GPtrArray *items, const char **fault,
+                      GError **error) {
+    for (int tries = 0; tries < TRIES; tries++) {
+        bool went_wrong[SIDE_COUNT];
+        if (!batch_run_relinked(stage->loop, group, items, went_wrong, error))
+            return false;
+        if (!went_wrong[SIDE_BASE] && !went_wrong[SIDE_HEAD])
+            return true;
+        /* Where relinking is known to work, the head may have a fault of its own. */
+        if (!went_wrong[SIDE_BASE] && stage->relinking->layouts > 1)
+            issues_add(stage->loop->report->issues, &(Issue){ISSUE_FAILURE_UNEXPLAINED,
+                                                             {stage->pair->runners[SIDE_HEAD]->suite->name},
+                                                             "the head went wrong in one of its layouts"});
+    }
+    *fault = "the relinked programs did not work as the built ones do";
+    return true;
 }
 
 /* Gives each row of the chosen items one round. `fault` gets why that could not be done. */
@@ -43,17 +61,8 @@ static bool run_groups(LayoutStage *stage, const char **fault, GError **error) {
                loop_group_of(loop, g_array_index(stage->items, size_t, next)) == group;
              next++)
             g_ptr_array_add(items, (gpointer)item_at(stage, next));
-        bool went_wrong[SIDE_COUNT] = {true};
-        for (int tries = 0; went_wrong[SIDE_BASE] && tries < TRIES_FOR_BASE; tries++)
-            if (!batch_run_relinked(loop, group, items, went_wrong, error))
-                return false;
-        if (went_wrong[SIDE_BASE] || went_wrong[SIDE_HEAD])
-            *fault = "the relinked programs did not work as the built ones do";
-        /* Where relinking is known to work, the head may have a fault of its own. */
-        if (!went_wrong[SIDE_BASE] && went_wrong[SIDE_HEAD] && stage->relinking->layouts > 1)
-            issues_add(loop->report->issues, &(Issue){ISSUE_FAILURE_UNEXPLAINED,
-                                                      {stage->pair->runners[SIDE_HEAD]->suite->name},
-                                                      "the head went wrong in one of its layouts"});
+        if (!run_group(stage, group, items, fault, error))
+            return false;
     }
     return true;
 }
@@ -77,12 +86,32 @@ static bool run_layout(LayoutStage *stage, const char **fault, GError **error) {
     return true;
 }
 
-/* Layouts that could not be finished count for nothing, and those rows stand as they were built. */
+static Series *series_of(const LayoutStage *stage, const SequentialTest *test) {
+    return loop_series(stage->loop, test - stage->loop->tests);
+}
+
+/* Layouts that could not be finished count for nothing, so a row that they had not yet cleared stands as
+ * built. */
+static void give_up(const LayoutStage *stage, const SequentialTest *test, size_t whole, const char *fault) {
+    Series *series = series_of(stage, test);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        g_array_set_size(series->relinked->samples[side], whole);
+    series_number_rounds(series->relinked, 0);
+    LayoutTest across = layout_test(series, &test->rules);
+    if (layouts_rule_out_regression(&across))
+        return;
+    series_drop_layouts(series);
+    replace_string(&series->layout_doubt, g_strdup(fault));
+}
+
 static bool run_set(LayoutStage *stage, GError **error) {
     Loop *loop = stage->loop;
     g_autoptr(GPtrArray) rows = chosen_rows(stage);
-    for (size_t i = 0; i < rows->len; i++)
-        series_start_layouts(rows->pdata[i]);
+    g_autofree size_t *had = g_new0(size_t, rows->len);
+    for (size_t i = 0; i < rows->len; i++) {
+        series_start_layouts(series_of(stage, rows->pdata[i]));
+        had[i] = series_layouts(series_of(stage, rows->pdata[i]));
+    }
     const char *fault = stage->relinking->fault;
     double before = loop->layout_seconds;
     for (int offset = 0; offset < LAYOUT_OFFSETS && !fault; offset++) {
@@ -91,16 +120,17 @@ static bool run_set(LayoutStage *stage, GError **error) {
         if (!run_layout(stage, &fault, error))
             return false;
         for (size_t i = 0; i < rows->len; i++)
-            series_number_rounds(((Series *)rows->pdata[i])->relinked, stage->relinking->layouts);
+            series_number_rounds(series_of(stage, rows->pdata[i])->relinked, stage->relinking->layouts);
     }
     stage->relinking->set_seconds = loop->layout_seconds - before;
     stage->relinking->fault = fault;
     const Relinker *relinker = &stage->pair->relinker;
     for (size_t i = 0; i < rows->len; i++) {
-        Series *series = rows->pdata[i];
-        replace_string(&series->layout_doubt, g_strdup(fault ? fault : relinker->doubt(relinker->self)));
         if (fault)
-            series_drop_layouts(series);
+            give_up(stage, rows->pdata[i], had[i], fault);
+        else
+            replace_string(&series_of(stage, rows->pdata[i])->layout_doubt,
+                           g_strdup(relinker->doubt(relinker->self)));
     }
     return true;
 }
@@ -140,12 +170,17 @@ bool relinked_measure_early(Loop *loop, const Group *group, bool *has_run, bool 
 
 bool relinked_replaces_rounds(const Loop *loop, size_t index) {
     const WorkItem *item = loop->items->pdata[index];
-    bool is_replaced =
-        loop->options->sampling.layouts_replace_rounds && can_relink(loop, loop_group_of(loop, index)->pair);
-    for (size_t row = item->first_row; is_replaced && row < item->first_row + item->row_count; row++) {
+    if (!loop->options->sampling.layouts_replace_rounds ||
+        !can_relink(loop, loop_group_of(loop, index)->pair))
+        return false;
+    bool has_gated = false;
+    for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
         const SequentialTest *test = &loop->tests[row];
-        if (test->rules.gated && series_is_live(test->series))
-            is_replaced = takes_layouts(test) && test->rounds >= FEWEST_ROUNDS;
+        if (!test->rules.gated || !series_is_live(test->series))
+            continue;
+        if (!takes_layouts(test) || test->rounds < FEWEST_ROUNDS)
+            return false;
+        has_gated = true;
     }
-    return is_replaced;
+    return has_gated;
 }

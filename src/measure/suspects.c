@@ -26,8 +26,8 @@ bool suspects_show_bad_luck(const Loop *loop, const Group *group) {
             if (!keeps_out_of_lockstep(group, test))
                 continue;
             LayoutTest across = layout_test(test->series, &test->rules);
-            if (across.layouts == 0 || across.change.mean >= fmin(mode_plain_slowdown(&group->choice),
-                                                                  sequential_estimate(test) / 2))
+            if (across.layouts == 0 || across.change.mean >= mode_plain_slowdown(&group->choice) / 2 ||
+                layouts_look_worse(&across))
                 return false;
             has_any = true;
         }

@@ -66,3 +66,17 @@ Test(layout_builds, a_new_source_or_library_is_no_change_of_flags_but_a_flag_is)
                       " && echo 'int more(void) { return 1; }' >more.c && echo -lm -pthread >flags");
     assert_layout_unchecked(sandbox, "echo -Wl,--sort-common >flags", "the link's own flags");
 }
+
+Test(layout_builds, an_archive_that_a_flag_names_is_no_input) {
+    assert_build_is_cleared(ARCHIVE "cc -O2 main.c libkernel.a -Wl,--exclude-libs,libkernel.a -o bench",
+                            "./bench");
+}
+
+Test(layout_builds, a_script_is_a_flag_by_what_it_says) {
+    g_autoptr(Sandbox) sandbox =
+        linked_project("echo \"SECTIONS { .spare : { . = ALIGN($(cat size || echo 8)); } } INSERT AFTER "
+                       ".bss;\" >more.ld && " LINKED_BUILD " -Wl,-Tmore.ld",
+                       "./bench");
+    assert_only_moved(sandbox, MOVE_KERNEL);
+    assert_layout_unchecked(sandbox, "echo 16 >size", "the link's own flags");
+}

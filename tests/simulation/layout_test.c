@@ -144,7 +144,7 @@ Test(simulated_layouts, bad_luck_does_not_cost_lockstep) {
     Scenario scenario = {4, 60, NOISE_NORMAL, 0.01, .has_cpu_time = true, .luck = 0.8};
     g_autoptr(Report) unlucky = simulate_run(&scenario, random);
     cr_expect_eq(report_at(unlucky, 0)->series.mode, MODE_LOCKSTEP);
-    scenario.first_change = 0.5;
+    scenario.first_change = 0.15;
     g_autoptr(Report) slower = simulate_run(&scenario, random);
     cr_expect_eq(report_at(slower, 0)->series.mode, MODE_TURNS);
     cr_expect_eq(slower->outcome, OUTCOME_FAIL);

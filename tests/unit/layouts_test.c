@@ -102,6 +102,9 @@ Test(layouts, an_acceptance_covers_other_luck_and_no_more_work) {
     report_at(unlucky, 0)->accepted.change = report_at(slower, 0)->accepted.change = 0.2;
     cr_expect_eq(judged(unlucky, "")->verdict, VERDICT_ACCEPTED);
     cr_expect_eq(judged(slower, "")->verdict, VERDICT_REGRESSED);
+    g_autoptr(Report) unsure = report_of(1.8, 1.2, 4);
+    report_at(unsure, 0)->accepted.change = 0.2;
+    cr_expect_eq(judged(unsure, "")->verdict, VERDICT_INCONCLUSIVE);
 }
 
 Test(layouts, records_and_searches_take_the_change_across_them) {
