@@ -63,7 +63,9 @@ static bool exceeds(const LayoutTest *test, double direction, double bound, doub
 }
 
 static bool has_moved(const LayoutTest *test, double direction, double rate) {
-    return direction * test->change.mean > test->limit && exceeds(test, direction, test->limit / 2, rate);
+    LayoutTest wary = *test;
+    wary.change.error = hypot(test->change.error, test->change.lapse);
+    return direction * test->change.mean > test->limit && exceeds(&wary, direction, test->limit / 2, rate);
 }
 
 bool layouts_show_regression(const LayoutTest *test, double rate) {

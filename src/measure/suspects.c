@@ -73,14 +73,15 @@ static bool lingers(const Loop *loop, const SequentialTest *test) {
            sequential_estimate(test) > 0 && has_surely_shifted(test) && is_suspect(loop, test);
 }
 
-/* Layouts have a budget of their own. They may use two for the first that a row needs to be cleared, and for
+/* Layouts have a budget of their own. They may use two for the first that a verdict needs, and for
  * a failure that they seem to confirm. */
 static bool may_go_on(const LayoutStage *stage, const SequentialTest *test, const LayoutTest *across) {
     const Loop *loop = stage->loop;
     if (across->layouts < (sequential_estimate(test) > test->limit ? 2 * LAYOUT_OFFSETS : LAYOUT_OFFSETS))
         return true;
     double budgets = (loop->layout_seconds + stage->relinking->set_seconds) / loop->schedule.budget;
-    if (across->layouts < LAYOUTS_TO_CLEAR)
+    if (across->layouts <
+        (across->change.mean > across->limit ? ENOUGH_CYCLES * LAYOUT_OFFSETS : LAYOUTS_TO_CLEAR))
         return budgets <= 2;
     bool has_failed = sequential_verdict(test) == VERDICT_REGRESSED;
     return across->layouts < MIN(loop->schedule.max_rounds, loop->layout_cap) &&

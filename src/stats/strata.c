@@ -2,8 +2,6 @@
 
 #include "stats/summary.h"
 
-enum { ENOUGH_CYCLES = 6 };
-
 static double *values_of_stratum(const double *values, size_t count, size_t strata, size_t stratum) {
     double *own = g_new(double, count / strata);
     for (size_t i = 0; i < count / strata; i++)
@@ -34,15 +32,18 @@ Stratified stratified_mean_of(const double *values, size_t count, size_t strata)
         Trimmed trimmed = trimmed_mean_of(means, each);
         return (Stratified){trimmed.mean, trimmed.error, trimmed_degrees(each)};
     }
-    double sum = 0, variance = 0, squares = 0;
+    double sum = 0, variance = 0, squares = 0, least = INFINITY, most = -INFINITY;
     for (size_t stratum = 0; stratum < strata; stratum++) {
         g_autofree double *own = values_of_stratum(values, count, strata, stratum);
         Trimmed trimmed = trimmed_mean_of(own, each);
         sum += trimmed.mean;
+        least = fmin(least, trimmed.mean);
+        most = fmax(most, trimmed.mean);
         variance += pow(trimmed.error, 2);
         squares += pow(trimmed.error, 4);
     }
     /* Welch and Satterthwaite's degrees of freedom, since one stratum may be far noisier than the rest. */
     double alike = squares > 0 ? variance * variance / squares : strata;
-    return (Stratified){sum / strata, sqrt(variance) / strata, alike * trimmed_degrees(each)};
+    return (Stratified){sum / strata, sqrt(variance) / strata, alike * trimmed_degrees(each),
+                        (most - least) / 2 / count};
 }

@@ -5,7 +5,12 @@
 
 typedef struct {
     double mean, error, degrees; /* the standard error, and its degrees of freedom */
+    /* What sets the strata apart may lapse now and then, and a few cycles may not show that in `error`. This
+     * is how far one lapse would move the mean; 0 once there are enough. */
+    double lapse;
 } Stratified;
+
+enum { ENOUGH_CYCLES = 6 };
 
 /* Value i is of stratum i % `strata`, and each stratum has equally many, at least one. What sets the strata
  * apart adds nothing to the error, except with one value each, when it cannot be told from noise. */

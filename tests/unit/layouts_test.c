@@ -48,16 +48,18 @@ Test(layouts, a_row_changes_only_if_it_does_both_ways) {
     } cases[] = {
         {1.5, 1, 16, VERDICT_UNCHANGED, OUTCOME_PASS},
         {1.5, 1, 8, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
-        {1.5, 1.1, 8, VERDICT_REGRESSED, OUTCOME_FAIL},
+        {1.5, 1.1, 24, VERDICT_REGRESSED, OUTCOME_FAIL},
+        {1.5, 1.1, 8, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
+        {2.5, 2, 8, VERDICT_REGRESSED, OUTCOME_FAIL},
         {1.5, 1.1, 4, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
         {1.5, 1.0488, 16, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
         {1.5, 0.8, 16, VERDICT_UNCHANGED, OUTCOME_PASS},
         {1.5, 1, 0, VERDICT_REGRESSED, OUTCOME_FAIL},
-        {0.7, 0.8, 8, VERDICT_IMPROVED, OUTCOME_PASS},
+        {0.7, 0.8, 16, VERDICT_IMPROVED, OUTCOME_PASS},
         {0.7, 1, 8, VERDICT_UNCHANGED, OUTCOME_PASS},
         {0.7, 1, 4, VERDICT_INCONCLUSIVE, OUTCOME_PASS},
         {0.7, 1.1, 4, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
-        {1, 1.2, 8, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
+        {1, 1.2, 24, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Report) report = report_of(cases[i].as_built, cases[i].real, cases[i].layouts);
@@ -98,7 +100,7 @@ Test(layouts, they_survive_json_and_are_judged_again) {
 }
 
 Test(layouts, an_acceptance_covers_other_luck_and_no_more_work) {
-    g_autoptr(Report) unlucky = report_of(1.8, 1.2, 8), slower = report_of(1.8, 1.4, 8);
+    g_autoptr(Report) unlucky = report_of(1.8, 1.2, 16), slower = report_of(1.8, 1.4, 16);
     report_at(unlucky, 0)->accepted.change = report_at(slower, 0)->accepted.change = 0.2;
     cr_expect_eq(judged(unlucky, "")->verdict, VERDICT_ACCEPTED);
     cr_expect_eq(judged(slower, "")->verdict, VERDICT_REGRESSED);
