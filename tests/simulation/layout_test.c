@@ -97,13 +97,13 @@ Test(simulated_layouts, a_whole_suite_still_fails) {
 Test(simulated_layouts, cost_little_power) {
     static const struct {
         Noise noise;
-        double deviation, change;
         unsigned rounds;
-    } cases[] = {{NOISE_NORMAL, 0.05, 0.1, 20},
-                 {NOISE_NORMAL, 0.02, 0.07, 20},
-                 {NOISE_HEAVY_TAILED, 0.1, 0.15, 40},
-                 {NOISE_TWO_SPEEDS, 0.1, 0.2, 60},
-                 {NOISE_NORMAL, 0.03, 0.25, 3}};
+        double deviation, change;
+    } cases[] = {{NOISE_NORMAL, 20, 0.05, 0.1},
+                 {NOISE_NORMAL, 20, 0.02, 0.07},
+                 {NOISE_HEAVY_TAILED, 40, 0.1, 0.15},
+                 {NOISE_TWO_SPEEDS, 60, 0.1, 0.2},
+                 {NOISE_NORMAL, 3, 0.03, 0.25}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Scenario scenario = {
             4, cases[i].rounds, cases[i].noise, cases[i].deviation, cases[i].change, .group_size = 2};
