@@ -11,6 +11,8 @@ typedef struct {
     const char *scratch;        /* an absolute folder of this side and suite that lasts for the whole run */
     bool repeat;      /* a command from harness_ask for all benchmarks has succeeded with this `scratch` */
     bool only_output; /* ask for results that can be read, but not for a short run; `selectors` is NULL */
+    const char
+        *go_clock; /* a script that runs the `go test` command after it with benchgate's timer, or NULL */
 } HarnessRequest;
 
 typedef struct {
