@@ -3,11 +3,14 @@
 #include "base/text.h"
 #include "harness/lines.h"
 
+/* A command is one argument, which may hold 128 kB, and a filter takes its share too. */
+enum { MOST_NAME_BYTES = 40000 };
+
 typedef struct {
     char *text;
     const char *start, *end; /* in the command */
     bool is_dropped;
-    GString *following; /* shell text to put after it, or NULL */
+    GString *preceding, *following; /* shell text to put around it, or NULL */
 } Word;
 
 struct ShellCall {
@@ -21,6 +24,8 @@ struct ShellCall {
 static void word_clear(void *data) {
     Word *word = data;
     g_free(word->text);
+    if (word->preceding)
+        g_string_free(word->preceding, true);
     if (word->following)
         g_string_free(word->following, true);
 }
@@ -183,8 +188,11 @@ HarnessCommand harness_ask(const Harness *harness, const HarnessRequest *request
             return (HarnessCommand){g_strdup(request->command)};
         for (size_t index = 0; index < call->words->len; index++) {
             const Word *word = word_at(call, index);
-            g_string_append_len(edited, copied, (word->is_dropped ? word->start : word->end) - copied);
-            if (word->is_dropped && index > 0 && word->start[-1] == ' ')
+            g_string_append_len(edited, copied, word->start - copied);
+            g_string_append(edited, word->preceding ? word->preceding->str : "");
+            if (!word->is_dropped)
+                g_string_append_len(edited, word->start, word->end - word->start);
+            else if (index > 0 && word->start[-1] == ' ')
                 g_string_truncate(edited, edited->len - 1);
             g_string_append(edited, word->following ? word->following->str : "");
             copied = word->end;
@@ -310,6 +318,34 @@ bool call_default(Call *call, const char *flag, const char *value) {
     return is_missing;
 }
 
+static GString *preceding(Call *call, size_t index) {
+    Word *word = word_at(call, index);
+    return word->preceding ? word->preceding : (word->preceding = g_string_new(NULL));
+}
+
+void call_insert_before(Call *call, size_t index, const char *shell_text) {
+    g_string_append_printf(preceding(call, index), "%s ", shell_text);
+}
+
+void call_extend_word(Call *call, size_t index, const char *text) {
+    g_autofree char *quoted = g_shell_quote(text);
+    g_string_prepend(following(call, index), quoted);
+}
+
+void call_extend_variable(Call *call, const char *name, const char *separator, const char *value) {
+    g_autofree char *quoted = text_shell_word(value), *start = g_strconcat(name, "=", NULL);
+    for (size_t i = call->words->len; separator && i-- > 0;)
+        if (g_str_has_prefix(call_word(call, i), start)) {
+            g_autofree char *more = g_strconcat(separator, value, NULL);
+            call_extend_word(call, i, more);
+            return;
+        }
+    g_autofree char *own =
+        separator ? g_strdup_printf("\"${%s:+$%s%s}\"", name, name, separator) : g_strdup("");
+    g_autofree char *assignment = g_strconcat(start, own, quoted, " ", NULL);
+    g_string_prepend(preceding(call, 0), assignment);
+}
+
 bool call_is_alone(Call *call) {
     return call->is_alone;
 }
@@ -318,6 +354,16 @@ void call_replace_from(Call *call, size_t index, const char *shell_text) {
     for (size_t i = index; i < call->words->len; i++)
         call_drop_word(call, i);
     g_string_append_printf(following(call, index), "%s%s", index ? " " : "", shell_text);
+}
+
+void call_name_selected(Call *call, const GPtrArray *names) {
+    g_autoptr(GPtrArray) distinct = selectors_distinct(names);
+    if (!distinct)
+        return;
+    g_ptr_array_add(distinct, NULL);
+    g_autofree char *lines = g_strjoinv("\n", (char **)distinct->pdata);
+    if (strlen(lines) <= MOST_NAME_BYTES)
+        call_extend_variable(call, "BENCHGATE_SELECTED", NULL, lines);
 }
 
 GPtrArray *selectors_distinct(const GPtrArray *selectors) {

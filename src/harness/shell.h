@@ -41,6 +41,18 @@ void call_append(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Appends "FLAG=VALUE" unless the call has the flag. Returns whether it did. */
 bool call_default(Call *call, const char *flag, const char *value);
 
+/* Puts `shell_text` and a space before the word. */
+void call_insert_before(Call *call, size_t index, const char *shell_text);
+
+/* Adds `text` to the end of a word, which keeps whatever the shell would expand in it. */
+void call_extend_word(Call *call, size_t index, const char *text);
+
+/* Adds `value` to the end of a variable for this call alone, after the separator. With none, it sets it. */
+void call_extend_variable(Call *call, const char *name, const char *separator, const char *value);
+
+/* Gives the harness's `files` these names, if not NULL or too many, as the lines of BENCHGATE_SELECTED. */
+void call_name_selected(Call *call, const GPtrArray *names);
+
 /* Whether no other command of the text does any work, and no loop repeats this one. */
 bool call_is_alone(Call *call);
 

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "harness/formats.h"
 #include "harness/reader.h"
 #include "harness/shell.h"
@@ -59,4 +60,13 @@ const Harness *harness_for_command(const char *command) {
 const Harness *harness_for_format(const char *format) {
     const Format *found = format_find(format);
     return found ? found->harness : NULL;
+}
+
+bool harness_write_files(const Harness *harness, const char *scratch, GError **error) {
+    for (const HarnessFile *file = harness->files; file && file->path; file++) {
+        g_autofree char *path = g_build_filename(scratch, file->path, NULL);
+        if (!file_write(path, file->text, error))
+            return false;
+    }
+    return true;
 }

@@ -31,15 +31,31 @@ static char *filter_flags(const char *only, const GPtrArray *selectors) {
     return g_string_free(flags, false);
 }
 
+/* The benchmarks of the warm-up that have these selectors, as the harness knows them. */
+static GPtrArray *names_of(const Runner *runner, const GPtrArray *selectors) {
+    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < selectors->len; i++)
+        g_hash_table_add(wanted, selectors->pdata[i]);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < runner->first->rows->len; i++) {
+        const Result *row = results_at(runner->first, i);
+        g_autofree char *selector = places_restore(runner->build, result_selector(row));
+        if (g_hash_table_contains(wanted, selector))
+            g_ptr_array_add(names, places_restore(runner->build, row->name));
+    }
+    return names;
+}
+
 static HarnessCommand ask_harness(const Runner *runner, const char *command, const GPtrArray *selectors,
                                   const char *results_file) {
     if (runner->asking == ASK_NOTHING)
         return (HarnessCommand){g_strdup(command)};
     bool repeat = runner->repeat && !runner->policy->only;
     bool only_output = runner->asking == ASK_OUTPUT;
+    g_autoptr(GPtrArray) names = repeat && selectors ? names_of(runner, selectors) : NULL;
     return harness_ask(runner->harness,
                        &(HarnessRequest){command, only_output ? NULL : selectors, results_file,
-                                         runner->scratch, repeat, only_output});
+                                         runner->scratch, repeat, only_output, .names = names});
 }
 
 static HarnessCommand invoke_one(const Runner *runner, const char *run, const GPtrArray *selectors,

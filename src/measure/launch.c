@@ -41,6 +41,9 @@ bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selector
     bool has_folder = runner->first || g_file_test(runner->dir, G_FILE_TEST_IS_DIR);
     if (!runner->first && !folder_make(runner->scratch, error))
         return false;
+    if (runner->watch == WATCH_ALL && runner->asking == ASK_ALL &&
+        !harness_write_files(runner->harness, runner->scratch, error))
+        return false;
     if (!has_folder)
         fail(&problem, "there is no folder '%s'", runner->suite->cwd);
     if (problem || !invocation_for(runner, selectors, own_file, &invocation, &problem)) {
