@@ -38,4 +38,5 @@ extern const Format format_json;
 
 const Format *format_find(const char *name);
 
-extern const Harness harness_catch2_xml, harness_go;
+extern const Harness harness_benchmarkjs, harness_cargo_bench, harness_cargo_criterion, harness_catch2_xml,
+    harness_go, harness_vitest;

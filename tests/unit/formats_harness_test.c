@@ -80,6 +80,10 @@ Test(format_harness, an_unclear_command_stays_as_it_is) {
     cr_expect_str_eq(command, "make bench");
 }
 
+#define INHERIT                                                                                              \
+    "--inherit-environ "                                                                                     \
+    "LD_PRELOAD,BENCHGATE_CLOCK,BENCHGATE_CORES_OF,ASAN_OPTIONS,PYTHONHASHSEED,BENCHGATE_PADDING"
+
 Test(format_harness, narrows_each_filter_and_keeps_other_settings) {
     expect_asked("./b --benchmark_filter='a|b' --benchmark_min_time=1", "a<int>/8\nb's (x)",
                  "./b --benchmark_min_time=1 --benchmark_format=json '--benchmark_filter=^(a<int>/8|b'\\''s "
@@ -88,15 +92,13 @@ Test(format_harness, narrows_each_filter_and_keeps_other_settings) {
         "go test -run X -bench . -benchtime 1x -args -v", "BenchmarkA/n=[1]-8\nBenchmarkB",
         "go test -run X -bench . -benchtime 1x '-bench=^BenchmarkA$/^n=\\[1\\](-8)?$|^BenchmarkB$' -args -v");
     expect_asked("pytest -k 'not slow'", "test_a[1]\ntest_b\ntest_b",
-                 "pytest -k 'not slow' --benchmark-only --benchmark-max-time=0.1 --benchmark-min-rounds=2 -k "
-                 "'(not slow) and "
+                 "PYTHONPATH=\"${PYTHONPATH:+$PYTHONPATH:}\"/scratch/python pytest -k 'not slow' "
+                 "--benchmark-only --benchmark-max-time=0.05 --benchmark-min-rounds=1 -k '(not slow) and "
                  "(test_a[1] or test_b)' --benchmark-json=/r.json");
     expect_asked("hyperfine -N -w 2 -r 3 'a 1' b c", "a 1\nc",
                  "hyperfine --export-json /r.json -N -w 2 -r 3 'a 1' c");
     expect_asked("hyperfine -r3 --export-json x -n one a -n two b", "b",
                  "hyperfine -r3 --export-json x -n one a -n two b");
-    expect_asked("npx vitest bench -t old", "s a",
-                 "npx vitest bench --run '--testNamePattern=^ ?(s a)$' --outputJson=/r.json");
     expect_asked("java -jar benchmarks.jar Cache -f 2 -wi 1 -w 1 -i 1 -r 1", "a.B.c",
                  "java -jar benchmarks.jar '^(a\\.B\\.c)$' -f 2 -wi 1 -w 1 -i 1 -r 1 -rf json -rff /r.json");
     expect_asked("./A_NVBENCH -d 0", "copy\ncopy",
@@ -108,10 +110,11 @@ Test(format_harness, narrows_each_filter_and_keeps_other_settings) {
     expect_asked("asv run -q -b old", "m.time_a",
                  "asv run -q --python=same --set-commit-hash=HEAD '--bench=^(m\\.time_a)($|\\()'");
     expect_asked("pyperformance run -p python3 -o r.json", NULL,
-                 "pyperformance run --fast -p python3 -o r.json");
-    expect_asked("pyperformance run -r -o r.json", NULL, "pyperformance run -r -o r.json");
+                 "pyperformance run --fast " INHERIT " -p python3 -o r.json");
+    expect_asked("pyperformance run -r -o r.json", NULL, "pyperformance run " INHERIT " -r -o r.json");
     expect_asked("pyperf command -- ls", NULL,
-                 "rm -f /r.json; pyperf command --processes=1 --output /r.json -- ls");
+                 "rm -f /r.json; pyperf command --processes=1 --min-time=0.01 " INHERIT
+                 " --output /r.json -- ls");
     expect_asked("dotnet run --project Bench -- -f a b -j dry", "N.T.M",
                  "rm -rf /scratch/artifacts && (\ndotnet run --project Bench -- -j dry --filter 'N.T.M*' "
                  "--exporters json "
@@ -150,30 +153,6 @@ Test(format_harness, go_links_its_tests_once) {
     g_autofree char *again = harness_ask(harness, &request).command;
     assert_exits(3, sandbox, "STATUS=3 %s", again);
     cr_expect_str_eq(sandbox->out, "a pkg 1\n<-test.bench=.><-name=a *><-test.bench=^BenchmarkA$>");
-}
-
-/* A stand-in for `cargo` that passes its runner setting on, and executables that hold
- * each harness's words. */
-Test(format_harness, cargo_gives_each_executable_its_own_flags) {
-    g_autoptr(Sandbox) sandbox = sandbox_new();
-    sandbox_write(sandbox, "cargo",
-                  "#!/bin/sh\nprintf %s \"${3#*runner=}\" >runner.json; shift 3; echo \"$@\"\n");
-    sandbox_write(sandbox, "old", "#!/bin/sh\n# warm-up-time\necho \"$@\"\n");
-    sandbox_write(sandbox, "new",
-                  "#!/bin/sh\n# warm-up-time\n[ $1 = --help ] && echo --exact || echo \"$@\"\n");
-    sandbox_write(sandbox, "libtest", "#!/bin/sh\n# RUST_TEST_THREADS\necho \"$@\"\n");
-    const char *command = "./cargo bench --bench sum own -- --sample-size 20 mine";
-    g_autofree char *asked = ask(harness_for_command(command), command, "a b\nlong...").command;
-    assert_exits(0, sandbox, "%s", asked);
-    cr_expect_str_eq(sandbox->out, "--bench sum -- --sample-size 20\n");
-    g_autoptr(cJSON) runner = sandbox_read_json(sandbox, "runner.json");
-    sandbox_setenv(sandbox, "SCRIPT", runner->child->next->next->valuestring);
-    assert_exits(0, sandbox, "for each in old new libtest; do sh -c \"$SCRIPT\" sh ./$each --bench; done");
-    cr_expect_str_eq(
-        sandbox->out,
-        "--bench --warm-up-time 1 --measurement-time 1 --nresamples 1001 --noplot ^(a b|long.*)$\n"
-        "--bench --warm-up-time 0.05 --measurement-time 0.2 --nresamples 1001 --noplot ^(a b|long.*)$\n"
-        "--bench --exact a b long...\n");
 }
 
 Test(format_harness, a_pytest_keyword_leaves_out_longer_names) {

@@ -43,4 +43,5 @@ static void read_text(const char *text, Rows *rows) {
     }
 }
 
-const Format format_benchmarkjs = {.name = "benchmarkjs", .is_text = is_text, .read_text = read_text};
+const Format format_benchmarkjs = {
+    .name = "benchmarkjs", .is_text = is_text, .read_text = read_text, .harness = &harness_benchmarkjs};

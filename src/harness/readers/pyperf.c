@@ -62,6 +62,18 @@ static bool is_call(Call *call) {
     return verb_word(call) >= 0;
 }
 
+/* Workers get a cleaned environment. They need benchgate's clock, and the round's seed and padding. */
+static void pass_variables_on(Call *call, size_t place) {
+    static const char names[] =
+        ",LD_PRELOAD,BENCHGATE_CLOCK,BENCHGATE_CORES_OF,ASAN_OPTIONS,PYTHONHASHSEED,BENCHGATE_PADDING";
+    int own = call_find(call, "--inherit-environ");
+    size_t value = own + (own >= 0 && !strchr(call_word(call, own), '='));
+    if (own < 0)
+        call_insert_pair(call, place, "--inherit-environ", names + 1);
+    else if (call_word(call, value))
+        call_extend_word(call, value, names);
+}
+
 /* A script that uses pyperf.Runner takes the same flags. Each round is a fresh process already, so one is
  * enough. */
 static bool edit(Call *call, const HarnessRequest *request) {
@@ -75,6 +87,10 @@ static bool edit(Call *call, const HarnessRequest *request) {
     size_t place = is_call(call) ? (size_t)verb_word(call) : call_length(call) - 1;
     if (!has_length && !request->only_output)
         call_insert_after(call, place, is_suite ? "--fast" : "--processes=1");
+    if (!has_length && !request->only_output && !is_suite && !call_has(call, "--min-time"))
+        call_insert_after(call, place, "--min-time=0.01");
+    if (!request->only_output)
+        pass_variables_on(call, place);
     if (!has_output)
         call_insert_pair(call, place, "--output", request->results_file);
     return !has_output;

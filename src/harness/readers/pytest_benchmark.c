@@ -2,6 +2,8 @@
 #include "harness/reader.h"
 #include "harness/shell.h"
 
+#include "assets/benchgate_pytest.py.inc"
+
 enum { LONGEST_STEM = 200 };
 
 static bool is_document(const cJSON *document) {
@@ -65,12 +67,24 @@ static void narrow(Call *call, const GPtrArray *selectors) {
     call_insert_pair(call, call_length(call) - 1, "-k", both && !strchr(own, '$') ? both : any);
 }
 
+/* Python's own way to announce a plugin. Where PYTHONPATH is ignored, the flags still work without it. */
+static const HarnessFile files[] = {
+    {"python/benchgate_pytest.py", benchgate_pytest_py},
+    {"python/benchgate_pytest-1.dist-info/METADATA",
+     "Metadata-Version: 2.1\nName: benchgate-pytest\nVersion: 1\n"},
+    {"python/benchgate_pytest-1.dist-info/entry_points.txt", "[pytest11]\nbenchgate = benchgate_pytest\n"},
+    {NULL},
+};
+
 static bool edit(Call *call, const HarnessRequest *request) {
     if (!request->only_output) {
         if (!call_has(call, "--benchmark-only"))
             call_append(call, "--benchmark-only");
-        call_default(call, "--benchmark-max-time", "0.1");
-        call_default(call, "--benchmark-min-rounds", "2");
+        call_default(call, "--benchmark-max-time", "0.05");
+        call_default(call, "--benchmark-min-rounds", "1");
+        g_autofree char *folder = g_build_filename(request->scratch, "python", NULL);
+        call_extend_variable(call, "PYTHONPATH", ":", folder);
+        call_name_selected(call, request->names);
     }
     if (request->selectors)
         narrow(call, request->selectors);
@@ -86,7 +100,8 @@ const Format format_pytest_benchmark = {
     .advice =
         "this is pytest-benchmark's console table; pass --benchmark-json=FILE, and name that file in the "
         "suite's 'results'",
-    .harness = &(const Harness){"pytest-benchmark", true, true, is_call, edit, .keyword = "bench"},
+    .harness =
+        &(const Harness){"pytest-benchmark", true, true, is_call, edit, .keyword = "bench", .files = files},
     /* Other uses of pytest are asked for benchmarks too, but may be timed. */
-    .host = &(const Harness){"pytest", false, true, is_call, edit},
+    .host = &(const Harness){"pytest", false, true, is_call, edit, .files = files},
 };

@@ -2,7 +2,6 @@
  * Vitest runs. Times are in milliseconds. */
 #include "harness/outcomes.h"
 #include "harness/reader.h"
-#include "harness/shell.h"
 
 /* A task holds its figures, or has them under "result"; from tinybench 3 the times are under "latency". */
 static const cJSON *times_of(const cJSON *task) {
@@ -92,24 +91,6 @@ static bool is_console(const char *text) {
     return any_line(text, " samples", is_table_header) || any_line(text, " Samples", is_table_header);
 }
 
-static bool is_call(Call *call) {
-    int vitest = call_program(call, "vitest");
-    return vitest >= 0 && call_find(call, "bench") > vitest;
-}
-
-static bool edit(Call *call, const HarnessRequest *request) {
-    if (!call_has(call, "--run"))
-        call_append(call, "--run");
-    if (request->selectors) {
-        /* Before version 3 a full name starts with a space. */
-        g_autofree char *regex = selectors_regex(request->selectors);
-        call_drop_flag(call, "-t");
-        call_drop_flag(call, "--testNamePattern");
-        call_append(call, "--testNamePattern=^ ?%s", regex + 1);
-    }
-    return call_default(call, "--outputJson", request->results_file);
-}
-
 const Format format_vitest = {
     .name = "vitest",
     .is_document = is_document,
@@ -119,5 +100,5 @@ const Format format_vitest = {
     .advice =
         "this is the console table of Vitest or tinybench; run 'vitest bench' directly, or pass --outputJson "
         "FILE and name that file in the suite's 'results', or print tinybench's results as JSON",
-    .harness = &(const Harness){"Vitest", true, true, is_call, edit},
+    .harness = &harness_vitest,
 };
