@@ -30,6 +30,9 @@ inputs:
   base:
     description: For measure and publish, authorize's base.
     default: ""
+  cache:
+    description: With true, measure keeps each merged commit's build in GitHub's cache, and uses it as a base. The default is true on github.com only.
+    default: ${{ github.server_url == 'https://github.com' }}
 
 outputs:
   run:
@@ -72,6 +75,27 @@ runs:
       run: |
         binary=$("$GITHUB_ACTION_PATH/packaging/get-binary.sh")
         echo "path=$binary" >>"$GITHUB_OUTPUT"
+    # Any other stage holds a token that can write, so it has nothing to do with the cache.
+    - id: cache
+      name: Name the cache
+      if: inputs.cache == 'true' && inputs.stage == 'measure'
+      shell: bash
+      env:
+        GATE_CONFIG: ${{ inputs.config }}
+        GATE_NAME: ${{ inputs.name }}
+        GATE_VARIANT: ${{ inputs.variant }}
+        GATE_SHARD: ${{ inputs.shard }}
+        GATE_BASE: ${{ inputs.base }}
+      run: |
+        "$GITHUB_ACTION_PATH/packaging/cache-key.sh" >>"$GITHUB_OUTPUT"
+    # A job that may save starts with an empty folder.
+    - name: Restore the base's build
+      if: steps.cache.outputs.key && (github.event_name != 'push' || startsWith(github.ref, 'refs/heads/pull-request/'))
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.cache.outputs.folder }}
+        key: ${{ steps.cache.outputs.key }}
     - id: ci
       name: Run benchgate
       shell: bash
@@ -86,6 +110,18 @@ runs:
         GATE_REPORT: ${{ inputs.report }}
         GATE_SHA: ${{ inputs.sha }}
         GATE_BASE: ${{ inputs.base }}
+        GATE_CACHE: ${{ steps.cache.outputs.folder }}
       run: >-
         exec "$GATE_BINARY" ci --stage "$GATE_STAGE" --config "$GATE_CONFIG" --name "$GATE_NAME"
         --variant "$GATE_VARIANT" --shard "$GATE_SHARD" --report "$GATE_REPORT" --sha "$GATE_SHA" --base "$GATE_BASE"
+        --cache "$GATE_CACHE"
+    # A change's code could have set the output, so the event is checked here too.
+    - name: Save the merged commit's build
+      if: >-
+        steps.cache.outputs.key && steps.ci.outputs.kept == 'true' &&
+        github.event_name == 'push' && !startsWith(github.ref, 'refs/heads/pull-request/')
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.cache.outputs.folder }}
+        key: ${{ steps.cache.outputs.key }}

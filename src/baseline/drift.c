@@ -50,6 +50,7 @@ static bool measure_gap(const BaselineContext *context, const char *start, Repor
     between.revisions[SIDE_HEAD] = sides->commits[SIDE_BASE];
     between.folders[SIDE_HEAD] = NULL;
     between.ignores_paths = true;
+    between.cache = NULL;
     if (!between.policy_commit)
         between.policy_commit = sides->commits[SIDE_BASE];
     progress_say(between.progress, true, "Measuring what was merged after the newest record, %.7s", start);

@@ -1,6 +1,7 @@
 #include "baseline/gate.h"
 
 #include "baseline/context.h"
+#include "gate/kept_base.h"
 #include "judge/outcome.h"
 
 enum { ALONE_ROUNDS = 3 };
@@ -60,7 +61,8 @@ static void name_store(Report *report, const char *store) {
     replace_string(&report->reproduce, g_string_free(command, false));
 }
 
-Report *gate_run(const RunOptions *options, const GateOptions *gate) {
+/* NULL if the result rests on a kept build of the base that could not be confirmed. */
+static Report *try_gate(const RunOptions *options, const GateOptions *gate) {
     g_auto(Run) run = {0};
     g_auto(BaselineContext) context = {0};
     g_autoptr(GError) error = NULL;
@@ -68,6 +70,7 @@ Report *gate_run(const RunOptions *options, const GateOptions *gate) {
     if (run_open(&run, options, &error) && run_check_settings(&run, &error) &&
         context_read(&context, &run, gate->store, gate->asks_origin, &error))
         report = measure(&context, gate, &error);
+    BaseTrust trust = run_check_kept_base(&run, report, error);
     run_release(&run);
     if (report) {
         run_check_rules(&run, report);
@@ -78,5 +81,18 @@ Report *gate_run(const RunOptions *options, const GateOptions *gate) {
     }
     if (report->reproduce)
         name_store(report, gate->store);
+    /* Drift and idle rules can still make it fail. */
+    if (trust == BASE_IS_IN_DOUBT || (trust == BASE_IS_KEPT && report->blocking))
+        g_clear_pointer(&report, report_free);
     return report;
+}
+
+Report *gate_run(const RunOptions *options, const GateOptions *gate) {
+    Report *report = try_gate(options, gate);
+    if (report)
+        return report;
+    progress_say(options->progress, true,
+                 "Running again with a fresh build of the base, to confirm the result");
+    options->cache->reads = false;
+    return try_gate(options, gate);
 }

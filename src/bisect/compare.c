@@ -104,22 +104,22 @@ static bool build_side(BisectState *state, Run *run, Side side, GError **error) 
             g_ptr_array_add(suites, spec.plan->suites->pdata[i]);
     spec.suites = suites;
     spec.progress = NULL;
-    spec.is_kept = build_is_portable(spec.plan) && !state->is_tied_to_sides;
+    spec.stays = build_is_portable(spec.plan) && !state->is_tied_to_sides;
     if (state->shares_harness) {
-        BuildSpec checkout = {state->ends.commits[SIDE_HEAD], .is_kept = true};
+        BuildSpec checkout = {state->ends.commits[SIDE_HEAD], .stays = true};
         spec.harness = build_get(state->workspace, BISECT_BUILDS "/harness", &checkout, error);
         if (!spec.harness)
             return false;
     }
     /* Both kinds of name have twelve letters. */
-    g_autofree char *slot = spec.is_kept ? g_strdup_printf(BISECT_BUILDS "/%.12s", spec.commit)
-                                         : g_strdup_printf(BISECT_BUILDS "/current-%s", side_words[side]);
+    g_autofree char *slot = spec.stays ? g_strdup_printf(BISECT_BUILDS "/%.12s", spec.commit)
+                                       : g_strdup_printf(BISECT_BUILDS "/current-%s", side_words[side]);
     run->builds[side] = build_find(state->workspace, slot, &spec);
     if (run->builds[side])
         return true;
     run->builds[side] = build_anew(state, slot, &spec, error);
     /* The files are searched only now, since a partial clone would fetch them one by one. */
-    if (run->builds[side] && spec.is_kept && files_name_side(state, run->builds[side], &spec)) {
+    if (run->builds[side] && spec.stays && files_name_side(state, run->builds[side], &spec)) {
         state->is_tied_to_sides = true;
         run->builds[side] = NULL;
         return build_remove(state->workspace, slot, error) && build_side(state, run, side, error);

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/common.h"
+#include "build/cache.h"
 #include "build/sources.h"
 #include "build/stubs.h"
 #include "model/plan.h"
@@ -27,6 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 /* The `root` that workspace_open would give, without taking it. */
 char *workspace_root(const char *repo, GError **error);
 
+typedef struct Kept Kept;
+
 typedef struct {
     char *slot;           /* its place in the workspace */
     char *path;           /* of its tree: absolute, with no links in it */
@@ -47,6 +50,10 @@ typedef struct {
     bool has_other_harness;    /* some of its `harness` files were replaced, added or removed */
     Stubs *stubs;
 
+    Kept *kept;             /* NULL unless it had a `cache`, and has `build` commands */
+    bool is_restored;       /* from that cache, in place of running them */
+    GHashTable *only_dated; /* the paths of the sources whose dates the restoring set back */
+
     /* By file_clock: when its setup began, when its build did, and when that was over. */
     struct timespec started, building, ended;
 } Build;
@@ -66,7 +73,8 @@ typedef struct {
     char *const *changed; /* the files in which the sides differ, if that is known */
     bool skips_setup, skips_build;
     bool survives_suites; /* a suite's failure goes into `errors`, and the others are still built */
-    bool is_kept;         /* a later run of benchgate may use it too */
+    bool stays;           /* its tree stays as it is, for a later run of the same bisection */
+    BuildCache *cache;    /* where what its `build` commands make is kept, or NULL */
     Progress progress;
 } BuildSpec;
 
@@ -90,6 +98,9 @@ bool build_remove(Workspace *workspace, const char *slot, GError **error);
 
 /* Runs the cleanup commands, and leaves the files. Only the workspace calls it. */
 void build_free(Build *build);
+
+/* Whether a file in its tree was written after the checkout. */
+bool build_wrote(const Build *build, const char *path);
 
 /* Whether a tree that this plan built can serve as either side, and in a later run. */
 bool build_is_portable(const Plan *plan);

@@ -68,11 +68,10 @@ GList *footprint_paths(const Footprint *footprint) {
     return g_list_sort(g_hash_table_get_keys(footprint->files), (GCompareFunc)strcmp);
 }
 
-/* Python opens only the cached bytecode of a module that it has compiled before. */
-static char *source_of(const char *path) {
+char *bytecode_source(const char *path) {
     const char *cache = g_strrstr(path, "/__pycache__/");
     if (!cache || !strstr(cache, ".pyc"))
-        return g_strdup(path);
+        return NULL;
     const char *name = cache + strlen("/__pycache__/");
     g_autofree char *source =
         g_strdup_printf("%.*s/%.*s.py", (int)(cache - path), path, (int)strcspn(name, "."), name);
@@ -84,7 +83,9 @@ static void add_file(Footprint *footprint, const char *path, unsigned use) {
     /* Every process loads the hook, which is benchgate's code and no side's. */
     if (strstr(path, "/" WATCH_FOLDER "/"))
         return;
-    char *source = source_of(path);
+    /* Python opens only the cached bytecode of a module that it has compiled before. */
+    char *source = bytecode_source(path);
+    source = source ? source : g_strdup(path);
     use |= footprint_use(footprint, source) | changes_since(source, footprint->started);
     g_hash_table_insert(footprint->files, source, GUINT_TO_POINTER(use));
 }

@@ -39,6 +39,9 @@ bool footprint_made(const Footprint *footprint, const char *path);
 /* Sorted. Free only the list. */
 GList *footprint_paths(const Footprint *footprint);
 
+/* The module that Python compiled to `path`, or NULL if that is no cached bytecode. */
+char *bytecode_source(const char *path);
+
 /* The time now, by the clock that dates files. What was written before this call is dated earlier. */
 struct timespec file_clock(void);
 bool written_since(const char *path, struct timespec time);

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/paths.h"
-#include "build/footprint.h"
 
 struct Inventory {
     const Build *builds[SIDE_COUNT];
@@ -103,7 +102,7 @@ bool inventory_differs(const Inventory *inventory, const char *relative) {
 
 static bool was_built(const Build *build, const char *relative) {
     g_autofree char *path = g_build_filename(build->path, relative, NULL);
-    return written_since(path, build->started);
+    return build_wrote(build, path);
 }
 
 const GPtrArray *inventory_changes(Inventory *inventory) {

@@ -278,7 +278,7 @@ char *origin_in_project(const SidesSeen *seen, const char *path) {
 char *origin_in_other_side(const SidesSeen *seen, Side side, const char *path) {
     const char *relative = path_within(seen->builds[side]->path, path);
     Suspect suspect;
-    if (!written_since(path, seen->builds[side]->started) || !side_used(seen, !side, relative) ||
+    if (!build_wrote(seen->builds[side], path) || !side_used(seen, !side, relative) ||
         !suspect_init(&suspect, seen, path) || !file_is_code(path) ||
         inventory_differs(seen->inventory, relative))
         return NULL;

@@ -67,6 +67,14 @@ void sources_mark(Sources *sources, unsigned mark) {
     }
 }
 
+void sources_mark_paths(Sources *sources, GHashTable *opened, unsigned mark) {
+    for (size_t i = 0; sources && i < sources->files->len; i++) {
+        Source *source = &g_array_index(sources->files, Source, i);
+        g_autofree char *real = realpath(source->path, NULL);
+        source->marks |= real && g_hash_table_contains(opened, real) ? mark : 0;
+    }
+}
+
 GPtrArray *sources_with(const Sources *sources, unsigned marks, bool is_marked) {
     GPtrArray *names = g_ptr_array_new();
     for (size_t i = 0; sources && i < sources->files->len; i++)

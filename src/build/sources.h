@@ -16,6 +16,9 @@ void sources_free(Sources *sources);
 /* Marks those that were opened since the last call. In all of these, `sources` may be NULL. */
 void sources_mark(Sources *sources, unsigned mark);
 
+/* Marks those whose whole paths are keys of `opened`. */
+void sources_mark_paths(Sources *sources, GHashTable *opened, unsigned mark);
+
 /* The watched files that have one of the marks, or with `is_marked` false that have none. Free only the list.
  */
 GPtrArray *sources_with(const Sources *sources, unsigned marks, bool is_marked);

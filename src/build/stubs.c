@@ -3,6 +3,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "git/git.h"
 
@@ -58,6 +59,15 @@ static const char *first_opened(Stubs *stubs) {
             at += sizeof *event + event->len;
         }
     return stubs->opened;
+}
+
+bool stubs_hold(const Stubs *stubs, const char *path) {
+    const char *relative = path_within(stubs->tree, path);
+    return relative && g_hash_table_contains(stubs->contents, relative);
+}
+
+bool stubs_were_opened(Stubs *stubs) {
+    return first_opened(stubs) != NULL;
 }
 
 /* One for which the other side has something else; or NULL. */

@@ -10,5 +10,9 @@ typedef struct Stubs Stubs;
 Stubs *stubs_watch(const char *tree, GError **error);
 void stubs_free(Stubs *stubs);
 
+/* Whether the file at that whole path is one, and whether any has been opened. */
+bool stubs_hold(const Stubs *stubs, const char *path);
+bool stubs_were_opened(Stubs *stubs);
+
 /* Adds doubt for a side whose stand-ins could matter. Either may be NULL. */
 void stubs_check(Stubs *base, Stubs *head, GArray *issues);

@@ -12,6 +12,7 @@ extern const char *const ci_stage_words[];
 typedef struct {
     CiStage stage;
     const char *config, *name, *variant, *shard, *report;
+    const char *cache;      /* the folder of kept builds */
     const char *sha, *base; /* authorize's outputs, which hold a later stage to the same commits */
 
     Progress progress;

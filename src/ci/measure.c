@@ -34,6 +34,11 @@ bool measure_request(const CiJob *job, const Target *target, RunOptions *request
            commit_fetch(target->base, error);
 }
 
+/* Any other stage holds a token that can write. */
+const char *measure_cache_folder(const CiJob *job) {
+    return job->options->stage == CI_MEASURE ? job->options->cache : NULL;
+}
+
 typedef enum { MERGE_UNWANTED, MERGE_WANTED, MERGE_MAY_HAVE_FAILED } MergeNeed;
 
 /* A comment or a dispatch names no test merge, and a push may name one that is out of date. But a slowdown
@@ -127,6 +132,9 @@ Report *measure_gate(CiJob *job, Target *target) {
                                 : NULL;
     request.revisions[SIDE_BASE] = base;
     request.revisions[SIDE_HEAD] = target->merge ? target->merge : target->sha;
+    /* The change's code runs in this job and could alter the folder, so nothing is added to it. */
+    BuildCache cache = {measure_cache_folder(job), .reads = true};
+    request.cache = cache.folder ? &cache : NULL;
     job_forget_comments(job);
     Report *report = base ? run_with_acceptance(job, target, &request) : report_of_error(target, problem);
     if (base && !target->merge && !same(base, target->base))

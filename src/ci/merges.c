@@ -3,9 +3,25 @@
 
 #include "baseline/refresh.h"
 #include "ci/command.h"
+#include "gate/kept_base.h"
 
 /* A merge seldom has more, and GitHub limits how fast comments may be made. */
 enum { MOST_ANNOUNCEMENTS = 5 };
+
+/* Pull requests will be compared with the pushed commit. Its job has run only merged code, so it alone adds
+ * to the cache. The output tells the action to save the folder. */
+static void keep_build(const CiJob *job, RunOptions request) {
+    BuildCache cache = {measure_cache_folder(job), .writes = true};
+    if (!cache.folder || !job_is_for(job, "push"))
+        return;
+    request.cache = &cache;
+    request.ignores_paths = true;
+    g_autoptr(GError) problem = NULL;
+    if (!keep_as_base(&request, &problem))
+        job_warn(job, "Could not keep this commit's build for pull requests: %s.", problem->message);
+    if (cache.has_written)
+        job_output(job, "kept", "true");
+}
 
 static char *measure_record(const CiJob *job, const Target *target, GError **error) {
     RunOptions request;
@@ -22,7 +38,9 @@ static char *measure_record(const CiJob *job, const Target *target, GError **err
     if (!record) {
         g_autofree char *text = error_text(problem);
         fail(error, "%s", text);
+        return NULL;
     }
+    keep_build(job, request);
     return record;
 }
 

@@ -8,6 +8,9 @@
 /* A request with the job's config, variant and shard, and the target's policy and filter, but no sides. */
 bool measure_request(const CiJob *job, const Target *target, RunOptions *request, GError **error);
 
+/* The folder of kept builds, or NULL if the job must have nothing to do with them. */
+const char *measure_cache_folder(const CiJob *job);
+
 /* Always gives a report, about `sha` even where GitHub's merge of it was measured. */
 Report *measure_gate(CiJob *job, Target *target);
 

@@ -19,6 +19,8 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
         TEXT_FLAG("shard", &options.shard, "This job's share of the benchmarks, from 1", "I/N"),
         TEXT_FLAG("sha", &options.sha, "For measure and publish: authorize's sha", "COMMIT"),
         TEXT_FLAG("base", &options.base, "For measure and publish: authorize's base", "COMMIT"),
+        TEXT_FLAG("cache", &options.cache, "For measure: a folder of kept builds, which only pushes add to",
+                  "FOLDER"),
         {0},
     };
     if (!verb_parse(verb, (const GOptionEntry *[]){entries, NULL}, argc, argv, error))

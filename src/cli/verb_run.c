@@ -4,6 +4,8 @@
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     const GOptionEntry own[] = {
         TEXT_FLAG("against", &flags.plan.against, "base, or baseline to build only the head", "WHAT"),
+        TEXT_FLAG("base-build", &flags.plan.base_build, "keep, to use it again in later runs, or fresh",
+                  "WHICH"),
         TEXT_FLAG("store", &flags.store,
                   "A folder or branch:NAME; default: the base's baselines/ and the data branch", "STORE"),
         {0},
@@ -11,6 +13,8 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     const GOptionEntry *tables[] = {side_flags, GATE_FLAGS, own, output_flags, NULL};
     if (!verb_parse_run(verb, tables, argc, argv, error))
         return EXIT_ERROR;
+    static BuildCache cache = {.reads = true, .writes = true};
+    flags.run.cache = &cache;
     /* The page has room for a flame graph. */
     g_autoptr(Report) report =
         gate_run(&flags.run, &(GateOptions){flags.store, .explains = flags.html != NULL});

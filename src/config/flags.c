@@ -11,7 +11,7 @@ static const struct {
     {"timeout", offsetof(PlanFlags, timeout)},     {"max-rounds", offsetof(PlanFlags, max_rounds)},
     {"mode", offsetof(PlanFlags, mode)},           {"against", offsetof(PlanFlags, against)},
     {"build", offsetof(PlanFlags, build)},         {"format", offsetof(PlanFlags, format)},
-    {"pattern", offsetof(PlanFlags, pattern)},
+    {"pattern", offsetof(PlanFlags, pattern)},     {"base-build", offsetof(PlanFlags, base_build)},
 };
 
 static char *flag_text(const PlanFlags *flags, size_t index) {

@@ -5,7 +5,7 @@
 
 /* As typed; NULL where not given. */
 typedef struct {
-    char *threshold, *budget, *timeout, *max_rounds, *mode, *against;
+    char *threshold, *budget, *timeout, *max_rounds, *mode, *against, *base_build;
     char *build, *format, *pattern;
     GStrv sections;
     GStrv command; /* what followed `--`: one suite that replaces the config's */

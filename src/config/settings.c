@@ -7,6 +7,7 @@
 
 static const char *const pass_or_fail[] = {"pass", "fail", NULL};
 static const char *const warn_or_fail[] = {"warn", "fail", NULL};
+static const char *const keep_or_fresh[] = {"keep", "fresh", NULL};
 static const char *const error_or_skip[] = {"error", "skip", NULL};
 
 #define PLAN(field) offsetof(Plan, field)
@@ -22,6 +23,8 @@ const Setting plan_settings[] = {
     {"mode", SETTING_CHOICE, PLAN(mode), "Run the sides in turns, in lockstep on one core, or as suits them.",
      mode_words},
     {"layout", SETTING_FLAG, PLAN(layout), "Link again to tell a slowdown from code that only moved."},
+    {"base-build", SETTING_EITHER, PLAN(builds_afresh),
+     "Keep the base's build for later runs, or make it afresh in each.", keep_or_fresh},
     {"on-inconclusive", SETTING_EITHER, PLAN(fail_inconclusive), "What an unsettled run does.", pass_or_fail},
     {"on-missing", SETTING_EITHER, PLAN(fail_missing), "What a benchmark that the head drops or skips does.",
      pass_or_fail},

@@ -1,6 +1,7 @@
 /* Brings both sides from commits to warm runners. */
 #include "gate/run.h"
 
+#include "gate/kept_base.h"
 #include "gate/reconcile.h"
 #include "judge/duplicates.h"
 
@@ -38,6 +39,7 @@ static bool build_side(Run *run, Side side, const Build *harness, GError **error
     spec.changed =
         run->sides.commits[SIDE_BASE] && run->sides.commits[SIDE_HEAD] ? run_changed_files(run) : NULL;
     spec.survives_suites = side == SIDE_BASE;
+    spec.cache = side == SIDE_BASE && !run->sides.policy->builds_afresh ? run->options.cache : NULL;
     g_autoptr(GError) problem = NULL;
     const Build *build = run->builds[side] = build_get(run->workspace, slots[side], &spec, &problem);
     if (!build && (side == SIDE_HEAD || !run_error_details(problem))) {
@@ -86,16 +88,38 @@ bool run_build(Run *run, bool head_only, GError **error) {
     return head_only || build_base(run, error);
 }
 
+/* Runs the side's cleanup commands, and removes its tree. */
+static bool take_down(Run *run, Side side, GError **error) {
+    for (size_t i = 0; i < run->suites->len; i++)
+        suite_drop_runners(run->suites->pdata[i], side);
+    run->builds[side] = NULL;
+    return build_remove(run->workspace, slots[side], error);
+}
+
+bool run_rebuild_base(Run *run, const char *why, GError **error) {
+    progress_say(run->options.progress, true, "Building the base afresh, because %s", why);
+    run->options.cache->reads = false;
+    bool has_other_harness = run->builds[SIDE_BASE]->has_other_harness;
+    if (!take_down(run, SIDE_BASE, error))
+        return false;
+    return has_other_harness ? build_base_with_harness(run, error) : build_side(run, SIDE_BASE, NULL, error);
+}
+
 static bool warm_side(Run *run, Side side, GError **error) {
     if (!run->builds[side])
         return true;
+    size_t earlier_issues = run->issues->len;
     for (size_t i = 0; i < run->suites->len; i++) {
         SuiteRun *suite = run->suites->pdata[i];
         bool is_out = side == SIDE_BASE && suite->base_error;
         if (!is_out && !run_warm_suite(run, suite, side, ASK_ALL, error))
             return false;
     }
-    return true;
+    g_autofree char *fault = side == SIDE_BASE ? run_keep_or_drop_base(run) : NULL;
+    if (!fault || !run_base_is_restored(run))
+        return true;
+    g_array_set_size(run->issues, earlier_issues);
+    return run_rebuild_base(run, fault, error) && warm_side(run, side, error);
 }
 
 /* With the head's harness on both sides, a benchmark that the head drops would vanish from both unseen. So
@@ -107,6 +131,11 @@ static void keep_own_listings(Run *run) {
         if (suite->runners[SIDE_BASE])
             suite->own_listing = g_steal_pointer(&suite->runners[SIDE_BASE]->first);
     }
+}
+
+static void drop_own_listings(Run *run) {
+    for (size_t i = 0; i < run->suites->len; i++)
+        g_clear_pointer(&((SuiteRun *)run->suites->pdata[i])->own_listing, results_free);
 }
 
 /* Whether a benchmark that worked in `own` has failed or been skipped in `now`. */
@@ -155,8 +184,7 @@ static bool warm_base(Run *run, GError **error) {
     /* Where files were only added, the benchmarks that both sides have are still the same. */
     IssueKind kind = run->harness == HARNESS_EDITED ? ISSUE_HARNESS_DIFFERS : ISSUE_HARNESS_NOT_SHARED;
     issues_add(run->issues, &(Issue){kind, .detail = fault});
-    for (size_t i = 0; i < run->suites->len; i++)
-        g_clear_pointer(&((SuiteRun *)run->suites->pdata[i])->own_listing, results_free);
+    drop_own_listings(run);
     return build_side(run, SIDE_BASE, NULL, error) && warm_side(run, SIDE_BASE, error);
 }
 
@@ -164,12 +192,9 @@ static bool is_broken(const SuiteRun *suite) {
     return suite->base_error && !suite->is_new;
 }
 
-/* Runs the side's cleanup commands, and removes its tree. */
-static bool take_down(Run *run, Side side, GError **error) {
-    for (size_t i = 0; i < run->suites->len; i++)
-        suite_drop_runners(run->suites->pdata[i], side);
-    run->builds[side] = NULL;
-    return build_remove(run->workspace, slots[side], error);
+bool run_prepare_base_alone(Run *run, GError **error) {
+    run->workspace = workspace_open(run->sides.repo, run->options.progress, error);
+    return run->workspace && build_side(run, SIDE_BASE, NULL, error) && warm_side(run, SIDE_BASE, error);
 }
 
 static bool has_preparations(const Run *run, Side side) {
@@ -192,11 +217,13 @@ static bool fail_beside_head(const char *message, GError **error) {
 /* Makes the base afresh and warms it up, with nothing of the head's in its way. */
 static bool restart_base(Run *run, bool moves_head, GError **error) {
     progress_say(run->options.progress, true, "Trying the base again, alone");
+    /* A build that is to be kept is traced, and that may be what breaks it. */
+    if (run->options.cache)
+        run->options.cache->reads = run->options.cache->writes = false;
     if (!take_down(run, SIDE_BASE, error) || (moves_head && !take_down(run, SIDE_HEAD, error)))
         return false;
     process_end_daemons();
-    for (size_t i = 0; i < run->suites->len; i++)
-        g_clear_pointer(&((SuiteRun *)run->suites->pdata[i])->own_listing, results_free);
+    drop_own_listings(run);
     return build_base(run, error) && warm_base(run, error);
 }
 
@@ -261,7 +288,8 @@ bool run_confirm_broken_base(Run *run, const Report *report, GError **error) {
     for (size_t i = 0; report->outcome != OUTCOME_FAIL && i < run->suites->len; i++)
         if (broke_in_rounds(run->suites->pdata[i], report))
             g_ptr_array_add(broken, run->suites->pdata[i]);
-    if (broken->len == 0)
+    /* With a kept build, the whole run is made again. */
+    if (broken->len == 0 || run_base_is_restored(run))
         return true;
     size_t earlier_issues = run->issues->len;
     if (!restart_base(run, true, error))
@@ -304,6 +332,14 @@ static bool warm_both(Run *run, GError **error) {
     }
     if (!warm_side(run, SIDE_HEAD, error))
         return false;
+    /* Such a benchmark goes unmeasured, so a fresh build must lack it too. */
+    if (run_base_is_restored(run) && run_base_lacks_a_result(run)) {
+        g_array_set_size(run->issues, earlier_issues);
+        progress_say(run->options.progress, true, "Building the base afresh, because it lacks a benchmark");
+        run->options.cache->reads = run->options.cache->writes = false;
+        drop_own_listings(run);
+        return take_down(run, SIDE_BASE, error) && build_base(run, error) && warm_both(run, error);
+    }
     const Build *base = run->builds[SIDE_BASE], *head = run->builds[SIDE_HEAD];
     stubs_check(base ? base->stubs : NULL, head ? head->stubs : NULL, run->issues);
     return run_reconcile(run, error);

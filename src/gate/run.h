@@ -68,6 +68,16 @@ bool run_confirm_broken_base(Run *run, const Report *report, GError **error);
 /* The four steps above. */
 Report *run_all(Run *run, const Sampling *sampling, GError **error);
 
+/* Replaces the base's restored build by a fresh one, which is left cold. `why` is a clause for the log. */
+bool run_rebuild_base(Run *run, const char *why, GError **error);
+
+static inline bool run_base_is_restored(const Run *run) {
+    return run->builds[SIDE_BASE] && run->builds[SIDE_BASE]->is_restored;
+}
+
+/* Builds and warms up the base, with no head. */
+bool run_prepare_base_alone(Run *run, GError **error);
+
 /* The report of a run that ended with `error`. */
 Report *run_report_error(const Run *run, const GError *error);
 

@@ -31,6 +31,7 @@ typedef struct {
     bool ignores_paths; /* run suites whether or not their `paths` changed */
 
     Workspace *workspace; /* for runs that share their builds; NULL opens one for this run alone */
+    BuildCache *cache; /* for the base's build, or NULL. Only gate_run and keep_as_base may be given one. */
     Progress progress;
 } RunOptions;
 

@@ -43,7 +43,8 @@ typedef struct {
     double timeout;                     /* for one process; 0 is the larger of 10 minutes and the budget */
     unsigned max_rounds;                /* 0 is no limit */
     bool fail_inconclusive, fail_missing, skip_without_gpu;
-    bool layout; /* a change that is only the luck of code layout is none */
+    bool layout;        /* a change that is only the luck of code layout is none */
+    bool builds_afresh; /* the base's build is not kept between runs */
     Mode mode;
     GStrv harness, share;
     GStrv variants; /* they and the shards divide the false-alarm rate */

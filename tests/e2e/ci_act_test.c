@@ -31,12 +31,21 @@ static const char download_action[] = "inputs: {pattern: {}, path: {}, run-id: {
                                       "    run: mkdir -p '${{ inputs.path }}' && cp -r \"$ARTIFACTS\"/${{ "
                                       "inputs.pattern }} '${{ inputs.path }}'\n";
 
+/* Caches are folders of $CACHES, in no scope. */
+#define CACHE_ACTION "inputs: {path: {}, key: {}}\nruns:\n  using: composite\n  steps:\n  - shell: bash\n"
+static const char save_action[] =
+    CACHE_ACTION "    run: cp -rT '${{ inputs.path }}' \"$CACHES/${{ inputs.key }}\"\n";
+static const char restore_action[] =
+    CACHE_ACTION "    run: cp -rT \"$CACHES/${{ inputs.key }}\" '${{ inputs.path }}' -v || true\n";
+
 static Forge *forge_for_act(const char *config) {
     Forge *forge = forge_new(config);
     sandbox_write(forge->sandbox, "../upload/action.yml", upload_action);
     sandbox_write(forge->sandbox, "../download/action.yml", download_action);
+    sandbox_write(forge->sandbox, "../cache/save/action.yml", save_action);
+    sandbox_write(forge->sandbox, "../cache/restore/action.yml", restore_action);
     assert_exits(0, forge->sandbox,
-                 "mkdir $ROOT/artifacts $ROOT/action && cd " BENCHGATE_SOURCE
+                 "mkdir $ROOT/caches $ROOT/artifacts $ROOT/action && cd " BENCHGATE_SOURCE
                  " && cp -r action.yml packaging $ROOT/action");
     return forge;
 }
@@ -58,6 +67,9 @@ static int act(Forge *forge, const char *workflow) {
         "--env GITHUB_API_URL=$GITHUB_API_URL --env GITHUB_REPOSITORY=own/r --env SHA_REF=$GITHUB_SHA "
         "--env GITHUB_RUN_ID=$GITHUB_RUN_ID --env ARTIFACTS=$ROOT/artifacts --env "
         "BENCHGATE_BINARY=" BENCHGATE_BINARY " "
+        "--env CACHES=$ROOT/caches --env XDG_CACHE_HOME=$ROOT/.cache "
+        "--local-repository actions/cache@$(grep -om1 '[0-9a-f]\\{40\\}' "
+        "$ROOT/action/action.yml)=$ROOT/cache "
         "--local-repository OWNER/benchgate@v0.1.0=$ROOT/action $(stand_in upload) $(stand_in download)",
         workflow, g_getenv("BENCHGATE_ACT"));
 }
@@ -128,4 +140,23 @@ Test(ci_act, three_shards) {
     assert_state(forge, forge->head, "failure");
     assert_contains(forge_gate_comment(forge), "1 of 4 benchmarks got slower");
     assert_exits(0, forge->sandbox, "test $(ls $ROOT/artifacts | wc -l) = 3");
+}
+
+Test(ci_act, a_merge_saves_its_build_and_a_fork_only_restores_it) {
+    g_autoptr(Forge) forge = forge_for_act("build: cp times.txt built.txt\nexplain: false\n"
+                                           "suites: [{name: micro, run: cat built.txt}]\n");
+    g_autofree char *tip = forge_resolve(forge, "main");
+    forge_event(forge, "push", tip, "'ref': 'refs/heads/main', 'after': '%s'", tip);
+    cr_expect_eq(act(forge, "simple.yml"), 0);
+    assert_exits(0, forge->sandbox, "test -z \"$(ls $ROOT/caches)\"");
+    cr_expect_eq(act(forge, "fork-publish.yml"), 0);
+    assert_contains(forge->sandbox->out, "kept=true");
+    assert_exits(0, forge->sandbox, "ls $ROOT/caches/*-%s/*/manifest", tip);
+
+    forge->is_fork = forge->github->is_read_only = true;
+    forge_push(forge, "echo >README.md");
+    cr_expect_eq(act(forge, "fork-measure.yml"), 0);
+    /* act checks each job out at another path, so the build is restored but cannot be used. */
+    assert_contains(forge->sandbox->out, "/manifest' -> ");
+    assert_lacks(forge->sandbox->out, "Main Save the merged");
 }

@@ -51,8 +51,9 @@ static void assert_run_survives(const char *signal) {
                  "kill -%s $run; ! wait $run && flock $HOME/.cache/*/*/lock touch ../go",
                  SLOW_KERNEL, signal);
     assert_slower_across_layouts(sandbox, "true");
+    /* The fifth tree is the fresh base that confirms the failure. */
     g_autofree char *left = sandbox_read(sandbox, "../left");
-    cr_expect_str_eq(left, "0 0\n0 0\n0 0\n0 0\n", "%s", left);
+    cr_expect_str_eq(left, "0 0\n0 0\n0 0\n0 0\n0 0\n", "%s", left);
 }
 
 Test(layout_faults, the_programs_are_as_built_after_a_kill) {

@@ -1,3 +1,4 @@
+/* Makes the build in a slot, and removes it. */
 #include "build/build.h"
 
 #include <unistd.h>
@@ -5,7 +6,9 @@
 #include "base/file.h"
 #include "build/cleanups.h"
 #include "build/footprint.h"
+#include "build/kept.h"
 #include "build/overlay.h"
+#include "build/stamp.h"
 #include "git/git.h"
 #include "model/run_error.h"
 #include "sys/process.h"
@@ -60,6 +63,8 @@ void build_free(Build *build) {
         if (cleanup.note)
             unlink(cleanup.note);
     }
+    kept_free(build->kept);
+    g_hash_table_unref(build->only_dated);
     stubs_free(build->stubs);
     sources_free(build->sources);
     sources_free(build->checkout_sources);
@@ -91,9 +96,12 @@ static bool run_step(const Build *build, const Suite *suite, BuildStep step, Pro
     shell.env = link_watch_environment(build, LINKED_IN_BUILD, shell.env);
     Command command = command_for(build, &shell);
     command.keeps_daemons = true;
+    command.watch = kept_wants_trace(build->kept) ? WATCH_ALL : WATCH_NOTHING;
+    command.tree = build->path;
     g_auto(Completion) completion = {0};
     if (!process_run(&command, &completion, error))
         return false;
+    kept_add_trace(build->kept, completion.trace);
     if (completion_succeeded(&completion))
         return true;
     g_autofree char *ending = completion_describe(&completion);
@@ -133,85 +141,8 @@ static bool run_steps(Build *build, const BuildSpec *spec, BuildStep step, GErro
     return true;
 }
 
-static void append_text(GString *recipe, const char *text) {
-    g_string_append_printf(recipe, "%zu %s\n", text ? strlen(text) : 0, text ? text : "");
-}
-
-static void append_list(GString *recipe, char *const *list) {
-    for (; list && *list; list++)
-        append_text(recipe, *list);
-    g_string_append_c(recipe, '\n');
-}
-
-static void append_plan(GString *recipe, const Plan *plan) {
-    append_text(recipe, plan->setup);
-    append_text(recipe, plan->build);
-    append_list(recipe, plan->env);
-}
-
-static void append_suite(GString *recipe, const Suite *suite) {
-    append_text(recipe, suite->setup);
-    append_text(recipe, suite->build);
-    append_text(recipe, suite->cwd);
-    append_list(recipe, suite->env);
-}
-
-/* A tree is tied to its side if its commands name that, and to this run if its setup starts something. */
-bool build_is_portable(const Plan *plan) {
-    g_autoptr(GString) recipe = g_string_new(NULL);
-    bool has_cleanup = plan->cleanup != NULL;
-    append_plan(recipe, plan);
-    for (size_t i = 0; i < plan->suites->len; i++) {
-        const Suite *suite = plan->suites->pdata[i];
-        append_suite(recipe, suite);
-        append_text(recipe, suite->run);
-        has_cleanup |= suite->cleanup != NULL;
-    }
-    return !has_cleanup && !strstr(recipe->str, "BENCHGATE_SIDE");
-}
-
-static void add_stamp_line(GString *stamp, GString *recipe) {
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, recipe->str, recipe->len);
-    g_string_append_printf(stamp, "%s\n", hash);
-    g_string_truncate(recipe, 0);
-}
-
-/* A folder of the user's is never changed, so its links would be of no use. */
-static bool watches_links(const BuildSpec *spec) {
-    return spec->plan && spec->policy && spec->policy->layout && !spec->folder;
-}
-
-/* One line for the tree and the plan, and one for each suite that has commands of its own. */
-static char *stamp_of(const BuildSpec *spec) {
-    GString *stamp = g_string_new(NULL);
-    g_autoptr(GString) recipe = g_string_new(NULL);
-    append_text(recipe, spec->folder ? spec->folder : spec->commit);
-    append_list(recipe, spec->changes);
-    append_text(recipe, spec->harness ? spec->harness->stamp : NULL);
-    append_list(recipe, spec->harness ? spec->policy->harness : NULL);
-    append_list(recipe, spec->policy ? spec->policy->share : NULL);
-    append_text(recipe, spec->variant);
-    append_text(recipe, watches_links(spec) ? "links" : NULL);
-    if (spec->plan)
-        append_plan(recipe, spec->plan);
-    add_stamp_line(stamp, recipe);
-    for (size_t i = 0; spec->suites && i < spec->suites->len; i++) {
-        const Suite *suite = spec->suites->pdata[i];
-        if (!suite->setup && !suite->build && !suite->cleanup)
-            continue;
-        append_suite(recipe, suite);
-        add_stamp_line(stamp, recipe);
-    }
-    return g_string_free(stamp, false);
-}
-
-static bool stamp_covers(const char *stamp, const BuildSpec *spec) {
-    g_autofree char *needed = stamp_of(spec);
-    g_auto(GStrv) lines = g_strsplit(needed, "\n", -1);
-    for (char **line = lines; stamp && *line; line++)
-        if (!strstr(stamp, *line))
-            return false;
-    return stamp != NULL;
+bool build_wrote(const Build *build, const char *path) {
+    return written_since(path, build->started) && !g_hash_table_contains(build->only_dated, path);
 }
 
 static char *slot_path(const Workspace *workspace, const char *slot, const char *suffix) {
@@ -235,6 +166,7 @@ static Build *build_new(const Workspace *workspace, const char *slot, const Buil
         .is_given = spec->folder != NULL,
         .started = file_clock(),
         .errors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_error_free),
+        .only_dated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .cleanups = g_array_new(false, false, sizeof(ShellCommand)),
     };
     return build;
@@ -254,7 +186,7 @@ Build *build_find(Workspace *workspace, const char *slot, const BuildSpec *spec)
     if (build)
         return stamp_covers(build->stamp, spec) ? use(workspace, build, spec) : NULL;
     g_autofree char *path = slot_path(workspace, slot, "-stamp");
-    g_autofree char *stamp = spec->is_kept ? file_read_text(path, LIMIT_CONFIG_BYTES, NULL) : NULL;
+    g_autofree char *stamp = spec->stays ? file_read_text(path, LIMIT_CONFIG_BYTES, NULL) : NULL;
     if (!stamp_covers(stamp, spec))
         return NULL;
     build = build_new(workspace, slot, spec);
@@ -288,8 +220,9 @@ static bool check_out(Build *build, const BuildSpec *spec, GError **error) {
     }
     if (spec->changes && !overlay_changes(build->checkout, spec->changes, share, build->path, error))
         return false;
-    if (spec->harness && !overlay_harness(spec->policy->harness, spec->harness->path, build->path,
-                                          &build->has_other_harness, error))
+    if (spec->harness && spec->policy &&
+        !overlay_harness(spec->policy->harness, spec->harness->path, build->path, &build->has_other_harness,
+                         error))
         return false;
     if (!spec->plan)
         return true;
@@ -298,19 +231,40 @@ static bool check_out(Build *build, const BuildSpec *spec, GError **error) {
     return build->stubs != NULL;
 }
 
-static bool run_commands(Build *build, const BuildSpec *spec, GError **error) {
-    if (watches_links(spec))
+static void mark_sources(const Build *build, unsigned own_mark, unsigned checkout_mark) {
+    sources_mark(build->sources, own_mark);
+    sources_mark(build->checkout_sources, checkout_mark);
+}
+
+/* Keeping a build reads its sources, which is no use of them by its commands. */
+static bool restore_or_build(Build *build, const BuildSpec *spec, const char *root, GError **error) {
+    build->kept = kept_open(build, spec, root);
+    bool is_built = kept_restore(build->kept, build, error);
+    mark_sources(build, 0, 0);
+    if (!build->is_restored) {
+        build->building = file_clock();
+        is_built = run_steps(build, spec, STEP_BUILD, error);
+        mark_sources(build, OPENED_IN_BUILD, OPENED_IN_BUILD);
+    }
+    if (is_built && g_hash_table_size(build->errors) == 0)
+        kept_draft(build->kept, build);
+    else
+        kept_discard(build->kept, NULL);
+    mark_sources(build, 0, 0);
+    return is_built;
+}
+
+static bool run_commands(Build *build, const BuildSpec *spec, const char *root, GError **error) {
+    if (spec_watches_links(spec))
         link_watch_install(build);
     build->started = file_clock();
     build->sources = sources_watch(build->path, spec->changed);
     build->checkout_sources = sources_watch(build->checkout, spec->changed);
     bool is_built = spec->skips_setup || run_steps(build, spec, STEP_SETUP, error);
-    sources_mark(build->sources, OPENED_IN_SETUP);
+    mark_sources(build, OPENED_IN_SETUP, OPENED_IN_BUILD);
     build->building = file_clock();
-    is_built = is_built && (spec->skips_build || run_steps(build, spec, STEP_BUILD, error));
+    is_built = is_built && (spec->skips_build || restore_or_build(build, spec, root, error));
     build->ended = file_clock();
-    sources_mark(build->sources, OPENED_IN_BUILD);
-    sources_mark(build->checkout_sources, OPENED_IN_BUILD);
     return is_built;
 }
 
@@ -334,11 +288,17 @@ Build *build_get(Workspace *workspace, const char *slot, const BuildSpec *spec, 
     build = use(workspace, build_new(workspace, slot, spec), spec);
     if (!spec->folder && !check_out(build, spec, error))
         return NULL;
-    if (spec->plan && !run_commands(build, spec, error))
-        return NULL;
+    if (spec->plan && !run_commands(build, spec, workspace->root, error)) {
+        if (!build->is_restored)
+            return NULL;
+        /* The tree has only a part of the kept build. */
+        g_clear_error(error);
+        spec->cache->reads = false;
+        return build_get(workspace, slot, spec, error);
+    }
     if (g_hash_table_size(build->errors) > 0)
         return build;
     build->stamp = stamp_of(spec);
     g_autofree char *path = slot_path(workspace, slot, "-stamp");
-    return !spec->is_kept || file_write(path, build->stamp, error) ? build : NULL;
+    return !spec->stays || file_write(path, build->stamp, error) ? build : NULL;
 }
