@@ -1,5 +1,5 @@
 # The programs of `./dev bench`.
-add_executable(peers main.c contenders.c plot.c workloads.c)
+add_executable(peers main.c contenders.c harnesses.c plot.c windows.c workloads.c)
 target_link_libraries(peers PRIVATE benchgate_core)
 target_compile_definitions(peers PRIVATE PEERS_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}")
 

@@ -18,7 +18,7 @@ char *must_run(const char *shell, const char *dir, double *seconds) {
     return g_steal_pointer(&completion.out);
 }
 
-static cJSON *json_from(const char *shell, const char *dir, double *seconds) {
+cJSON *json_from(const char *shell, const char *dir, double *seconds) {
     g_autofree char *text = must_run(shell, dir, seconds);
     cJSON *document = json_parse(text, NULL);
     if (!document)
@@ -26,8 +26,9 @@ static cJSON *json_from(const char *shell, const char *dir, double *seconds) {
     return document;
 }
 
-/* The checksum shows that benchgate measures the very programs that the peers get. */
-#define BUILD "sh -e build.sh && sha256sum -c program.sha256 && touch \"$STAMPS/$BENCHGATE_SIDE.built\""
+/* The checksum shows that benchgate measures the very programs that the peers get. Go and pytest have no such
+ * step, since their own commands build what they need. */
+#define BUILD "export CCACHE_BASEDIR=\"$PWD\"; sh -e build.sh && sha256sum -c program.sha256"
 
 static double seconds_since(const char *stamp) {
     struct stat status;
@@ -36,19 +37,27 @@ static double seconds_since(const char *stamp) {
     return g_get_real_time() / 1e6 - (status.st_mtim.tv_sec + status.st_mtim.tv_nsec / 1e9);
 }
 
+/* benchgate's name for a benchmark also holds its package or file, and Go's number of threads. */
+static bool is_slowed_case(const Workload *workload, const char *name) {
+    return workload->peer ? strstr(name, workload->slowed_case) != NULL
+                          : !workload->slowed_case || same(name, workload->slowed_case);
+}
+
 Attempt try_benchgate(const char *binary, const Workload *workload, const char *head, bool is_slowed) {
     g_autofree char *shell = g_strdup_printf(
         "rm -f *.built; export STAMPS=\"$PWD\"; cd repo\n"
-        "'%s' run --base base --head %s --build 'export CCACHE_BASEDIR=\"$PWD\"; " BUILD "' "
+        "'%s' run --base base --head %s --build '%s && touch \"$STAMPS/$BENCHGATE_SIDE.built\"' "
         "--threshold %s --budget %s --json - -- %s || [ $? = 1 ]",
-        binary, head, workload->threshold, workload->is_suite ? "10m" : "10s", workload->command);
+        binary, head, workload->peer ? "true" : BUILD, workload->threshold, workload->budget,
+        workload->command);
     double uncounted = 0;
     g_autoptr(cJSON) report = json_from(shell, NULL, &uncounted);
-    Attempt attempt = {.seconds = fmin(seconds_since("base.built"), seconds_since("head.built"))};
+    Attempt attempt = {.is_undecided = same(json_string(report, "verdict"), "inconclusive"),
+                       .seconds = fmin(seconds_since("base.built"), seconds_since("head.built"))};
     const cJSON *rows = json_array(report, "comparisons"), *row = NULL;
     cJSON_ArrayForEach(row, rows) {
-        bool is_target = same(json_string(row, "metric"), "time") &&
-                         (!workload->is_suite || same(json_string(row, "name"), SLOWED_CASE));
+        bool is_target =
+            same(json_string(row, "metric"), "time") && is_slowed_case(workload, json_string(row, "name"));
         attempt.alarm |= json_flag(row, "blocking") && (!is_slowed || is_target);
     }
     return attempt;
@@ -79,8 +88,8 @@ Attempt try_hyperfine(const Workload *workload, const char *head, double seconds
     double degrees = pow(squared_error, 2) * (before.runs - 1) /
                      (pow(before.squared_error, 2) + pow(after.squared_error, 2));
     *t = (after.mean - before.mean) / sqrt(squared_error);
-    attempt.alarm = student_tail(*t, degrees) < 0.01 &&
-                    after.mean / before.mean - 1 > g_ascii_strtod(workload->threshold, NULL) / 100;
+    attempt.alarm =
+        student_tail(*t, degrees) < 0.01 && after.mean / before.mean - 1 > workload_threshold(workload);
     return attempt;
 }
 
@@ -103,14 +112,17 @@ static GHashTable *run_repetitions(const Workload *workload, const char *dir, do
     return times;
 }
 
-/* Mann and Whitney's U, two-sided, by the normal approximation with a continuity correction. */
+double mann_whitney_p(Times base, Times head) {
+    double wins = 0, pairs = (double)base.count * head.count;
+    for (size_t i = 0; i < head.count; i++)
+        for (size_t j = 0; j < base.count; j++)
+            wins += head.values[i] == base.values[j] ? 0.5 : head.values[i] > base.values[j];
+    return 2 * normal_tail((fabs(wins - pairs / 2) - 0.5) / sqrt(pairs * (base.count + head.count + 1) / 12));
+}
+
 static bool is_marked_slower(const double *base, const double *head) {
-    double wins = 0, pairs = REPETITIONS * REPETITIONS;
-    for (int i = 0; i < REPETITIONS; i++)
-        for (int j = 0; j < REPETITIONS; j++)
-            wins += head[i] > base[j];
-    double z = (fabs(wins - pairs / 2) - 0.5) / sqrt(pairs * (2 * REPETITIONS + 1) / 12);
-    return 2 * normal_tail(z) < 0.05 && mean_of(head, REPETITIONS) > 1.05 * mean_of(base, REPETITIONS);
+    return mann_whitney_p((Times){base, REPETITIONS}, (Times){head, REPETITIONS}) < 0.05 &&
+           mean_of(head, REPETITIONS) > 1.05 * mean_of(base, REPETITIONS);
 }
 
 Attempt try_compare_py(const Workload *workload, const char *head, bool is_slowed) {
@@ -120,7 +132,7 @@ Attempt try_compare_py(const Workload *workload, const char *head, bool is_slowe
     g_autoptr(GList) names = g_hash_table_get_keys(before);
     for (const GList *name = names; name; name = name->next)
         attempt.alarm |=
-            (!is_slowed || same(name->data, SLOWED_CASE)) &&
+            (!is_slowed || is_slowed_case(workload, name->data)) &&
             is_marked_slower(g_hash_table_lookup(before, name->data), g_hash_table_lookup(after, name->data));
     return attempt;
 }

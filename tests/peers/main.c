@@ -1,5 +1,10 @@
-/* peers BENCHGATE PLOT.svg [--harmless] RUNS [WORKLOAD...], in an empty folder. Prints a Markdown table. */
+/* peers BENCHGATE PLOT.svg [--harmless] RUNS [WORKLOAD...], in an empty folder. Prints Markdown tables. */
 #include "peers.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "stats/summary.h"
@@ -7,19 +12,22 @@
 enum { MOST_RUNS = 200, HYPERFINE_SECONDS = 6, PATIENCE = 5 };
 
 typedef struct {
-    unsigned runs, alarms;
+    unsigned runs, alarms, cleared;
     double seconds[MOST_RUNS];
 } Score;
 
 static void score(Score *score, Attempt attempt) {
     score->alarms += attempt.alarm;
+    score->cleared += !attempt.alarm && !attempt.is_undecided;
     score->seconds[score->runs++] = attempt.seconds;
 }
 
 static void print_score(const Workload *workload, const char *tool, double size, Score *score) {
     sort_numbers(score->seconds, score->runs);
-    printf("| %s | %g%% | %s | %u of %u | %.1f | %.1f |\n", workload->name, size, tool, score->alarms,
-           score->runs, median_of(score->seconds, score->runs), score->seconds[score->runs - 1]);
+    g_autofree char *cleared =
+        size > 0 ? g_strdup("") : g_strdup_printf("%u of %u", score->cleared, score->runs);
+    printf("| %s | %g%% | %s | %u of %u | %s | %.1f | %.1f |\n", workload->name, size, tool, score->alarms,
+           score->runs, cleared, median_of(score->seconds, score->runs), score->seconds[score->runs - 1]);
     fflush(stdout);
 }
 
@@ -56,7 +64,7 @@ static void give_hyperfine_time(const Workload *workload, double seconds, unsign
         highest = fmax(highest, t);
     }
     for (unsigned run = 0; run < runs; run++)
-        score(&strict, (Attempt){statistics[run] > highest, nominal[1].seconds[run]});
+        score(&strict, (Attempt){.alarm = statistics[run] > highest, .seconds = nominal[1].seconds[run]});
     print_score(workload, "hyperfine, five times as long", 0, &nominal[0]);
     print_score(workload, "hyperfine, five times as long", workload->sizes[1], &nominal[1]);
     print_score(workload, "the same, held to no false alarm", workload->sizes[1], &strict);
@@ -69,8 +77,8 @@ static void run_trial(const Workload *workload, const char *binary, size_t size_
     g_autofree char *head = head_name(size_index, ours->runs);
     make_side(workload, head, workload->sizes[size_index]);
     score(ours, try_benchgate(binary, workload, head, size_index > 0));
-    score(theirs, workload->is_suite ? try_compare_py(workload, head, size_index > 0)
-                                     : try_hyperfine(workload, head, HYPERFINE_SECONDS, &t));
+    score(theirs, workload->slowed_case ? try_compare_py(workload, head, size_index > 0)
+                                        : try_hyperfine(workload, head, HYPERFINE_SECONDS, &t));
 }
 
 /* The tools and sizes take turns, so that all of them meet the same spells of noise. Harmless edits get twice
@@ -85,7 +93,7 @@ static void compare_on(const Workload *workload, const char *binary, unsigned ru
         for (size_t i = 0; i < size_count; i++)
             run_trial(workload, binary, i, &ours[i], &theirs[i]);
     }
-    Curve pair[] = {{workload, "benchgate"}, {workload, workload->is_suite ? "compare.py" : "hyperfine"}};
+    Curve pair[] = {{workload, "benchgate"}, {workload, workload->slowed_case ? "compare.py" : "hyperfine"}};
     for (size_t i = 0; i < 2 * size_count; i++) {
         Score *each = i % 2 ? &theirs[i / 2] : &ours[i / 2];
         pair[i % 2].rates[i / 2] = (double)each->alarms / each->runs;
@@ -94,6 +102,69 @@ static void compare_on(const Workload *workload, const char *binary, unsigned ru
     g_array_append_vals(curves, pair, 2);
     if (!only_harmless && same(workload->name, "zlib"))
         give_hyperfine_time(workload, median_of(ours[1].seconds, runs), runs);
+}
+
+/* Every second run has a busy process beside it. Returns its id, or 0. */
+static pid_t start_neighbour(unsigned run) {
+    if (run % 2 == 0)
+        return 0;
+    pid_t pid = fork();
+    if (pid < 0)
+        g_error("cannot start a neighbour");
+    if (pid > 0)
+        return pid;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (volatile unsigned spins = 0;; spins++)
+        ;
+}
+
+static void end_neighbour(pid_t pid) {
+    if (pid == 0)
+        return;
+    if (waitpid(pid, NULL, WNOHANG) != 0)
+        g_error("the neighbour ended early");
+    kill(pid, SIGKILL);
+    waitpid(pid, NULL, 0);
+}
+
+/* The peer gets the same heads and neighbours as benchgate had, and five times as long. */
+static char *give_peer_time(const Workload *workload, unsigned runs, Standing ours) {
+    unsigned steps = (unsigned)ceil(PATIENCE * ours.seconds / (2 * PEER_BENCHMARKS * STEP_SECONDS));
+    g_autoptr(GArray) trials = g_array_new(false, false, sizeof(PeerTrial));
+    g_array_set_clear_func(trials, (GDestroyNotify)peer_trial_clear);
+    for (unsigned run = 0; run < runs; run++) {
+        g_autofree char *harmless = head_name(0, run), *slowed = head_name(1, run);
+        pid_t neighbour = start_neighbour(run);
+        PeerTrial trial = peer_trial_record(workload, harmless, slowed, steps);
+        end_neighbour(neighbour);
+        g_array_append_val(trials, trial);
+    }
+    return peer_trials_describe(workload, trials, ours);
+}
+
+/* The peer's table has other columns than the one being printed, so it is added to `later`. */
+static void compare_on_harness(const Workload *workload, const char *binary, unsigned runs,
+                               bool only_harmless, GString *later) {
+    Score ours[2] = {0};
+    size_t size_count = only_harmless ? 1 : 2;
+    make_base(workload);
+    for (unsigned run = 0; run < runs; run++) {
+        for (size_t i = 0; i < size_count; i++) {
+            g_autofree char *head = head_name(i, run);
+            make_side(workload, head, workload->sizes[i]);
+            pid_t neighbour = start_neighbour(run);
+            score(&ours[i], try_benchgate(binary, workload, head, i > 0));
+            end_neighbour(neighbour);
+        }
+    }
+    for (size_t i = 0; i < size_count; i++)
+        print_score(workload, "benchgate", workload->sizes[i], &ours[i]);
+    if (only_harmless)
+        return;
+    Standing standing = {(double)ours[1].alarms / runs, (double)ours[0].alarms / runs,
+                         median_of(ours[1].seconds, runs)};
+    g_autofree char *table = give_peer_time(workload, runs, standing);
+    g_string_append_printf(later, "\n%s", table);
 }
 
 int main(int argc, char **argv) {
@@ -105,11 +176,17 @@ int main(int argc, char **argv) {
         fputs("usage: peers BENCHGATE PLOT.svg [--harmless] RUNS [WORKLOAD...]\n", stderr);
         return 2;
     }
-    puts("| Workload | Slowdown | Tool | Alarms | Median seconds | Longest |\n|-|-:|-|-:|-:|-:|");
+    puts(
+        "| Workload | Slowdown | Tool | Alarms | Cleared | Median seconds | Longest |\n|-|-:|-|-:|-:|-:|-:|");
     g_autoptr(GArray) curves = g_array_new(false, false, sizeof(Curve));
+    g_autoptr(GString) later = g_string_new(NULL);
     for (const Workload *workload = workloads; workload->name; workload++) {
         if (argc > first_name && !g_strv_contains((const char *const *)argv + first_name, workload->name))
             continue;
+        if (workload->peer) {
+            compare_on_harness(workload, argv[1], runs, only_harmless, later);
+            continue;
+        }
         compare_on(workload, argv[1], runs, only_harmless, curves);
         if (only_harmless)
             continue;
@@ -117,5 +194,6 @@ int main(int argc, char **argv) {
         if (!file_write(argv[2], svg, NULL))
             g_error("cannot write %s", argv[2]);
     }
+    fputs(later->str, stdout);
     return 0;
 }

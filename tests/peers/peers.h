@@ -1,29 +1,62 @@
-/* benchgate beside hyperfine and Google Benchmark's compare.py rule, on the same workloads in one run. */
+/* benchgate beside hyperfine and the rules of compare.py, benchstat and pytest-benchmark, on the same
+ * workloads in one run. */
 #pragma once
 
 #include "base/json.h"
 
-enum { MOST_SIZES = 4 };
+enum { MOST_SIZES = 4, MOST_RULES = 3, PEER_BENCHMARKS = 8 };
+
+/* A peer's recording is a whole number of steps, in each of which every benchmark runs for this long. */
+#define STEP_SECONDS 0.5
+
+#define PYTEST "/usr/bin/python3 -m pytest"
+
+typedef struct {
+    const double *values;
+    size_t count;
+} Times;
+
+typedef struct {
+    const char *name;
+    double (*change)(Times base, Times head); /* head / base - 1, as the peer would report it */
+} PeerRule;
+
+/* The samples of one process. */
+typedef struct {
+    GHashTable *times; /* each benchmark's name to a GArray of its times, in order */
+    double seconds;
+} Recording;
+
+typedef struct {
+    /* Runs the side in `dir`. `only` is a benchmark's name, or NULL for all. */
+    void (*record)(Recording *recording, const char *dir, const char *only, unsigned steps);
+    PeerRule rules[MOST_RULES + 1];
+} PeerHarness;
+
+extern const PeerHarness peer_go, peer_pytest;
 
 typedef struct {
     const char *name;
     const char *command; /* run in a side's folder */
-    const char *threshold;
+    const char *threshold, *budget;
     const char *sources;      /* shell text that fills the current folder as side.sh asks */
     const char *hot;          /* a regex for the functions that every edit must move */
     const char *work;         /* shell text that gives the current folder $PERCENT of the base's work */
-    bool is_suite;            /* it prints Google Benchmark's JSON, and only SLOWED_CASE gets more work */
+    const char *slowed_case;  /* in a suite, the one benchmark that gets more work */
+    const PeerHarness *peer;  /* without it, the peer is compare.py for a suite, and otherwise hyperfine */
     double sizes[MOST_SIZES]; /* slowdowns in percent; the first is 0 */
     size_t size_count;
 } Workload;
 
-#define SLOWED_CASE "BM_UFlat/0"
-
 extern const Workload workloads[];
+
+/* As a fraction. */
+double workload_threshold(const Workload *workload);
 
 /* One verdict: whether it raised the alarm (with a slowdown, about the right row), and how long that took. */
 typedef struct {
     bool alarm;
+    bool is_undecided; /* only benchgate can say that it could not tell */
     double seconds;
 } Attempt;
 
@@ -37,6 +70,28 @@ Attempt try_hyperfine(const Workload *workload, const char *head, double seconds
 
 /* Runs shell text, and ends the program unless it succeeds. Returns its output. */
 char *must_run(const char *shell, const char *dir, double *seconds);
+cJSON *json_from(const char *shell, const char *dir, double *seconds);
+
+/* Two-sided, by the normal approximation with a continuity correction. */
+double mann_whitney_p(Times base, Times head);
+
+typedef struct {
+    Recording base, harmless, slowed;
+    unsigned steps;
+} PeerTrial;
+
+PeerTrial peer_trial_record(const Workload *workload, const char *harmless, const char *slowed,
+                            unsigned steps);
+void peer_trial_clear(PeerTrial *trial);
+
+/* benchgate's two rates, and its median time over the slowdown. */
+typedef struct {
+    double detection, false_alarms, seconds;
+} Standing;
+
+/* Markdown: what each rule finds in windows of the trials, which have one length, and how long it needs to do
+ * as well as `ours`. */
+char *peer_trials_describe(const Workload *workload, const GArray *trials, Standing ours);
 
 typedef struct {
     const Workload *workload;

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # side.sh NAME HOT_FUNCTIONS: commits the folder `repo`, tags it NAME, and leaves a built copy in the folder NAME.
-# `sh build.sh` there must make `program`, and link help.c before the hot code. HOT_FUNCTIONS is a regex.
+# `sh build.sh` there must make `program`, and link help.c or help.go before the hot code. HOT_FUNCTIONS is a regex.
 # Every side but `base` also gets a new harmless edit, which moves each hot function within its 64-byte line.
+# A Python project has no build and no HOT_FUNCTIONS. Its edit is a new function in work.py.
 set -euo pipefail
 name=$1 hot=$2
 export GIT_CONFIG_GLOBAL=/dev/null CCACHE_BASEDIR=$PWD/repo
@@ -10,7 +11,12 @@ cd repo
 # The edit is a longer help text, in a function that is never called. The linker puts cold code first, so
 # it also moves the functions that a profile has marked as hot.
 build() {
-  printf '#include <stdio.h>\n__attribute__((cold)) void print_help(void) {\n%s\n}\n' "$(<../help)" >help.c
+  if [[ -f go.mod ]]; then
+    # Go's linker would drop a function that nothing names.
+    printf 'package work\nimport "os"\nfunc init() {\nputs := os.Stderr.WriteString\nif len(os.Args) == 0 {\n%s\n}\n}\n' "$(<../help)" >help.go
+  else
+    printf '#include <stdio.h>\n__attribute__((cold)) void print_help(void) {\n%s\n}\n' "$(<../help)" >help.c
+  fi
   sh -e build.sh >../build.log 2>&1 || { cat ../build.log >&2 && exit 2; }
 }
 
@@ -35,7 +41,9 @@ if [[ $name == base ]]; then
   printf '%s\n' /program '*.o' /build >.git/info/exclude
   rm -f ../layouts
   echo '    puts("Options:");' >../help
-  build
+  [[ -z $hot ]] || build
+elif [[ -z $hot ]]; then
+  sed -i "/^class Node/i def help_$name() -> str:\n    return 'Option $name'\n\n" work.py
 else
   for ((tries = 0; ; tries++)); do
     ((tries < 20)) || { echo "no edit moved $hot" >&2 && exit 2; }
@@ -46,10 +54,10 @@ else
 fi
 
 # With this, a later build can show that it made the same program.
-sha256sum program >program.sha256
+[[ -z $hot ]] || sha256sum program >program.sha256
 git add -A
 git -c user.name=bench -c user.email=bench@example.invalid commit -qm "$name" --allow-empty
 git tag -f "$name" >/dev/null
 rm -rf "../$name"
 mkdir "../$name"
-git ls-files -z | xargs -0 cp -P --parents -t "../$name" program
+git ls-files -z | xargs -0 cp -P --parents -t "../$name" ${hot:+program}
