@@ -129,7 +129,7 @@ static void end_neighbour(pid_t pid) {
 
 /* The peer gets the same heads and neighbours as benchgate had, and five times as long. */
 static char *give_peer_time(const Workload *workload, unsigned runs, Standing ours) {
-    unsigned steps = (unsigned)ceil(PATIENCE * ours.seconds / (2 * PEER_BENCHMARKS * STEP_SECONDS));
+    unsigned steps = peer_steps_for(workload, PATIENCE * ours.seconds);
     g_autoptr(GArray) trials = g_array_new(false, false, sizeof(PeerTrial));
     g_array_set_clear_func(trials, (GDestroyNotify)peer_trial_clear);
     for (unsigned run = 0; run < runs; run++) {

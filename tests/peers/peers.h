@@ -80,6 +80,9 @@ typedef struct {
     unsigned steps;
 } PeerTrial;
 
+/* How many steps take the peer at least about `seconds`, for its two sides together. */
+unsigned peer_steps_for(const Workload *workload, double seconds);
+
 PeerTrial peer_trial_record(const Workload *workload, const char *harmless, const char *slowed,
                             unsigned steps);
 void peer_trial_clear(PeerTrial *trial);

@@ -5,9 +5,17 @@ static Recording record(const Workload *workload, const char *dir, const char *o
     Recording recording = {
         .times = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
     workload->peer->record(&recording, dir, only, steps);
-    if (g_hash_table_size(recording.times) != (only ? 1 : PEER_BENCHMARKS))
+    if (steps > 0 && g_hash_table_size(recording.times) != (only ? 1 : PEER_BENCHMARKS))
         g_error("%s gave %u benchmarks", dir, g_hash_table_size(recording.times));
     return recording;
+}
+
+/* A recording of no steps shows what start-up costs. The floor is for a start-up that was disturbed. */
+unsigned peer_steps_for(const Workload *workload, double seconds) {
+    Recording none = record(workload, "base", NULL, 0), one = record(workload, "base", NULL, 1);
+    g_hash_table_unref(none.times);
+    g_hash_table_unref(one.times);
+    return (unsigned)ceil(seconds / 2 / fmax(one.seconds - none.seconds, PEER_BENCHMARKS * STEP_SECONDS / 2));
 }
 
 /* The base is in the middle, so that each head runs next to it. An alarm about another row is no detection,

@@ -23,7 +23,7 @@ type record struct {
 type node struct{ left, right *node }
 
 var (
-	numbers       = make([]int, 2000)
+	numbers       = make([]int, 900)
 	records       []record
 	text          string
 	data          []byte
@@ -43,7 +43,7 @@ func init() {
 	text = string(data)
 }
 
-var scratch = make([]int, 300)
+var scratch = make([]int, 150)
 
 func Sort() int {
 	for pass := 0; pass < sortPasses; pass++ {
@@ -55,7 +55,7 @@ func Sort() int {
 
 func JSON() int {
 	var back []record
-	encoded, _ := json.Marshal(records[:300])
+	encoded, _ := json.Marshal(records[:60])
 	if err := json.Unmarshal(encoded, &back); err != nil {
 		panic(err)
 	}
@@ -81,7 +81,7 @@ func (n *node) size() int {
 }
 
 func Tree() int {
-	return grow(12).size()
+	return grow(11).size()
 }
 
 func Words() int {
@@ -97,7 +97,7 @@ func Regexp() int {
 }
 
 func Matrix() (sum int) {
-	const side = 40
+	const side = 30
 	for i := 0; i < side; i++ {
 		for j := 0; j < side; j++ {
 			for k := 0; k < side; k++ {
