@@ -41,6 +41,7 @@ typedef struct {
 } Window;
 
 static Times times_in(const Recording *recording, const char *name, Window window) {
+    g_assert(window.steps > 0);
     const GArray *all = g_hash_table_lookup(recording->times, name);
     size_t first = (size_t)all->len * window.first / window.steps,
            end = (size_t)all->len * window.end / window.steps;
