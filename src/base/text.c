@@ -146,3 +146,8 @@ void notes_add(GPtrArray *notes, const char *format, ...) {
     if (!g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
         g_ptr_array_add(notes, g_steal_pointer(&note));
 }
+
+char *text_code(const char *text, size_t max_characters) {
+    g_autofree char *shown = text_printable(text, max_characters);
+    return g_strdup_printf("`%s`", g_strdelimit(shown, "`", '\''));
+}

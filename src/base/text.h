@@ -9,6 +9,9 @@ char *text_clean(const char *bytes, size_t length);
 /* One line with no control characters, cut to `max_characters` with an ellipsis. */
 char *text_printable(const char *text, size_t max_characters);
 
+/* The same between backticks, as code in a sentence. */
+char *text_code(const char *text, size_t max_characters);
+
 /* The last lines of `text`, each printable, for showing how a command ended. */
 char *text_tail(const char *text, unsigned lines);
 

@@ -52,18 +52,52 @@ static bool find_type(const Elf *elf, unsigned type, Elf64_Shdr *section) {
     return false;
 }
 
-void elf_add_offsets(const Elf *elf, GHashTable *offsets) {
+/* The Elf64_Sym of each function that it defines. Their names are in the section `names`. */
+static GArray *list_functions(const Elf *elf, size_t *names) {
+    GArray *functions = g_array_new(false, false, sizeof(Elf64_Sym));
     Elf64_Shdr table;
     Elf64_Sym symbol;
     size_t count = find_type(elf, SHT_SYMTAB, &table) ? table.sh_size / sizeof symbol : 0;
+    *names = count ? table.sh_link : 0;
     for (size_t i = 0; i < count; i++) {
         memcpy(&symbol, elf->bytes + table.sh_offset + i * sizeof symbol, sizeof symbol);
-        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF || symbol.st_size == 0)
-            continue;
-        const char *name = string_at(elf, table.sh_link, symbol.st_name);
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF && symbol.st_size > 0)
+            g_array_append_val(functions, symbol);
+    }
+    return functions;
+}
+
+void elf_add_offsets(const Elf *elf, GHashTable *offsets) {
+    size_t names;
+    g_autoptr(GArray) functions = list_functions(elf, &names);
+    for (size_t i = 0; i < functions->len; i++) {
+        const Elf64_Sym *symbol = &g_array_index(functions, Elf64_Sym, i);
+        const char *name = string_at(elf, names, symbol->st_name);
         unsigned bits = GPOINTER_TO_UINT(g_hash_table_lookup(offsets, name)) |
-                        1U << symbol.st_value / LAYOUT_STEP % LAYOUT_OFFSETS;
+                        1U << symbol->st_value / LAYOUT_STEP % LAYOUT_OFFSETS;
         g_hash_table_insert(offsets, g_strdup(name), GUINT_TO_POINTER(bits));
+    }
+}
+
+static int by_place(gconstpointer one, gconstpointer other) {
+    const Elf64_Sym *a = one, *b = other;
+    return a->st_shndx != b->st_shndx ? a->st_shndx - b->st_shndx
+                                      : (a->st_value > b->st_value) - (a->st_value < b->st_value);
+}
+
+void elf_add_alignments(const Elf *elf, GHashTable *alignments) {
+    size_t names;
+    g_autoptr(GArray) functions = list_functions(elf, &names);
+    g_array_sort(functions, by_place);
+    for (size_t i = 1; i < functions->len; i++) {
+        const Elf64_Sym *symbol = &g_array_index(functions, Elf64_Sym, i), *before = symbol - 1;
+        size_t end = before->st_value + before->st_size;
+        if (before->st_shndx != symbol->st_shndx || symbol->st_value < end + LAYOUT_STEP)
+            continue;
+        unsigned alignment = symbol->st_value < end + 2 * LAYOUT_STEP ? 2 * LAYOUT_STEP : 4 * LAYOUT_STEP;
+        if (symbol->st_value % alignment == 0)
+            g_hash_table_insert(alignments, g_strdup(string_at(elf, names, symbol->st_name)),
+                                GUINT_TO_POINTER(alignment));
     }
 }
 

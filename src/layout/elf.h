@@ -25,6 +25,10 @@ bool elf_section(const Elf *elf, size_t index, Elf64_Shdr *section);
  * `offsets` maps owned names to those bits. */
 void elf_add_offsets(const Elf *elf, GHashTable *offsets);
 
+/* Notes the functions of an object file that have more padding before them than the usual step takes, and so
+ * were aligned on purpose. `alignments` maps owned names to the least alignment that explains it. */
+void elf_add_alignments(const Elf *elf, GHashTable *alignments);
+
 /* Whether it is `linked`, apart from what stripping and installing do. */
 bool elf_is_copy_of(const Elf *elf, const Elf *linked);
 

@@ -11,6 +11,8 @@
 #include "model/series.h"
 #include "sys/cancel.h"
 
+enum { NAME_CHARACTERS = 80 };
+
 static const char links_anew[] = "the suite's own command makes its program anew each time";
 
 struct Layouts {
@@ -59,14 +61,8 @@ const char *layouts_doubt(const Layouts *layouts) {
     return layouts->doubt;
 }
 
-/* As `code` in a sentence. */
-static char *quoted(const char *name) {
-    g_autofree char *shown = text_printable(name, 80);
-    return g_strdup_printf("`%s`", g_strdelimit(shown, "`", '\''));
-}
-
 static void doubt_about(Layouts *layouts, const char *before, const char *name, const char *after) {
-    g_autofree char *code = quoted(name);
+    g_autofree char *code = text_code(name, NAME_CHARACTERS);
     replace_string(&layouts->doubt, g_strconcat(before, code, after, NULL));
 }
 
@@ -90,7 +86,7 @@ static char *relink(const LayoutSide *side, const Program *program, const Layout
     g_autofree char *folder = folder_of(side, program), *path = relinked_path(side, program, layout);
     if (folder_make(folder, error) && link_repeat(program->link, layout, program->path, path, error))
         return g_steal_pointer(&path);
-    g_autofree char *name = quoted(basename(program->path));
+    g_autofree char *name = text_code(basename(program->path), NAME_CHARACTERS);
     g_prefix_error(error, "%s could not be linked again (", name);
     replace_string(&(*error)->message, g_strconcat((*error)->message, ")", NULL));
     return NULL;
@@ -98,7 +94,8 @@ static char *relink(const LayoutSide *side, const Program *program, const Layout
 
 /* A layout stands for the program only if the same link without padding gives that program. */
 static bool check_link(const LayoutSide *side, const Program *program, GError **error) {
-    g_autofree char *path = relink(side, program, NULL, error), *name = quoted(basename(program->path));
+    g_autofree char *path = relink(side, program, NULL, error),
+                    *name = text_code(basename(program->path), NAME_CHARACTERS);
     if (!path)
         return false;
     g_auto(Elf) used = {0}, linked = {0};
@@ -165,8 +162,26 @@ static GHashTable *link_first(const Layouts *layouts, const LayoutSide *side, GE
     return g_steal_pointer(&offsets);
 }
 
+/* Whether the head no longer keeps to an alignment that the base gave one of the `pinned` functions on
+ * purpose. */
+static bool has_lost_alignment(const Layouts *layouts, GHashTable *pinned, GHashTable *of_head) {
+    g_autoptr(GHashTable) alignments = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; g_hash_table_size(pinned) > 0 && i < layouts->sides[SIDE_BASE].programs->len; i++)
+        link_add_alignments(program_at(&layouts->sides[SIDE_BASE], i)->link, alignments);
+    g_autoptr(GList) names = g_hash_table_get_keys(pinned);
+    for (const GList *name = names; name; name = name->next) {
+        unsigned alignment = GPOINTER_TO_UINT(g_hash_table_lookup(alignments, name->data));
+        unsigned offsets = GPOINTER_TO_UINT(g_hash_table_lookup(of_head, name->data));
+        for (unsigned offset = 0; alignment && offset < LAYOUT_OFFSETS; offset++)
+            if (offsets & 1U << offset && offset * LAYOUT_STEP % alignment)
+                return true;
+    }
+    return false;
+}
+
 /* Sets `unbalanced` to the first function that has other offsets on the head than on the base, or NULL. Adds
- * to `pinned` those of them that are as tightly aligned on both sides. */
+ * to `pinned` those of them that are as tightly aligned on both sides, unless the change itself took an
+ * alignment away. */
 static bool compare_offsets(const Layouts *layouts, GHashTable *pinned, char **unbalanced, GError **error) {
     g_autoptr(GHashTable) of_base = link_first(layouts, &layouts->sides[SIDE_BASE], error);
     g_autoptr(GHashTable) of_head = of_base ? link_first(layouts, &layouts->sides[SIDE_HEAD], error) : NULL;
@@ -182,6 +197,8 @@ static bool compare_offsets(const Layouts *layouts, GHashTable *pinned, char **u
         if (!*unbalanced || strcmp(name->data, *unbalanced) < 0)
             replace_string(unbalanced, g_strdup(name->data));
     }
+    if (has_lost_alignment(layouts, pinned, of_head))
+        g_hash_table_remove_all(pinned);
     return of_head != NULL;
 }
 
@@ -209,14 +226,13 @@ static bool balance(Layouts *layouts, GError **error) {
 static bool prepare(Layouts *layouts, GError **error) {
     layouts->is_prepared = true;
     remove_scratch(layouts);
-    size_t programs = 0;
+
     for (Side side = 0; side < SIDE_COUNT; side++) {
         size_t before = layouts->sides[side].programs->len;
         drop_unlinkable(layouts, &layouts->sides[side]);
         /* One side's luck against the other's average would say nothing. */
         if (before > 0 && layouts->sides[side].programs->len == 0)
             return true;
-        programs += layouts->sides[side].programs->len;
     }
     if (!check_flags(layouts, error))
         return false;
@@ -224,7 +240,7 @@ static bool prepare(Layouts *layouts, GError **error) {
         for (size_t i = 0; i < layouts->sides[side].programs->len; i++)
             if (!check_link(&layouts->sides[side], program_at(&layouts->sides[side], i), error))
                 return false;
-    return layouts->is_usable = programs > 0 && balance(layouts, error);
+    return layouts->is_usable = balance(layouts, error);
 }
 
 /* A build tool may put the program back from another of its names, so all of them get the layout. */

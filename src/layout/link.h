@@ -45,5 +45,8 @@ bool link_repeat(Link *link, const Layout *layout, const char *used, const char 
 /* The `packagefile` lines that give a Go link this layout. The packages go into `folder`. */
 char *link_go_packages(Link *link, const Layout *layout, const char *folder, GError **error);
 
+/* As elf_add_alignments, for the build's own inputs. */
+void link_add_alignments(const Link *link, GHashTable *alignments);
+
 /* From now on, layouts move these functions (a set) even if their objects are aligned. */
 bool link_unpin(Link *link, GHashTable *functions, const char *folder, GError **error);

@@ -123,17 +123,22 @@ static bool unpin_object(char *bytes, size_t size, GHashTable *functions) {
     return has_changed;
 }
 
-static bool unpin_archive(char *bytes, size_t size, GHashTable *functions) {
-    bool has_changed = false;
+/* Calls `visit` on an object, or on each member of an archive. Returns whether any call returned true. */
+static bool visit_objects(GBytes *file, bool (*visit)(char *, size_t, GHashTable *), GHashTable *table) {
+    size_t size = 0;
+    char *bytes = file ? (char *)g_bytes_get_data(file, &size) : NULL;
+    if (size <= SARMAG || memcmp(bytes, ARMAG, SARMAG) != 0)
+        return bytes && visit(bytes, size, table);
+    bool has_any = false;
     for (size_t at = SARMAG; at + sizeof(struct ar_hdr) <= size;) {
         const struct ar_hdr *header = (const void *)(bytes + at);
         g_autofree char *digits = g_strndup(header->ar_size, sizeof header->ar_size);
         at += sizeof *header;
         size_t length = MIN(g_ascii_strtoull(digits, NULL, 10), size - at);
-        has_changed |= unpin_object(bytes + at, length, functions);
+        has_any |= visit(bytes + at, length, table);
         at += length + length % 2;
     }
-    return has_changed;
+    return has_any;
 }
 
 /* The file in memory that may be written to, with no effect on the disk. */
@@ -145,14 +150,19 @@ static GBytes *read_for_editing(const char *path) {
 
 GBytes *object_unpinned(const char *path, GHashTable *functions) {
     g_autoptr(GBytes) file = read_for_editing(path);
-    size_t size = 0;
-    char *bytes = file ? (char *)g_bytes_get_data(file, &size) : NULL;
-    if (!bytes)
-        return NULL;
-    bool is_archive = size > SARMAG && memcmp(bytes, ARMAG, SARMAG) == 0;
-    bool has_changed =
-        is_archive ? unpin_archive(bytes, size, functions) : unpin_object(bytes, size, functions);
-    return has_changed ? g_steal_pointer(&file) : NULL;
+    return visit_objects(file, unpin_object, functions) ? g_steal_pointer(&file) : NULL;
+}
+
+static bool add_alignments(char *bytes, size_t size, GHashTable *alignments) {
+    Elf elf;
+    if (elf_view(&elf, bytes, size) && elf.header.e_type == ET_REL)
+        elf_add_alignments(&elf, alignments);
+    return false;
+}
+
+void object_add_alignments(const char *path, GHashTable *alignments) {
+    g_autoptr(GBytes) file = read_for_editing(path);
+    visit_objects(file, add_alignments, alignments);
 }
 
 /* The format is that of Go's cmd/internal/goobj, which has kept these parts since 1.16. */

@@ -19,6 +19,9 @@ bool padding_write(const char *path, const char *like, Padding padding, GError *
  * NULL. */
 GBytes *object_unpinned(const char *path, GHashTable *functions);
 
+/* As elf_add_alignments, for the object or archive at `path`. */
+void object_add_alignments(const char *path, GHashTable *alignments);
+
 /* Go's linker takes no padding object, so a function of an early package is made longer, and so is any that
  * would align what follows it again. Gives the package's bytes with that change, or NULL if it has neither.
  */

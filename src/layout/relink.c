@@ -238,13 +238,25 @@ static char *own_library(const Link *link, const char *name) {
     return NULL;
 }
 
+/* The kept copy of the build's own object or archive that the argument names, or NULL. */
+static char *own_input(const Link *link, char *const *word) {
+    const char *library = flag_value(word, "-l");
+    return library ? own_library(link, library) : is_object(*word) ? link_kept(link, *word) : NULL;
+}
+
+void link_add_alignments(const Link *link, GHashTable *alignments) {
+    for (char *const *word = link->command + 2; !link->is_go && *word; word++) {
+        g_autofree char *kept = own_input(link, word);
+        if (kept)
+            object_add_alignments(kept, alignments);
+    }
+}
+
 /* Only what the build made is changed. Others' assembly may hold data that needs its alignment. */
 bool link_unpin(Link *link, GHashTable *functions, const char *folder, GError **error) {
     for (char *const *word = link->command + 2; !link->is_go && *word; word++) {
         const char *library = flag_value(word, "-l");
-        g_autofree char *kept = library            ? own_library(link, library)
-                                : is_object(*word) ? link_kept(link, *word)
-                                                   : NULL;
+        g_autofree char *kept = own_input(link, word);
         g_autoptr(GBytes) unpinned = kept ? object_unpinned(kept, functions) : NULL;
         if (!unpinned)
             continue;

@@ -33,8 +33,7 @@ static GPtrArray *chosen_rows(const LayoutStage *stage) {
     return rows;
 }
 
-static bool run_group(LayoutStage *stage, const Group *group, const GPtrArray *items, const char **fault,
-                      GError **error) {
+static bool run_group(LayoutStage *stage, const Group *group, const GPtrArray *items, GError **error) {
     for (int tries = 0; tries < TRIES; tries++) {
         bool went_wrong[SIDE_COUNT];
         if (!batch_run_relinked(stage->loop, group, items, went_wrong, error))
@@ -47,27 +46,27 @@ static bool run_group(LayoutStage *stage, const Group *group, const GPtrArray *i
                                                              {stage->pair->runners[SIDE_HEAD]->suite->name},
                                                              "the head went wrong in one of its layouts"});
     }
-    *fault = "the relinked programs did not work as the built ones do";
+    stage->relinking->fault = "the relinked programs did not work as the built ones do";
     return true;
 }
 
-/* Gives each row of the chosen items one round. `fault` gets why that could not be done. */
-static bool run_groups(LayoutStage *stage, const char **fault, GError **error) {
+/* Gives each row of the chosen items one round. The stage's `fault` gets why that could not be done. */
+static bool run_groups(LayoutStage *stage, GError **error) {
     Loop *loop = stage->loop;
-    for (size_t next = 0; next < stage->items->len && !*fault;) {
+    for (size_t next = 0; next < stage->items->len && !stage->relinking->fault;) {
         Group *group = loop_group_of(loop, g_array_index(stage->items, size_t, next));
         g_autoptr(GPtrArray) items = g_ptr_array_new();
         for (; next < stage->items->len &&
                loop_group_of(loop, g_array_index(stage->items, size_t, next)) == group;
              next++)
             g_ptr_array_add(items, (gpointer)item_at(stage, next));
-        if (!run_group(stage, group, items, fault, error))
+        if (!run_group(stage, group, items, error))
             return false;
     }
     return true;
 }
 
-static bool run_layout(LayoutStage *stage, const char **fault, GError **error) {
+static bool run_layout(LayoutStage *stage, GError **error) {
     const Relinker *relinker = &stage->pair->relinker;
     Report *report = stage->loop->report;
     double started = relinker->clock(), before = report->seconds;
@@ -77,11 +76,11 @@ static bool run_layout(LayoutStage *stage, const char **fault, GError **error) {
     /* The first links are part of the build, which the budget leaves out. */
     if (stage->relinking->layouts <= LAYOUTS_TO_CLEAR)
         before = report->seconds;
-    has_run = has_run && (!is_in || run_groups(stage, fault, error));
+    has_run = has_run && (!is_in || run_groups(stage, error));
     if (!relinker->leave(relinker->self, &was_in, has_run ? error : NULL) || !has_run)
         return false;
-    if (!was_in && !*fault)
-        *fault = relinker->doubt(relinker->self);
+    if (!was_in && !stage->relinking->fault)
+        stage->relinking->fault = relinker->doubt(relinker->self);
     stage->loop->layout_seconds += report->seconds - before;
     return true;
 }
@@ -112,18 +111,18 @@ static bool run_set(LayoutStage *stage, GError **error) {
         series_start_layouts(series_of(stage, rows->pdata[i]));
         had[i] = series_layouts(series_of(stage, rows->pdata[i]));
     }
-    const char *fault = stage->relinking->fault;
+
     double before = loop->layout_seconds;
-    for (int offset = 0; offset < LAYOUT_OFFSETS && !fault; offset++) {
+    for (int offset = 0; offset < LAYOUT_OFFSETS && !stage->relinking->fault; offset++) {
         progress_say(loop->options->progress, false, "The code moved; trying layout %u on %u row%s",
                      stage->relinking->layouts + 1, rows->len, plural(rows->len));
-        if (!run_layout(stage, &fault, error))
+        if (!run_layout(stage, error))
             return false;
         for (size_t i = 0; i < rows->len; i++)
             series_number_rounds(series_of(stage, rows->pdata[i])->relinked, stage->relinking->layouts);
     }
     stage->relinking->set_seconds = loop->layout_seconds - before;
-    stage->relinking->fault = fault;
+    const char *fault = stage->relinking->fault;
     const Relinker *relinker = &stage->pair->relinker;
     for (size_t i = 0; i < rows->len; i++) {
         if (fault)

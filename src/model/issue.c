@@ -215,8 +215,8 @@ Effect issue_effect(const GArray *issues, const Issue *issue) {
 }
 
 static void append_code(GString *text, const char *name) {
-    g_autofree char *shown = text_printable(name, 120);
-    g_string_append_printf(text, "`%s`", g_strdelimit(shown, "`", '\''));
+    g_autofree char *code = text_code(name, 120);
+    g_string_append(text, code);
 }
 
 static void append_suite(GString *text, const char *suite) {

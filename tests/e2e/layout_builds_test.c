@@ -32,6 +32,14 @@ Test(layout_builds, a_function_that_an_aligned_one_pins_in_an_archive) {
     assert_build_is_cleared(ARCHIVE "cc -O2 main.c -L. -lkernel -o bench", "./bench");
 }
 
+Test(layout_builds, an_alignment_that_the_change_takes_away_is_no_luck) {
+    g_autoptr(Sandbox) sandbox =
+        linked_project(LINKED_BUILD " -DPINNED $(cat flag || echo -DALIGNED)", "./bench");
+    assert_exits(0, sandbox, "touch flag");
+    g_autoptr(cJSON) report = run_gate(sandbox, 1, "");
+    assert_contains(json_string(find_issue(report, "layout-unchecked"), "detail"), "alignment keeps");
+}
+
 Test(layout_builds, a_shared_library_that_cmake_installs_with_another_run_path) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     linked_write(sandbox);

@@ -4,6 +4,7 @@ static const char kernel_source[] =
     "#include \"edit.h\"\n"
     "#define APART __attribute__((noinline))\n"
     "APART void before(void) { __asm__ volatile(\".fill %c0 / 4, 4, 1\" : : \"i\"(FILL)); }\n"
+    "#ifdef ALIGNED\n__attribute__((aligned(64)))\n#endif\n"
     "APART int kernel(void) { return WORK; }\n"
     "APART void after(void) { __asm__ volatile(\".fill %c0 / 4, 4, 2\" : : \"i\"(FILL)); }\n"
     "#ifdef PINNED\n"
