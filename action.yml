@@ -88,9 +88,12 @@ runs:
         GATE_BASE: ${{ inputs.base }}
       run: |
         "$GITHUB_ACTION_PATH/packaging/cache-key.sh" >>"$GITHUB_OUTPUT"
-    # A job that may save starts with an empty folder.
+    # A job that may save, or that records baselines, starts with an empty folder.
     - name: Restore the base's build
-      if: steps.cache.outputs.key && (github.event_name != 'push' || startsWith(github.ref, 'refs/heads/pull-request/'))
+      if: >-
+        steps.cache.outputs.key && github.event_name != 'schedule' &&
+        (github.event_name != 'workflow_dispatch' || inputs.base) &&
+        (github.event_name != 'push' || startsWith(github.ref, 'refs/heads/pull-request/'))
       continue-on-error: true
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:

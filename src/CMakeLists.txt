@@ -28,6 +28,7 @@ endfunction()
 
 embed(tracer.so $<TARGET_FILE:benchgate_inject>)
 embed(hook.so $<TARGET_FILE:benchgate_link_hook>)
+embed(clock.so $<TARGET_FILE:benchgate_clock>)
 embed(stand_in $<TARGET_FILE:benchgate_stand_in>)
 file(GLOB assets CONFIGURE_DEPENDS */assets/* ${PROJECT_SOURCE_DIR}/docs/workflows/*.yml)
 foreach(asset ${assets})

@@ -231,10 +231,16 @@ bool isolation_check(const SidesSeen *seen, GArray *issues, GError **error) {
     return true;
 }
 
+/* Caches that name their entries by a digest, as Go's does, are made for several writers at once. */
+static bool is_named_by_digest(const char *path) {
+    enum { SHA256_DIGITS = 64 };
+    return strspn(basename(path), "0123456789abcdef") >= SHA256_DIGITS;
+}
+
 bool isolation_needs_turns(const SidesSeen *seen) {
     g_autoptr(GList) paths = footprint_paths(seen->footprints[SIDE_HEAD]);
     for (const GList *path = paths; path; path = path->next)
-        if (is_rewritten(seen, path->data) && is_common(seen, path->data))
+        if (is_rewritten(seen, path->data) && is_common(seen, path->data) && !is_named_by_digest(path->data))
             return true;
     return false;
 }

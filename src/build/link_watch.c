@@ -1,11 +1,11 @@
 /* Installs the hook and the stand-in of src/inject, and points commands at them. */
 #include "build/build.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/paths.h"
+#include "build/preload.h"
 #include "inject/link_record.h"
 
 #include "assets/hook.so.inc"
@@ -47,43 +47,21 @@ void link_watch_install(const Build *build) {
                                  NULL);
 }
 
-/* A colon or a space would split a list of paths. Such a path is given by way of a folder that stays open for
- * as long as benchgate runs. */
-static char *listable_path_of(const Build *build, const char *name) {
-    static GHashTable *descriptors;
-    g_autofree char *path = path_of(build, name);
-    if (!strpbrk(path, ": "))
-        return g_steal_pointer(&path);
-    if (!descriptors)
-        descriptors = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree char *slots = g_path_get_dirname(build->scratch), *root = g_path_get_dirname(slots);
-    if (!g_hash_table_contains(descriptors, root))
-        g_hash_table_insert(descriptors, g_strdup(root), GINT_TO_POINTER(open(root, O_PATH | O_CLOEXEC)));
-    int descriptor = GPOINTER_TO_INT(g_hash_table_lookup(descriptors, root));
-    return g_strdup_printf("/proc/%d/fd/%d%s", getpid(), descriptor, path + strlen(root));
-}
-
-static GStrv with_first(GStrv env, const char *list, const char *entry) {
-    g_autofree char *longer = g_strjoin(":", entry, g_environ_getenv(env, list), NULL);
-    return g_environ_setenv(env, list, longer, true);
-}
-
 /* Go's tools are static, so the hook cannot reach them. */
 static GStrv with_go_stand_in(const Build *build, GStrv env) {
-    g_autofree char *bin = listable_path_of(build, "bin"), *go = listable_path_of(build, "bin/go");
+    g_autofree char *bin = path_of(build, "bin"), *go = path_of(build, "bin/go");
     g_autofree char *real = g_file_test(go, G_FILE_TEST_EXISTS) ? g_find_program_in_path("go") : NULL;
-    return real && g_environ_getenv(env, "PATH") ? with_first(env, "PATH", bin) : env;
+    return real && g_environ_getenv(env, "PATH") ? environment_with_path(build, env, "PATH", bin) : env;
 }
 
 GStrv link_watch_environment(const Build *build, LinkTime time, GStrv env) {
-    g_autofree char *program = path_of(build, "stand-in"), *hook = listable_path_of(build, "hook.so");
+    g_autofree char *program = path_of(build, "stand-in"), *hook = path_of(build, "hook.so");
     g_autofree char *records = link_watch_records(build, time);
     if (!g_file_test(hook, G_FILE_TEST_EXISTS))
         return env;
     env = g_environ_setenv(env, STAND_IN_VARIABLE, program, true);
     env = g_environ_setenv(env, RECORDS_VARIABLE, records, true);
-    return with_go_stand_in(build,
-                            with_first(with_first(env, "ASAN_OPTIONS", ALLOW_PRELOAD), "LD_PRELOAD", hook));
+    return with_go_stand_in(build, environment_with_preload(build, env, hook));
 }
 
 GStrv link_watch_go_environment(const Build *build, GStrv env) {

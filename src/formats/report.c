@@ -61,6 +61,7 @@ static bool read_relinked(const cJSON *object, Series *series, GError **error) {
 
 static bool read_observations(const cJSON *object, Series *series, GError **error) {
     series->paired = json_flag(object, "paired");
+    series->is_disputed = json_flag(object, "disputed");
     series->round_seconds = number_or_zero(object, "round_seconds");
     read_batches(object, series);
     if (!read_word(object, "role", role_words, &series->role, error) ||

@@ -59,6 +59,8 @@ static void add_observations(cJSON *object, const Series *series) {
     json_add_string(object, "role", role_words[series->role]);
     json_add_string(object, "better", better_words[series->better]);
     json_add_flag(object, "paired", series->paired);
+    if (series->is_disputed)
+        json_add_flag(object, "disputed", true);
     if (series->round_seconds > 0)
         json_add_number(object, "round_seconds", series->round_seconds);
     add_batches(object, series);

@@ -56,5 +56,8 @@ bool harness_write_files(const Harness *harness, const char *scratch, GError **e
 const Harness *harness_for_command(const char *command);
 const Harness *harness_for_format(const char *format);
 
+/* A harness that is installed in `folder` and is too slow to be run once unasked, or NULL. */
+const Harness *harness_installed_in(const char *folder);
+
 /* "^(a|b)$" for `selectors`, escaped so that POSIX extended, ECMAScript, Go and PCRE all read it alike. */
 char *selectors_regex(const GPtrArray *selectors);

@@ -62,6 +62,12 @@ const Harness *harness_for_format(const char *format) {
     return found ? found->harness : NULL;
 }
 
+/* Benchmark.js takes five seconds for each benchmark. */
+const Harness *harness_installed_in(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, "node_modules/benchmark/benchmark.js", NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? &harness_benchmarkjs : NULL;
+}
+
 bool harness_write_files(const Harness *harness, const char *scratch, GError **error) {
     for (const HarnessFile *file = harness->files; file && file->path; file++) {
         g_autofree char *path = g_build_filename(scratch, file->path, NULL);

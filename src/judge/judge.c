@@ -367,8 +367,11 @@ static void judge_row(const JudgeState *state, size_t index) {
     bool is_worse_in_layouts = false;
     if (is_testable) {
         test_row(state, &evidence->rules, evidence->test, row);
-        is_worse_in_layouts = layouts_weigh(&evidence->rules, evidence->layouts_rate, row);
+        is_worse_in_layouts = layouts_weigh(&evidence->rules, evidence->layouts_rate,
+                                            evidence->test && sequential_leans_worse(evidence->test), row);
         weigh_zeros(state, index, row);
+        if (row->series.is_disputed && row->verdict == VERDICT_REGRESSED)
+            row->verdict = VERDICT_INCONCLUSIVE;
     }
     weigh_guess(row);
     if (is_testable)
@@ -403,7 +406,7 @@ static size_t judge_suite(const JudgeState *state, size_t first) {
         Evidence *evidence = &state->rows[end];
         has_failure |= row->blocking && row->verdict == VERDICT_REGRESSED;
         if (suite_test_takes(&row->series, &evidence->rules) && !verdict_lacks_a_side(row->verdict) &&
-            !(row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO)))
+            !row->series.is_disputed && !(row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO)))
             g_ptr_array_add(tests, evidence->moved ? evidence->beyond : evidence->test);
     }
     if (!has_failure && suite_is_slower(tests, state->rates.suite)) {

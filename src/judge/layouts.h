@@ -26,6 +26,9 @@ bool layouts_show_regression(const LayoutTest *test, double rate);
 
 bool layouts_rule_out_regression(const LayoutTest *test);
 
+/* Whether they do so for a row that looks slower as built. */
+bool layouts_clear_row(const SequentialTest *test);
+
 /* Weaker forms of those two, at 95% and however few the layouts. */
 bool layouts_look_worse(const LayoutTest *test);
 bool layouts_look_no_worse(const LayoutTest *test);
@@ -34,9 +37,9 @@ bool layouts_look_no_worse(const LayoutTest *test);
  * that they are to confirm. */
 bool layouts_are_settled(const LayoutTest *test, double as_built, double rate);
 
-/* Fills in `across`, and holds the verdict as built against it. Returns whether the layouts leave a
- * regression possible where the row as built does not. */
-bool layouts_weigh(const RowRules *rules, double rate, Comparison *row);
+/* Fills in `across`, and holds the verdict as built against it. `leans_worse` is as sequential_leans_worse.
+ * Returns whether the layouts leave a regression possible where the row as built does not. */
+bool layouts_weigh(const RowRules *rules, double rate, bool leans_worse, Comparison *row);
 
 /* A copy of a relinked row in which each set of layouts is one round, so that luck cancels within it;
  * otherwise a plain copy. */

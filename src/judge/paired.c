@@ -4,7 +4,7 @@
 #include "stats/summary.h"
 
 enum { RANK_TEST_ROUNDS = 30, EVALUE_INTERVAL_ROUNDS = 10, WARM_UP_GUARD_ROUNDS = 5 };
-static const double last_look_share = 0.8, own_noise_share = 0.25;
+static const double last_look_share = 0.8, last_look_share_after_student = 0.5, own_noise_share = 0.25;
 
 /* Each round's log ratio in `direction` (1 worse, -1 better), at the least that its rounding allows. */
 static double *cautious_log_ratios(const SequentialTest *test, double direction) {
@@ -90,7 +90,8 @@ static Verdict usual_verdict(const SequentialTest *test, const Pool *pool) {
     if (verdict != VERDICT_INCONCLUSIVE)
         return verdict;
     double estimate = sequential_estimate(test), limit = test->limit + 1e-12;
-    if (estimate > limit && last_look(test, pool, 1, last_look_share * test->row_rate))
+    double share = sequential_has_long_rounds(test) ? last_look_share_after_student : last_look_share;
+    if (estimate > limit && last_look(test, pool, 1, share * test->row_rate))
         return VERDICT_REGRESSED;
     if (estimate < -limit && last_look(test, pool, -1, 0.05))
         return VERDICT_IMPROVED;

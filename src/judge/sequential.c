@@ -1,5 +1,6 @@
 #include "judge/sequential.h"
 
+#include "stats/distribution.h"
 #include "stats/summary.h"
 
 /* The early test gets a fifth of a row's false-alarm rate, and the last look the rest. */
@@ -16,6 +17,11 @@ enum { FAR_THRESHOLDS = 4 };
 
 /* One round this many times better would outweigh many that are worse. */
 enum { IDLE_FACTOR = 10 };
+
+/* A round of this many seconds is long. Each look by Student's test gets this share of the row's rate, which
+ * the simulations vouch for. */
+static const double long_round = 2, student_share = 0.1;
+enum { ROUNDS_FOR_AN_EXCEPTION = 8 };
 
 void sequential_start(SequentialTest *test, const Series *series, RowRules rules, double row_rate) {
     *test = (SequentialTest){.series = series, .rules = rules, .row_rate = row_rate};
@@ -56,6 +62,29 @@ bool extremes_rule_out_slow_processes(Extremes seen) {
                               rare_share);
 }
 
+/* A process may have two speeds, so a few rounds must all be worse, and too many to agree by luck. */
+static bool passes_student(const SequentialTest *test, size_t rounds) {
+    double mean = test->least_sum / rounds, processes = rounds + (sequential_warm_up(test) > mean / 2);
+    bool do_agree = test->worse_rounds + (rounds >= ROUNDS_FOR_AN_EXCEPTION) >= rounds;
+    if (rounds < FEWEST_ROUNDS || !do_agree || mean <= test->limit ||
+        chance_of_clean_split(processes, processes) > test->row_rate / 4)
+        return false;
+    double variance = fmax(test->least_squares - rounds * mean * mean, 1e-24) / (rounds - 1);
+    return student_tail((mean - test->limit / 2) / sqrt(variance / rounds), rounds - 1) <=
+           student_share * test->row_rate;
+}
+
+bool sequential_has_long_rounds(const SequentialTest *test) {
+    return test->series->mode == MODE_LOCKSTEP && test->series->round_seconds >= long_round &&
+           !test->rules.exact;
+}
+
+bool sequential_leans_worse(const SequentialTest *test) {
+    return sequential_has_long_rounds(test) && test->rounds >= FEWEST_ROUNDS &&
+           test->rounds < ROUNDS_TO_CLEAR && test->worse_rounds == test->rounds &&
+           sequential_estimate(test) > test->limit;
+}
+
 void sequential_update(SequentialTest *test) {
     const Series *series = test->series;
     size_t rounds = series_rounds(series);
@@ -68,6 +97,10 @@ void sequential_update(SequentialTest *test) {
         evalue_add(&test->better, -log_ratio.most - test->limit / 2);
         evalue_add(&test->within, test->limit - log_ratio.most);
         test->sum += log_ratio.value;
+        test->least_sum += log_ratio.least;
+        test->least_squares += log_ratio.least * log_ratio.least;
+        test->worse_rounds += log_ratio.least > test->limit / 2;
+        test->has_passed_student |= test->rounds < ROUNDS_TO_CLEAR && passes_student(test, test->rounds + 1);
         bool is_infinite = fabs(log_ratio.value) >= LOG_RATIO_INFINITE;
         double rounding = is_infinite ? 0 : (log_ratio.most - log_ratio.least) / 2;
         test->infinite_rounds += is_infinite;
@@ -105,8 +138,10 @@ Verdict sequential_verdict(const SequentialTest *test) {
     if (test->rules.exact && !test->varies && test->rounds >= 2 && estimate == 0)
         return VERDICT_UNCHANGED;
     if (estimate > limit)
-        return test->worse.peak * early_share * test->row_rate >= 1 ? VERDICT_REGRESSED
-                                                                    : VERDICT_INCONCLUSIVE;
+        return test->worse.peak * early_share * test->row_rate >= 1 ||
+                       (test->has_passed_student && sequential_has_long_rounds(test))
+                   ? VERDICT_REGRESSED
+                   : VERDICT_INCONCLUSIVE;
     if (estimate < -limit)
         return test->better.peak >= confident ? VERDICT_IMPROVED : VERDICT_INCONCLUSIVE;
     return test->within.peak >= confident ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;

@@ -24,8 +24,14 @@ typedef struct {
     size_t idle_rounds;     /* in which the head was so much better that it may have done nothing */
     size_t coarse_rounds;   /* in which rounding is a large part of T */
     Extremes extremes;
-    bool varies;         /* within a side */
-    bool is_unconfirmed; /* the measuring loop's note that layouts did not bear a regression out */
+    bool varies;                     /* within a side */
+    double least_sum, least_squares; /* of each round at the least that its rounding allows */
+    size_t worse_rounds;             /* those past T/2 */
+    bool has_passed_student;         /* at some look */
+
+    /* The measuring loop's notes: layouts did not bear a regression out, or they settled one that it leans
+     * to. */
+    bool is_unconfirmed, is_confirmed;
 } SequentialTest;
 
 void sequential_start(SequentialTest *test, const Series *series, RowRules rules, double row_rate);
@@ -46,6 +52,13 @@ double sequential_estimate(const SequentialTest *test);
 
 /* What the rounds so far prove; inconclusive if nothing yet. */
 Verdict sequential_verdict(const SequentialTest *test);
+
+/* Whether its rounds are long ones in lockstep, so that Student's test takes part of its rate. */
+bool sequential_has_long_rounds(const SequentialTest *test);
+
+/* Whether they are such rounds, too few for the e-value, and every one of them is worse.
+ * Those are precise enough for Student's test, or for layouts alone, to settle the row. */
+bool sequential_leans_worse(const SequentialTest *test);
 
 /* Whether more rounds could still change what the gate does. */
 bool sequential_is_open(const SequentialTest *test);

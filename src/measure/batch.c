@@ -11,7 +11,7 @@ enum { MOST_PADDING = 4096, BASE_FAILURES_TO_GIVE_UP = 3, LOCKSTEP_RETRIES = 10 
 typedef struct {
     Loop *loop;
     const RunnerPair *pair;
-    GPtrArray *rows; /* Series */
+    GPtrArray *rows, *tests; /* Series, and the SequentialTest of each */
     size_t benchmarks;
     GPtrArray *selectors[SIDE_COUNT]; /* NULL for a whole suite */
     Round round;
@@ -21,6 +21,7 @@ typedef struct {
 static void batch_clear(Batch *batch) {
     batch->loop->report->seconds += batch->result.seconds;
     g_ptr_array_unref(batch->rows);
+    g_ptr_array_unref(batch->tests);
     for (Side side = 0; side < SIDE_COUNT; side++)
         g_clear_pointer(&batch->selectors[side], g_ptr_array_unref);
     round_result_clear(&batch->result);
@@ -39,8 +40,10 @@ static GPtrArray *selectors_of(const GPtrArray *items, Side side) {
 }
 
 static void add_item(Batch *batch, const WorkItem *item) {
-    for (size_t i = 0; i < item->row_count; i++)
-        g_ptr_array_add(batch->rows, loop_series(batch->loop, item->first_row + i));
+    for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
+        g_ptr_array_add(batch->rows, loop_series(batch->loop, row));
+        g_ptr_array_add(batch->tests, &batch->loop->tests[row]);
+    }
     batch->benchmarks += item->benchmarks;
 }
 
@@ -153,8 +156,9 @@ static bool account_for_lockstep_failure(Batch *batch, GError **error) {
             return true;
     }
     Runner *const *runners = batch->pair->runners;
-    /* Two at once take twice the time and the memory. */
+    /* Two at once take twice the time and the memory, and a timer may fire early by the clock that stops. */
     bool is_own = head->usage.ending == ENDED_ITSELF && !was_killed(head->usage.status) &&
+                  !has_read_clock(head) &&
                   !could_collide(runners[SIDE_BASE]->first_trace, runners[SIDE_HEAD]->first_trace);
     if (is_own && !head->error) {
         add_samples_of(batch);
@@ -209,8 +213,8 @@ static bool run_round(Batch *batch, GError **error) {
     return true;
 }
 
-static Batch batch_of(Loop *loop, const Group *group, const GPtrArray *items, RoundKind kind) {
-    Batch batch = {loop, group->pair, g_ptr_array_new()};
+static Batch batch_of(Loop *loop, const Group *group, const GPtrArray *items, bool is_relinked) {
+    Batch batch = {loop, group->pair, g_ptr_array_new(), g_ptr_array_new()};
     for (size_t i = 0; i < items->len; i++)
         add_item(&batch, items->pdata[i]);
     for (Side side = 0; side < SIDE_COUNT; side++) {
@@ -219,7 +223,13 @@ static Batch batch_of(Loop *loop, const Group *group, const GPtrArray *items, Ro
     }
     batch.round.first = g_rand_boolean(loop->options->random) ? SIDE_BASE : SIDE_HEAD;
     batch.round.padding = g_rand_int_range(loop->options->random, 0, MOST_PADDING);
-    batch.round.kind = kind;
+    batch.round.is_relinked = is_relinked;
+    if (is_relinked)
+        batch.round.kind = group->choice.mode == MODE_LOCKSTEP ? ROUND_IN_LOCKSTEP : ROUND_IN_TURNS;
+    else
+        batch.round.kind = group_next_kind(group, batch.tests);
+    if (batch.round.kind == ROUND_IN_LOCKSTEP)
+        batch.round.preload = group_preload(group);
     /* Programs that share a lock may wait for each other for ever. */
     batch.round.timeout = 5 + 20 * group->seconds;
     return batch;
@@ -227,7 +237,7 @@ static Batch batch_of(Loop *loop, const Group *group, const GPtrArray *items, Ro
 
 bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect, BatchEnding *ending,
                GError **error) {
-    g_auto(Batch) batch = batch_of(loop, group, items, mode_next(&group->choice));
+    g_auto(Batch) batch = batch_of(loop, group, items, false);
     if (!run_round(&batch, error))
         return false;
 
@@ -245,20 +255,39 @@ bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect
         return true;
     }
     group->base_failures = 0;
+    if (batch.round.kind == ROUND_IN_LOCKSTEP)
+        group_take_times(loop, group, &batch.result, false);
     add_samples_of(&batch);
-    group_update_mode(group, batch.rows, batch.benchmarks, batch.round.kind, &batch.result, is_suspect);
+    group_update_mode(group, batch.tests, batch.benchmarks, batch.round.kind, &batch.result, is_suspect);
     return true;
 }
 
-bool batch_run_relinked(Loop *loop, const Group *group, const GPtrArray *items,
-                        bool has_gone_wrong[SIDE_COUNT], GError **error) {
-    g_auto(Batch) batch = batch_of(loop, group, items,
-                                   group->choice.mode == MODE_LOCKSTEP ? ROUND_IN_LOCKSTEP : ROUND_IN_TURNS);
-    batch.round.is_relinked = true;
-    if (!run_round(&batch, error))
+/* Each layout needs its own count, or they would all share the error of one. */
+static bool count_busy_cores(const Batch *batch, Group *group, GError **error) {
+    if (batch->round.kind != ROUND_IN_LOCKSTEP || group->choice.timing != TIMING_WORK_AND_CORES)
+        return true;
+    Round round = batch->round;
+    round.kind = ROUND_PROBED;
+    round.preload = PRELOAD_NOTHING;
+    g_auto(RoundResult) result = {0};
+    if (!round_run(batch->loop->options->executor, &round, &result, error))
+        return false;
+    batch->loop->report->seconds += result.seconds;
+    if (!has_failure(&result))
+        rechecks_add_round(group->rechecks,
+                           (Usage[]){result.sides[SIDE_BASE].usage, result.sides[SIDE_HEAD].usage}, 1);
+    return true;
+}
+
+bool batch_run_relinked(Loop *loop, Group *group, const GPtrArray *items, bool has_gone_wrong[SIDE_COUNT],
+                        GError **error) {
+    g_auto(Batch) batch = batch_of(loop, group, items, true);
+    if (!count_busy_cores(&batch, group, error) || !run_round(&batch, error))
         return false;
     for (Side side = 0; side < SIDE_COUNT; side++)
         has_gone_wrong[side] = went_wrong(&batch, &batch.result, side);
+    if (!has_gone_wrong[SIDE_BASE] && !has_gone_wrong[SIDE_HEAD] && batch.round.kind == ROUND_IN_LOCKSTEP)
+        has_gone_wrong[SIDE_BASE] = !group_take_times(loop, group, &batch.result, true);
     for (size_t i = 0; !has_gone_wrong[SIDE_BASE] && !has_gone_wrong[SIDE_HEAD] && i < batch.rows->len; i++)
         samples_add_relinked(batch.rows->pdata[i], results_of_side(&batch, SIDE_BASE),
                              results_of_side(&batch, SIDE_HEAD));
@@ -266,7 +295,7 @@ bool batch_run_relinked(Loop *loop, const Group *group, const GPtrArray *items,
 }
 
 bool batch_run_head(Loop *loop, const RunnerPair *pair, GError **error) {
-    g_auto(Batch) batch = {loop, pair, g_ptr_array_new(),
+    g_auto(Batch) batch = {loop, pair, g_ptr_array_new(), g_ptr_array_new(),
                            .round = round_of_one(pair->runners[SIDE_HEAD], SIDE_HEAD, NULL)};
     add_item(&batch, &(WorkItem){pair->first_row, pair->row_count});
     if (!run_round(&batch, error))

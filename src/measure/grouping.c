@@ -9,7 +9,18 @@ enum { MOST_SELECTOR_BYTES = 30000 };
 void group_free(Group *group) {
     g_array_unref(group->items);
     g_hash_table_unref(group->waiting);
+    rechecks_free(group->rechecks);
     g_free(group);
+}
+
+GPtrArray *group_tests(const Loop *loop, const Group *group) {
+    GPtrArray *tests = g_ptr_array_new();
+    for (size_t i = 0; i < group->items->len; i++) {
+        const WorkItem *item = &g_array_index(group->items, WorkItem, i);
+        for (size_t row = item->first_row; row < item->first_row + item->row_count; row++)
+            g_ptr_array_add(tests, &loop->tests[row]);
+    }
+    return tests;
 }
 
 static const Result *first_result(const RunnerPair *pair, const Series *series, Side side) {
@@ -44,37 +55,41 @@ static GArray *list_items(const Loop *loop, const RunnerPair *pair) {
     return items;
 }
 
-/* Every noisy figure that is gated must have a CPU time to stand in for it. */
-static bool suits_lockstep(const Loop *loop, const RunnerPair *pair, const WorkItem *item) {
-    const Runner *head = pair->runners[SIDE_HEAD];
-    bool shares_a_file =
-        head->needs_turns || (head->suite->results && g_path_is_absolute(head->suite->results));
-    if (shares_a_file || head->policy->needs_gpu || head->policy->trace_gpu)
-        return false;
-    bool has_clock = false;
+/* How an item is measured. */
+typedef struct {
+    Mode mode;
+    Timing timing;
+} Method;
+
+/* CPU time serves if it can stand in for every noisy figure that is gated. Otherwise the clock has to. */
+static bool find_timing(const Loop *loop, const RunnerPair *pair, const WorkItem *item, Timing *timing) {
+    bool has_cpu_time = false, has_speed = false, needs_clock = false;
     for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
         const Series *series = loop_series(loop, row);
         if (!series_is_live(series) || series->role != ROLE_MEASURE)
             continue;
         bool is_clocked = first_result(pair, series, SIDE_BASE)->cpu_time > 0 &&
                           first_result(pair, series, SIDE_HEAD)->cpu_time > 0;
-        const RowRules *rules = &loop->tests[row].rules;
-        if (!is_clocked && rules->gated && !rules->exact)
-            return false;
-        has_clock |= is_clocked;
+        bool is_noisy = loop->tests[row].rules.gated && !loop->tests[row].rules.exact;
+        has_cpu_time |= is_clocked;
+        needs_clock |= is_noisy && !is_clocked;
+        has_speed |= is_noisy && series_is_speed(series);
     }
-    return has_clock;
+    *timing = needs_clock ? TIMING_CLOCK : TIMING_CPU;
+    return needs_clock ? has_speed && !pair_works_elsewhere(pair) : has_cpu_time;
 }
 
-static Mode mode_for(const Loop *loop, const RunnerPair *pair, const WorkItem *item) {
-    Mode wanted = pair->runners[SIDE_HEAD]->policy->mode;
-    if (wanted == MODE_AUTO)
-        wanted = loop->options->policy->mode;
-    if (wanted == MODE_TURNS || suits_lockstep(loop, pair, item))
-        return wanted;
-    if (wanted == MODE_LOCKSTEP)
+static Method method_for(const Loop *loop, const RunnerPair *pair, const WorkItem *item) {
+    const Runner *head = pair->runners[SIDE_HEAD];
+    Method method = {head->policy->mode == MODE_AUTO ? loop->options->policy->mode : head->policy->mode};
+    bool shares_a_file =
+        head->needs_turns || (head->suite->results && g_path_is_absolute(head->suite->results));
+    bool may_share_a_core = !shares_a_file && !head->policy->needs_gpu && !head->policy->trace_gpu;
+    if (method.mode != MODE_TURNS && may_share_a_core && find_timing(loop, pair, item, &method.timing))
+        return method;
+    if (method.mode == MODE_LOCKSTEP)
         issues_add(loop->report->issues, &(Issue){ISSUE_LOCKSTEP_UNSUITED});
-    return MODE_TURNS;
+    return (Method){MODE_TURNS};
 }
 
 /* Runs one benchmark on one side. `works` says whether the filter gave it. */
@@ -95,9 +110,9 @@ static bool run_trial(Loop *loop, const RunnerPair *pair, const WorkItem *item, 
     return true;
 }
 
-/* Sets `size` to how many benchmarks to run together, and leaves it alone if the filter does not work. A
+/* Sets `start_up` as in Group, and leaves it alone if the filter does not work. A
  * process may leave files that slow the next, so the base gets a trial too. */
-static bool try_filter(Loop *loop, const RunnerPair *pair, const WorkItem *item, size_t *size,
+static bool try_filter(Loop *loop, const RunnerPair *pair, const WorkItem *item, double *start_up,
                        GError **error) {
     g_auto(RoundResult) of_head = {0}, of_base = {0};
     bool works_on_head = false, works_on_base = false;
@@ -107,36 +122,40 @@ static bool try_filter(Loop *loop, const RunnerPair *pair, const WorkItem *item,
     const Execution *trial = &of_head.sides[SIDE_HEAD];
     size_t all = count_benchmarks(pair);
     if (works_on_head && works_on_base && (all == 1 || g_hash_table_size(trial->results->benchmarks) < all))
-        *size = group_size(
+        *start_up = start_up_in_benchmarks(
             all, fmin(pair->runners[SIDE_HEAD]->first_seconds, pair->runners[SIDE_BASE]->first_seconds),
             trial->usage.wall);
     return true;
 }
 
-static Group *start_group(Loop *loop, const RunnerPair *pair, Mode mode) {
+static Group *start_group(Loop *loop, const RunnerPair *pair, Method method) {
     Group *group = g_new(Group, 1);
-    *group = (Group){pair, g_array_new(false, false, sizeof(WorkItem)), mode,
+    *group = (Group){pair, g_array_new(false, false, sizeof(WorkItem)), method.mode, method.timing,
                      .waiting = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     g_ptr_array_add(loop->groups, group);
     return group;
 }
 
-static void add_small_groups(Loop *loop, const RunnerPair *pair, const GArray *items, size_t size) {
-    for (Mode mode = MODE_AUTO; mode <= MODE_LOCKSTEP; mode++) {
-        Group *group = NULL;
-        size_t bytes = 0;
-        for (size_t i = 0; i < items->len; i++) {
-            const WorkItem *item = &g_array_index(items, WorkItem, i);
-            if (mode_for(loop, pair, item) != mode)
-                continue;
-            if (!group || group->items->len >= size || bytes > MOST_SELECTOR_BYTES) {
-                group = start_group(loop, pair, mode);
-                bytes = 0;
-            }
-            g_array_append_vals(group->items, item, 1);
-            group->seconds += warm_up_seconds(pair) / count_benchmarks(pair);
-            bytes += MAX(strlen(item->selectors[SIDE_BASE]), strlen(item->selectors[SIDE_HEAD])) + 4;
+static void add_small_groups(Loop *loop, const RunnerPair *pair, const GArray *items, double start_up) {
+    /* One process must show which benchmark works in parallel, unless that is far dearer. */
+    bool goes_alone = clock_is_serial(pair->runners[SIDE_HEAD]) && start_up < 2;
+    size_t size = goes_alone ? 1 : group_size(count_benchmarks(pair), start_up);
+    struct {
+        Group *group;
+        size_t bytes;
+    } filling[MODE_LOCKSTEP + 1][TIMING_CLOCK + 1] = {0}, *last;
+    for (size_t i = 0; i < items->len; i++) {
+        const WorkItem *item = &g_array_index(items, WorkItem, i);
+        Method method = method_for(loop, pair, item);
+        last = &filling[method.mode][method.timing];
+        if (!last->group || last->group->items->len >= size || last->bytes > MOST_SELECTOR_BYTES) {
+            last->group = start_group(loop, pair, method);
+            last->group->start_up = start_up;
+            last->bytes = 0;
         }
+        g_array_append_vals(last->group->items, item, 1);
+        last->group->seconds += warm_up_seconds(pair) / count_benchmarks(pair);
+        last->bytes += MAX(strlen(item->selectors[SIDE_BASE]), strlen(item->selectors[SIDE_HEAD])) + 4;
     }
 }
 
@@ -147,18 +166,18 @@ bool groups_add(Loop *loop, const RunnerPair *pair, bool may_select, GError **er
         return true;
     bool can_select = may_select && runner_can_select(pair->runners[SIDE_BASE]) && runner_can_select(head);
     if (can_select && (items->len > 1 || pair->is_filtered)) {
-        size_t size = 0;
-        if (!try_filter(loop, pair, &g_array_index(items, WorkItem, items->len / 2), &size, error))
+        double start_up = NAN;
+        if (!try_filter(loop, pair, &g_array_index(items, WorkItem, items->len / 2), &start_up, error))
             return false;
-        if (size > 0) {
-            add_small_groups(loop, pair, items, size);
+        if (!isnan(start_up)) {
+            add_small_groups(loop, pair, items, start_up);
             return true;
         }
         if (head->policy->only)
             issues_add(loop->report->issues, &(Issue){ISSUE_SELECTION_FAILED, {head->suite->name}});
     }
     WorkItem whole = {pair->first_row, pair->row_count, .benchmarks = count_benchmarks(pair)};
-    Group *group = start_group(loop, pair, mode_for(loop, pair, &whole));
+    Group *group = start_group(loop, pair, method_for(loop, pair, &whole));
     g_array_append_val(group->items, whole);
     group->seconds = warm_up_seconds(pair);
     return true;

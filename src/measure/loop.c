@@ -32,9 +32,12 @@ static void take_back_failure(Loop *loop) {
 static void update_item(Loop *loop, size_t index) {
     const WorkItem *item = loop->items->pdata[index];
     unsigned runs = schedule_item(&loop->schedule, index)->runs;
+    bool is_doubted = false;
     for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
         Series *series = loop_series(loop, row);
         series_number_rounds(series, loop->batches);
+        series->round_seconds = schedule_item(&loop->schedule, index)->cost;
+        is_doubted |= rechecks_doubt(loop_group_of(loop, index)->rechecks, &loop->tests[row]);
         /* The rounds show whether a rate only restates its time. */
         if (series->role == ROLE_DERIVED)
             loop->tests[row].rules = judge_row_rules(loop->report, row, loop->options->policy);
@@ -46,6 +49,11 @@ static void update_item(Loop *loop, size_t index) {
         status.rounds = MAX(status.rounds, (runs - PROBE_ROUNDS) / 4);
     if (relinked_replaces_rounds(loop, index))
         status.open = status.has_steady_count = false;
+    if (is_doubted) {
+        status.open = status.is_unsure = status.is_doubted = true;
+        status.may_overrun |= status.failed;
+        status.failed = false;
+    }
     schedule_update(&loop->schedule, index, status);
 }
 
@@ -71,17 +79,6 @@ static void restart_group(Loop *loop, const Group *group) {
     update_group(loop, group);
 }
 
-static double smallest_limit(const Loop *loop, const Group *group) {
-    double limit = INFINITY;
-    for (size_t i = 0; i < group->items->len; i++) {
-        const WorkItem *item = &g_array_index(group->items, WorkItem, i);
-        for (size_t row = item->first_row; row < item->first_row + item->row_count; row++)
-            if (loop_series(loop, row)->role == ROLE_MEASURE && loop->tests[row].rules.gated)
-                limit = fmin(limit, log1p(loop->tests[row].rules.threshold));
-    }
-    return limit;
-}
-
 /* Puts the groups from index `first` on the schedule. */
 static void schedule_groups(Loop *loop, size_t first) {
     double sweep = 0;
@@ -90,8 +87,7 @@ static void schedule_groups(Loop *loop, size_t first) {
     bool can_probe = loop->schedule.budget >= ROUNDS_WORTH_PROBING * sweep;
     for (size_t i = first; i < loop->groups->len; i++) {
         Group *group = loop->groups->pdata[i];
-        Mode mode = group->wanted == MODE_AUTO && !can_probe ? MODE_TURNS : group->wanted;
-        mode_start(&group->choice, mode, smallest_limit(loop, group));
+        group_start_mode(loop, group, !can_probe);
         for (size_t j = 0; j < group->items->len; j++) {
             schedule_add(&loop->schedule, i, group->seconds / group->items->len);
             g_ptr_array_add(loop->items, &g_array_index(group->items, WorkItem, j));
@@ -231,10 +227,37 @@ static bool run_rounds(Loop *loop, const GArray *pairs, GError **error) {
             if (!relinked_measure(loop, &g_array_index(pairs, RunnerPair, i), error))
                 return false;
         loop->schedule.deadline -= loop->report->seconds - before;
+        loop->schedule.brief_deadline -= loop->report->seconds - before;
         resume(loop);
         is_due = schedule_next(&loop->schedule, indexes) || (was_cut_short && isinf(loop->schedule.deadline));
     }
     return true;
+}
+
+/* A row that its rounds have cleared cannot pass while what its processes did says otherwise. */
+static void note_doubt(const Loop *loop, size_t index) {
+    const WorkItem *item = loop->items->pdata[index];
+    const Group *group = loop_group_of(loop, index);
+    for (size_t row = item->first_row; row < item->first_row + item->row_count; row++)
+        if (series_is_live(loop_series(loop, row)) && !row_is_settled(&loop->tests[row]))
+            return;
+    RowId id = loop_series(loop, item->first_row)->id;
+    if (schedule_item(&loop->schedule, index)->status.is_doubted &&
+        !loop_series(loop, item->first_row)->is_disputed)
+        issues_add(loop->report->issues, &(Issue){ISSUE_RECHECK_UNSETTLED, id, .count = 1});
+    if (group->choice.mode == MODE_TURNS && free_cores_hide_a_loss(&group->free_cores, group->choice.limit))
+        issues_add(loop->report->issues, &(Issue){ISSUE_NO_FREE_CORES, {id.suite}});
+}
+
+/* Nor can a row fail by lockstep while its rounds in turns speak against that. */
+static void note_disputes(const Loop *loop, size_t index) {
+    const WorkItem *item = loop->items->pdata[index];
+    for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
+        Series *series = loop_series(loop, row);
+        series->is_disputed = rechecks_dispute(loop_group_of(loop, index)->rechecks, &loop->tests[row]);
+        if (series->is_disputed && isinf(loop->schedule.deadline))
+            issues_add(loop->report->issues, &(Issue){ISSUE_RECHECK_UNSETTLED, series->id, .count = 1});
+    }
 }
 
 static bool compare_sides(Loop *loop, const GArray *pairs, GError **error) {
@@ -252,9 +275,11 @@ static bool compare_sides(Loop *loop, const GArray *pairs, GError **error) {
     if (!run_rounds(loop, pairs, error))
         return false;
     for (size_t i = 0; i < loop->items->len; i++) {
-        const WorkItem *item = loop->items->pdata[i];
-        for (size_t row = item->first_row; row < item->first_row + item->row_count; row++)
-            loop_series(loop, row)->round_seconds = schedule_item(&loop->schedule, i)->cost;
+        if (loop_group_of(loop, i)->is_closed)
+            continue;
+        note_disputes(loop, i);
+        if (isinf(loop->schedule.deadline))
+            note_doubt(loop, i);
     }
     return true;
 }

@@ -1,7 +1,9 @@
 /* What the parts of the measuring loop share. */
 #pragma once
 
+#include "measure/free_cores.h"
 #include "measure/measure.h"
+#include "measure/rechecks.h"
 #include "measure/schedule.h"
 
 /* Rows that are measured together: one benchmark's, or all of a suite that has no filter. */
@@ -14,13 +16,18 @@ typedef struct {
 /* Work items that share a process and a mode. */
 typedef struct {
     const RunnerPair *pair;
-    GArray *items;  /* WorkItem */
-    Mode wanted;    /* turns where lockstep cannot serve */
-    double seconds; /* a guess at one round */
+    GArray *items;   /* WorkItem */
+    Mode wanted;     /* turns where lockstep cannot serve */
+    Timing timing;   /* that it would begin with */
+    double seconds;  /* a guess at one round */
+    double start_up; /* of a process, as a number of benchmarks; 0 if it is not known */
     ModeChoice choice;
+    Rechecks *rechecks; /* once the choice has been handed over to them */
+    FreeCores free_cores;
     unsigned base_failures; /* in a row */
-    GHashTable *waiting;    /* from a Series to how long it waited in the last `waiting_probes` probes */
+    GHashTable *waiting; /* from a SequentialTest to how long it waited in the last `waiting_probes` probes */
     unsigned waiting_probes;
+    bool has_used_clock;
     bool is_closed; /* its filter failed, or its base broke */
 } Group;
 
@@ -55,14 +62,33 @@ static inline Group *loop_group_of(const Loop *loop, size_t item) {
     return loop->groups->pdata[schedule_item(&loop->schedule, item)->group];
 }
 
+static inline bool pair_works_elsewhere(const RunnerPair *pair) {
+    return works_elsewhere(pair->runners[SIDE_BASE]) || works_elsewhere(pair->runners[SIDE_HEAD]);
+}
+
 /* Appends the pair's groups to the loop's. With `may_select`, one round is run to try the harness's filter
  * and to learn how quickly it starts. Otherwise, or if the filter does not work, the suite stays whole. */
 bool groups_add(Loop *loop, const RunnerPair *pair, bool may_select, GError **error);
 void group_free(Group *group);
 
-/* Takes in a sound round of some of the group's rows (Series), which belong to that many benchmarks. It may
- * change the group's mode. `is_suspect` says that they look slower already. */
-void group_update_mode(Group *group, const GPtrArray *rows, size_t benchmarks, RoundKind kind,
+/* The SequentialTest of each of its rows. */
+GPtrArray *group_tests(const Loop *loop, const Group *group);
+
+/* Chooses how the group begins. With `is_slow`, no round can be spared for that. */
+void group_start_mode(const Loop *loop, Group *group, bool is_slow);
+
+/* The kind of the next round of some of the group's rows (SequentialTest), and what it preloads in lockstep.
+ */
+RoundKind group_next_kind(const Group *group, const GPtrArray *tests);
+Preload group_preload(const Group *group);
+
+/* Makes a round in lockstep ready to be sampled. Returns false, having left lockstep, if the clock did not
+ * take effect. */
+bool group_take_times(const Loop *loop, Group *group, RoundResult *round, bool is_relinked);
+
+/* Takes in a sound round of such rows, which belong to that many benchmarks. It may change the group's mode.
+ * `is_suspect` says that they look slower already. */
+void group_update_mode(Group *group, const GPtrArray *tests, size_t benchmarks, RoundKind kind,
                        const RoundResult *round, bool is_suspect);
 
 /* What the loop has to do after a batch. */
@@ -79,8 +105,8 @@ bool batch_run(Loop *loop, Group *group, const GPtrArray *items, bool is_suspect
 
 /* Runs one round of such items on the layout that is in place, and adds it to their rows' relinked rounds,
  * unless it `has_gone_wrong` on a side. */
-bool batch_run_relinked(Loop *loop, const Group *group, const GPtrArray *items,
-                        bool has_gone_wrong[SIDE_COUNT], GError **error);
+bool batch_run_relinked(Loop *loop, Group *group, const GPtrArray *items, bool has_gone_wrong[SIDE_COUNT],
+                        GError **error);
 
 /* Gives layouts to those of the pair's rows that want them, until none does. */
 bool relinked_measure(Loop *loop, const RunnerPair *pair, GError **error);

@@ -2,7 +2,7 @@
 
 #include "stats/summary.h"
 
-enum { RECHECK_EVERY = 8, FEWEST_SAMPLES = 4, STRAY_WAITS = 1, FEW_WAITS = 4 };
+enum { FEWEST_SAMPLES = 4, STRAY_WAITS = 1, FEW_WAITS = 4 };
 
 void mode_start(ModeChoice *choice, Mode wanted, double limit) {
     *choice = (ModeChoice){.mode = wanted, .is_forced = wanted != MODE_AUTO, .limit = limit};
@@ -21,18 +21,49 @@ void mode_give_up(ModeChoice *choice, const char *why) {
     choice->mode = MODE_TURNS;
 }
 
-/* The lower of the sides' shares of samples with exactly one runnable task. */
-static double serial_share(const ModeChoice *choice) {
-    double lowest = 1;
+/* The shares of samples in each state, on the side where they suit lockstep least. */
+typedef struct {
+    double single, idle, on_disk;
+    double more_cores; /* that are busy beyond the first, if one benchmark used them all */
+} Shares;
+
+static Shares shares_of(const ModeChoice *choice) {
+    Shares worst = {.single = 1};
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        double samples = 0, single = 0;
+        double samples = 0;
+        Shares sums = {0};
         for (size_t i = 0; i < choice->probe_count; i++) {
-            samples += choice->probes[i].sides[side].activity.samples;
-            single += choice->probes[i].sides[side].activity.single;
+            const Activity *activity = &choice->probes[i].sides[side].activity;
+            samples += activity->samples;
+            sums = (Shares){sums.single + activity->single, sums.idle + activity->idle,
+                            sums.on_disk + activity->on_disk,
+                            sums.more_cores + (activity->busy_cores - 1) * choice->probes[i].benchmarks};
         }
-        lowest = fmin(lowest, samples < FEWEST_SAMPLES * choice->probe_count ? 0 : single / samples);
+        if (samples < FEWEST_SAMPLES * choice->probe_count)
+            return (Shares){0, 1, 1, 0};
+        worst = (Shares){fmin(worst.single, sums.single / samples), fmax(worst.idle, sums.idle / samples),
+                         fmax(worst.on_disk, sums.on_disk / samples),
+                         fmax(worst.more_cores, sums.more_cores / choice->probe_count)};
     }
-    return lowest;
+    return worst;
+}
+
+static bool is_serial(const ModeChoice *choice, const RoundFacts *facts) {
+    return shares_of(choice).single >= 1 - 0.1 / facts->benchmarks;
+}
+
+/* How many times over the group is unsuited to rechecks. The two sides would share a disk. A serial clock has
+ * room for a garbage collector, but not for sleeping or for work in parallel. */
+static double unsuitability(const ModeChoice *choice) {
+    Shares shares = shares_of(choice);
+    return fmax(shares.on_disk / 0.1,
+                choice->is_serial_clock ? fmax(shares.idle / 0.2, shares.more_cores / 0.55) : 0);
+}
+
+static void hand_over(ModeChoice *choice, Timing timing) {
+    choice->mode = MODE_LOCKSTEP;
+    choice->timing = timing;
+    choice->is_handed_over = true;
 }
 
 static long waits_gained(const RoundFacts *facts) {
@@ -54,7 +85,7 @@ static double blocking_gained(const RoundFacts *facts) {
 
 /* Many new waits cost more than their blocked time: after each, the task queues for a core again. */
 static bool blocks_no_more(const ModeChoice *choice) {
-    double gains[PROBE_ROUNDS], excess_waits[PROBE_ROUNDS];
+    double gains[PROBE_ROUNDS] = {0}, excess_waits[PROBE_ROUNDS] = {0};
     for (size_t i = 0; i < choice->probe_count; i++) {
         const RoundFacts *probe = &choice->probes[i];
         gains[i] = blocking_gained(probe);
@@ -64,8 +95,8 @@ static bool blocks_no_more(const ModeChoice *choice) {
            median_of(excess_waits, choice->probe_count) <= FEW_WAITS;
 }
 
-double mode_plain_slowdown(const ModeChoice *choice) {
-    return fmax(3 * choice->limit, 0.2);
+double plain_slowdown(double limit) {
+    return fmax(3 * limit, 0.2);
 }
 
 void mode_after_bad_luck(ModeChoice *choice) {
@@ -76,28 +107,51 @@ void mode_after_bad_luck(ModeChoice *choice) {
 /* Sharing a core shrinks cache effects, so a slowdown that is plain in turns is judged in turns. */
 static bool is_plainly_slower(const ModeChoice *choice) {
     for (size_t i = 0; i < choice->probe_count; i++)
-        if (choice->probes[i].worst_log_ratio < mode_plain_slowdown(choice))
+        if (choice->probes[i].worst_log_ratio < plain_slowdown(choice->limit))
             return false;
     return !choice->is_unlucky;
 }
 
 void mode_after_probe(ModeChoice *choice, const RoundFacts *facts) {
     choice->probes[choice->probe_count++] = *facts;
-    double share = serial_share(choice);
-    bool is_serial = share >= 1 - 0.1 / facts->benchmarks;
-    bool could_suit = is_serial && blocks_no_more(choice),
+    bool is_last = choice->probe_count == PROBE_ROUNDS;
+    if (choice->timing == TIMING_CLOCK) {
+        if (unsuitability(choice) <= 1)
+            hand_over(choice, TIMING_CLOCK);
+        else if (is_last || unsuitability(choice) > 3)
+            mode_give_up(choice, NULL);
+        return;
+    }
+    bool could_suit = is_serial(choice, facts) && blocks_no_more(choice),
          is_suited = could_suit && !is_plainly_slower(choice);
     /* One round is enough to begin only if it leaves no doubt. */
-    bool is_enough = choice->probe_count == PROBE_ROUNDS ||
-                     (choice->probe_count == 1 && (choice->mode == MODE_LOCKSTEP || is_spotless(facts)));
+    bool is_enough =
+        is_last || (choice->probe_count == 1 && (choice->mode == MODE_LOCKSTEP || is_spotless(facts)));
     if (is_suited && is_enough) {
         choice->mode = MODE_LOCKSTEP;
         choice->extra_waits = MAX(choice->extra_waits, waits_gained(facts));
         choice->probe_count = choice->rounds_unchecked = 0;
-    } else if (choice->probe_count == PROBE_ROUNDS || (choice->mode == MODE_AUTO && share < 0.5)) {
-        mode_give_up(choice, "a recheck in turns showed what lockstep cannot see");
+    } else if (is_last || (choice->mode == MODE_AUTO && shares_of(choice).single < 0.5)) {
+        Shares shares = shares_of(choice);
+        bool has_threads = 1 - shares.single - shares.idle > shares.idle;
+        if (choice->mode == MODE_AUTO && choice->may_divide && !is_serial(choice, facts) && has_threads &&
+            shares.idle <= 0.2 && unsuitability(choice) <= 1) {
+            hand_over(choice, TIMING_WORK_AND_CORES);
+            return;
+        }
+        mode_give_up(choice, RECHECK_DISAGREED);
         choice->is_only_slower = could_suit;
     }
+}
+
+void mode_after_warm_up(ModeChoice *choice, const RoundFacts *facts) {
+    choice->probes[choice->probe_count++] = *facts;
+    if (choice->timing == TIMING_CLOCK ? unsuitability(choice) <= 1 : is_serial(choice, facts))
+        hand_over(choice, choice->timing);
+    else if (choice->timing == TIMING_CLOCK)
+        choice->probe_count = 0;
+    else
+        mode_give_up(choice, NULL);
 }
 
 void mode_after_lockstep(ModeChoice *choice, const RoundFacts *facts) {

@@ -33,7 +33,7 @@ static GPtrArray *chosen_rows(const LayoutStage *stage) {
     return rows;
 }
 
-static bool run_group(LayoutStage *stage, const Group *group, const GPtrArray *items, GError **error) {
+static bool run_group(LayoutStage *stage, Group *group, const GPtrArray *items, GError **error) {
     for (int tries = 0; tries < TRIES; tries++) {
         bool went_wrong[SIDE_COUNT];
         if (!batch_run_relinked(stage->loop, group, items, went_wrong, error))
@@ -152,7 +152,7 @@ bool relinked_measure(Loop *loop, const RunnerPair *pair, GError **error) {
         return true;
     if (!run_stage(loop, pair, NULL, error))
         return false;
-    suspects_mark_unconfirmed(loop, pair);
+    suspects_mark(loop, pair);
     return true;
 }
 
@@ -162,6 +162,7 @@ bool relinked_measure_early(Loop *loop, const Group *group, bool *has_run, bool 
     unsigned before = relinking_of(loop, group->pair)->layouts;
     if (!run_stage(loop, group->pair, group, error))
         return false;
+    suspects_mark(loop, group->pair);
     *has_run = relinking_of(loop, group->pair)->layouts > before;
     *is_unlucky = *has_run && suspects_show_bad_luck(loop, group);
     return true;

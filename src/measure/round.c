@@ -23,8 +23,10 @@ static bool prepare(const Round *round, Side side, Launch *launch, Execution *ex
         return execution->error != NULL;
     }
     if (round->is_relinked)
-        launch->command.env = launch->env =
-            link_watch_go_environment(round->runners[side]->build, launch->env);
+        launch->env = link_watch_go_environment(round->runners[side]->build, launch->env);
+    if (!clock_prepare(round->runners[side], round->preload, &launch->env, error))
+        return false;
+    launch->command.env = launch->env;
     launch->command.watch = round->runners[side]->watch;
     launch->command.probed = round->kind == ROUND_PROBED;
     if (round->kind == ROUND_IN_LOCKSTEP)
@@ -74,6 +76,8 @@ static bool run_in_lockstep(const Round *round, RoundResult *result, GError **er
         return false;
     collect(&one, round->runners[first], &result->sides[first]);
     collect(&other, round->runners[second], &result->sides[second]);
+    for (Side side = 0; round->preload == PRELOAD_CLOCK && side < SIDE_COUNT; side++)
+        result->sides[side].clocked = clock_coverage(round->runners[side]);
     return true;
 }
 

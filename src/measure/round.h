@@ -2,6 +2,7 @@
  * Executor. */
 #pragma once
 
+#include "measure/clock.h"
 #include "measure/mode.h"
 #include "measure/runner.h"
 #include "model/issue.h"
@@ -14,16 +15,23 @@ typedef struct {
     const GPtrArray *selectors[SIDE_COUNT]; /* of the benchmarks to run; NULL for all */
     size_t padding;                         /* bytes of environment, which move the stack */
     double timeout;                         /* in lockstep, if that is less than twice the runners' */
+    Preload preload;                        /* in lockstep */
     bool is_relinked;                       /* a layout is in place */
 } Round;
 
 /* One process. It has results or a RUN_ERROR, or neither if it was not started. */
 typedef struct {
     Usage usage;
+    double clocked; /* the CPU seconds that the clock covered, if it was given that */
     Results *results;
     GError *error;
     Trace *trace; /* if it was watched */
 } Execution;
+
+/* A wrapper, such as a shell or cargo, reads the clock too, but does little of the work. */
+static inline bool has_read_clock(const Execution *execution) {
+    return execution->clocked > execution->usage.cpu / 10;
+}
 
 typedef struct {
     Execution sides[SIDE_COUNT];

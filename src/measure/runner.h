@@ -41,6 +41,7 @@ typedef struct {
     int first_status;
     unsigned processes; /* that have run so far, before the rounds */
     double first_seconds;
+    Usage first_usage;
     size_t harmless_false_flags; /* so many have been seen beside an exit status of 0 */
 } Runner;
 
@@ -65,6 +66,7 @@ typedef struct {
     const Runner *leader;       /* the base's runner once it is warm, or NULL: the head does as it did */
     const GPtrArray *selectors; /* if only some benchmarks are wanted and their selectors are known */
     Asking most;
+
     GArray *issues;
 } WarmUp;
 

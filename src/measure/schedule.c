@@ -4,6 +4,10 @@
 #include "judge/layouts.h"
 #include "judge/values.h"
 
+bool row_is_settled(const SequentialTest *test) {
+    return !sequential_is_open(test) || test->is_confirmed || layouts_clear_row(test);
+}
+
 static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds, ItemStatus *status) {
     const Series *series = test->series;
     status->failed |= judge_is_broken(series, &test->rules, policy);
@@ -16,19 +20,20 @@ static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds,
     sequential_update(test);
     status->rounds = MAX(status->rounds, test->rounds);
 
-    status->failed |= test->rules.gated && sequential_verdict(test) == VERDICT_REGRESSED &&
-                      !test->is_unconfirmed && (test->rules.exact || !values_are_replayed(series));
+    bool has_regressed =
+        test->is_confirmed || (sequential_verdict(test) == VERDICT_REGRESSED && !test->is_unconfirmed);
+    status->failed |=
+        test->rules.gated && has_regressed && (test->rules.exact || !values_are_replayed(series));
     status->open |= test->rounds < MAX(2, test->rules.gated ? min_rounds : 0);
     status->has_steady_count |=
         test->rules.gated && sequential_is_fixed(test) && test->rounds < ROUNDS_TO_CLEAR;
-    LayoutTest across = layout_test(series, &test->rules);
-    bool is_cleared = layouts_rule_out_regression(&across) && sequential_estimate(test) > test->limit / 2;
-    if (!sequential_is_open(test) || is_cleared)
+    if (row_is_settled(test))
         return;
     status->open = true;
     status->is_unsure |= test->rounds >= ROUNDS_TO_CLEAR || !sequential_rules_out_regression(test);
     status->suspicion = fmax(status->suspicion, sequential_suspicion(test));
-    status->gross |= sequential_estimate(test) > fmax(log(1.5), test->limit);
+    status->may_overrun |=
+        sequential_estimate(test) > fmax(log(1.5), test->limit) || sequential_leans_worse(test);
 }
 
 ItemStatus item_status_of(SequentialTest *tests, size_t count, const Plan *policy, unsigned min_rounds) {
@@ -43,8 +48,12 @@ ItemStatus item_status_of(SequentialTest *tests, size_t count, const Plan *polic
 enum {
     ROUNDS_AFTER_ANY_FAILURE = ROUNDS_TO_CLEAR,
     SWEEPS_AFTER_A_REGRESSION = 4,
-    MOST_SECONDS_AFTER_A_FAILURE = 90
+    MOST_SECONDS_AFTER_A_FAILURE = 90,
+    BRIEF_SECONDS_AFTER_A_REGRESSION = 2
 };
+
+/* Less suspicion than this is what noise gives a row now and then. */
+static const double slight_suspicion = 0.1;
 
 /* A count seldom differs between processes, so only this much of the budget goes to making sure. */
 static const double steady_count_share = 0.1;
@@ -87,9 +96,11 @@ static bool may_run(const Schedule *schedule, const Item *item, bool may_overrun
                schedule->spent + item->batch_cost <= steady_count_share * schedule->budget;
     if (status->rounds < FEWEST_ROUNDS)
         return true;
-    if (status->gross || may_overrun)
+    if (status->may_overrun || may_overrun)
         return schedule->spent + item->batch_cost <= 2 * schedule->budget;
-    return schedule->spent + item->batch_cost <= fmin(schedule->budget, schedule->deadline);
+    bool shows_no_sign = status->rounds >= SWEEPS_AFTER_A_REGRESSION && status->suspicion < slight_suspicion;
+    return schedule->spent + item->batch_cost <=
+           fmin(schedule->budget, shows_no_sign ? schedule->brief_deadline : schedule->deadline);
 }
 
 static double cost_of_fewest_rounds(const Schedule *schedule) {
@@ -133,11 +144,14 @@ static void wind_down(Schedule *schedule, unsigned rounds) {
     double sweeps = sweep * (rounds ? SWEEPS_AFTER_A_REGRESSION : ROUNDS_AFTER_ANY_FAILURE);
     schedule->deadline =
         schedule->spent + fmin(fmax(schedule->spent / 2, sweeps), MOST_SECONDS_AFTER_A_FAILURE);
+    schedule->brief_deadline =
+        rounds ? fmin(schedule->deadline, schedule->spent + BRIEF_SECONDS_AFTER_A_REGRESSION)
+               : schedule->deadline;
     schedule->round_cap = MAX(2 * rounds, ROUNDS_AFTER_ANY_FAILURE);
 }
 
 void schedule_reopen(Schedule *schedule) {
-    schedule->deadline = INFINITY;
+    schedule->deadline = schedule->brief_deadline = INFINITY;
     schedule->round_cap = G_MAXUINT;
 }
 
@@ -171,10 +185,14 @@ double schedule_least_budget(const Schedule *schedule) {
     return seconds;
 }
 
-size_t group_size(size_t count, double all_seconds, double one_seconds) {
+double start_up_in_benchmarks(size_t count, double all_seconds, double one_seconds) {
     if (count < 2 || all_seconds <= one_seconds)
-        return MAX(count, 1);
-    double each = (all_seconds - one_seconds) / (count - 1), start = fmax(one_seconds - each, 0);
-    /* Starting the harness may take a fifth as long as its benchmarks. */
-    return fmax(1, fmin(ceil(5 * start / each), count));
+        return count;
+    double each = (all_seconds - one_seconds) / (count - 1);
+    return fmax(one_seconds - each, 0) / each;
+}
+
+/* Starting the harness may take a fifth as long as its benchmarks. */
+size_t group_size(size_t count, double start_up) {
+    return fmax(1, fmin(ceil(5 * start_up), count));
 }

@@ -8,11 +8,15 @@ typedef struct {
     bool open;             /* more rounds could change the gate's verdict */
     bool has_steady_count; /* which two rounds settle, though it could differ in some later process */
     bool is_unsure;        /* it is open, and not merely short of ROUNDS_TO_CLEAR */
+    bool is_doubted;       /* a recheck in turns has yet to bear its lockstep out */
     bool failed;           /* it fails the gate already */
-    bool gross;            /* it looks more than 1.5 times worse */
+    bool may_overrun;      /* it looks more than 1.5 times worse, or its few long rounds all look worse */
     double suspicion;      /* 0 to 1 */
     unsigned rounds;       /* that count */
 } ItemStatus;
+
+/* By its own rounds or by its layouts. */
+bool row_is_settled(const SequentialTest *test);
 
 /* Brings the tests up to date first. `min_rounds` is as in MeasureOptions. */
 ItemStatus item_status_of(SequentialTest *tests, size_t count, const Plan *policy, unsigned min_rounds);
@@ -32,7 +36,8 @@ typedef struct {
     GArray *items; /* Item */
     double budget, spent;
     unsigned max_rounds;
-    double deadline; /* this and `round_cap` are set by a first failure */
+    double deadline;       /* this and the next two are set by a first failure */
+    double brief_deadline; /* for items that show no sign of a regression */
     unsigned round_cap;
 } Schedule;
 
@@ -61,5 +66,9 @@ void schedule_reopen(Schedule *schedule);
 /* Seconds that the fewest rounds of everything would take; 0 until every open item has been timed. */
 double schedule_least_budget(const Schedule *schedule);
 
-/* How many benchmarks to run in one process, from the times of all `count` together and of one alone. */
-size_t group_size(size_t count, double all_seconds, double one_seconds);
+/* How many benchmarks a harness could run in the time that it takes to start, from the times of all `count`
+ * together and of one alone. */
+double start_up_in_benchmarks(size_t count, double all_seconds, double one_seconds);
+
+/* How many to run in one process. */
+size_t group_size(size_t count, double start_up);

@@ -14,7 +14,7 @@ bool takes_layouts(const SequentialTest *test) {
 static bool keeps_out_of_lockstep(const Group *group, const SequentialTest *test) {
     return group->choice.is_only_slower && test->rules.gated && takes_layouts(test) &&
            test->rounds >= FEWEST_ROUNDS && test->infinite_rounds == 0 &&
-           sequential_estimate(test) >= mode_plain_slowdown(&group->choice);
+           sequential_estimate(test) >= plain_slowdown(group->choice.limit);
 }
 
 bool suspects_show_bad_luck(const Loop *loop, const Group *group) {
@@ -26,7 +26,7 @@ bool suspects_show_bad_luck(const Loop *loop, const Group *group) {
             if (!keeps_out_of_lockstep(group, test))
                 continue;
             LayoutTest across = layout_test(test->series, &test->rules);
-            if (across.layouts == 0 || across.change.mean >= mode_plain_slowdown(&group->choice) / 2 ||
+            if (across.layouts == 0 || across.change.mean >= plain_slowdown(group->choice.limit) / 2 ||
                 layouts_look_worse(&across))
                 return false;
             has_any = true;
@@ -73,6 +73,12 @@ static bool lingers(const Loop *loop, const SequentialTest *test) {
            sequential_estimate(test) > 0 && has_surely_shifted(test) && is_suspect(loop, test);
 }
 
+/* A long round on a layout says more than another as built. */
+static bool should_not_wait(const Loop *loop, const SequentialTest *test) {
+    return lingers(loop, test) || (test->rounds == FEWEST_ROUNDS && loop->options->sampling.layouts == 0 &&
+                                   takes_layouts(test) && test->rules.gated && sequential_leans_worse(test));
+}
+
 /* Layouts have a budget of their own. They may use two for the first that a verdict needs, and for
  * a failure that they seem to confirm. */
 static bool may_go_on(const LayoutStage *stage, const SequentialTest *test, const LayoutTest *across) {
@@ -105,7 +111,7 @@ static bool wants_layouts(const LayoutStage *stage, const Group *group, const Se
     LayoutTest across = layout_test(test->series, &test->rules);
     if (stage->group && group != stage->group)
         return false;
-    if (stage->group && !lingers(loop, test))
+    if (stage->group && !should_not_wait(loop, test))
         return keeps_out_of_lockstep(group, test) && layouts < LAYOUTS_TO_CLEAR &&
                !layouts_show_regression(&across, rate) && may_go_on(stage, test, &across);
     return is_suspect(loop, test) && !layouts_are_settled(&across, sequential_estimate(test), rate) &&
@@ -141,11 +147,12 @@ void suspects_choose(LayoutStage *stage) {
     }
 }
 
-void suspects_mark_unconfirmed(Loop *loop, const RunnerPair *pair) {
+void suspects_mark(Loop *loop, const RunnerPair *pair) {
     double rate = rate_of(loop, pair);
     for (size_t row = pair->first_row; row < pair->first_row + pair->row_count; row++) {
         SequentialTest *test = &loop->tests[row];
         LayoutTest across = layout_test(test->series, &test->rules);
+        test->is_confirmed = sequential_leans_worse(test) && layouts_show_regression(&across, rate);
         test->is_unconfirmed = across.layouts > 0 && sequential_verdict(test) == VERDICT_REGRESSED &&
                                !layouts_show_regression(&across, rate);
     }
@@ -156,7 +163,7 @@ bool suspects_are_due(const Loop *loop, const Group *group) {
     for (size_t i = 0; !is_due && i < group->items->len; i++) {
         const WorkItem *item = &g_array_index(group->items, WorkItem, i);
         for (size_t row = item->first_row; !is_due && row < item->first_row + item->row_count; row++)
-            is_due = lingers(loop, &loop->tests[row]);
+            is_due = should_not_wait(loop, &loop->tests[row]);
     }
     return is_due;
 }

@@ -23,5 +23,5 @@ bool suspects_are_due(const Loop *loop, const Group *group);
 /* Whether the group is in turns only for a slowdown that its layouts put down to luck. */
 bool suspects_show_bad_luck(const Loop *loop, const Group *group);
 
-/* Marks the pair's rows that failed as built, and whose layouts do not bear that out. */
-void suspects_mark_unconfirmed(Loop *loop, const RunnerPair *pair);
+/* Sets `is_unconfirmed` and `is_confirmed` in the tests of the pair's rows. */
+void suspects_mark(Loop *loop, const RunnerPair *pair);

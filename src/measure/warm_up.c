@@ -19,6 +19,7 @@ static void keep_first(Runner *runner, Execution *execution, bool is_whole) {
     runner->first = g_steal_pointer(&execution->results);
     runner->first_trace = g_steal_pointer(&execution->trace);
     runner->first_status = execution->usage.status;
+    runner->first_usage = execution->usage;
     discount_tracing(runner, &execution->usage);
     if (execution->usage.status == 0)
         runner->harmless_false_flags = count_false_flags(runner->first);
@@ -94,6 +95,7 @@ static bool run_once(Runner *runner, const WarmUp *warm_up, const GPtrArray *sel
                      GError **error) {
     Side side = runner->build->side;
     Round round = round_of_one(runner, side, selectors);
+    round.kind = ROUND_PROBED;
     round_result_clear(result);
     if (!run_watched(runner, &round, result, error))
         return false;
@@ -170,6 +172,21 @@ static bool try_asking(Runner *runner, const WarmUp *warm_up, GError **error) {
     return true;
 }
 
+/* Asks the script before it has shown its harness. The runner keeps that harness only if it was right. */
+static bool try_installed_harness(Runner *runner, const WarmUp *warm_up, GError **error) {
+    const Harness *harness = harness_installed_in(runner->dir);
+    choose_harness(runner, harness ? harness : harness_installed_in(runner->build->path), warm_up->most);
+    g_auto(RoundResult) result = {0};
+    Execution *execution = &result.sides[runner->build->side];
+    if (runner->asking == ASK_ALL && !run_once(runner, warm_up, NULL, &result, error))
+        return false;
+    if (execution->results && harness_for_format(execution->results->format) == runner->harness)
+        keep_first(runner, execution, true);
+    else
+        choose_harness(runner, NULL, ASK_NOTHING);
+    return true;
+}
+
 static bool settle(Runner *runner, const WarmUp *warm_up, GError **error) {
     const Runner *leader = warm_up->leader;
     const Harness *harness = harness_for_command(runner->suite->run);
@@ -187,6 +204,12 @@ static bool settle(Runner *runner, const WarmUp *warm_up, GError **error) {
                     "%s runs for a set time whatever the code does, so timing its process shows nothing; "
                     "remove the format 'time'",
                     harness->name);
+    if (!harness && !leader && !runner->format) {
+        if (!try_installed_harness(runner, warm_up, error))
+            return false;
+        if (runner->harness)
+            return true;
+    }
     if (!run_first(runner, warm_up, error))
         return false;
     return runner->harness || runner->is_timed || runner->is_traced || try_asking(runner, warm_up, error);
@@ -195,7 +218,7 @@ static bool settle(Runner *runner, const WarmUp *warm_up, GError **error) {
 bool runner_warm_up(Runner *runner, const WarmUp *warm_up, GError **error) {
     runner->footprint = footprint_new();
     runner->watch = WATCH_ALL;
-    bool is_warm = settle(runner, warm_up, error);
+    bool is_warm = clock_install(runner, error) && settle(runner, warm_up, error);
     runner->watch = WATCH_NOTHING;
     return is_warm;
 }

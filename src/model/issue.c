@@ -40,6 +40,14 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
     [ISSUE_FAILED_IN_LOCKSTEP] = {"failed-in-lockstep",
                                   "In one round {detail}, and lockstep did not seem to be the cause.",
                                   EFFECT_DOUBT},
+    [ISSUE_RECHECK_UNSETTLED] =
+        {"recheck-unsettled",
+         "Rounds in turns did not agree with lockstep on {row}, and the run ended before that was settled.",
+         EFFECT_DOUBT},
+    [ISSUE_NO_FREE_CORES] = {"no-free-cores",
+                             "In {suite} the head has work for fewer cores than the base, and the machine "
+                             "was too busy to show what that costs.",
+                             EFFECT_DOUBT},
     [ISSUE_DRIFT_UNREAD] = {"drift-unread",
                             "Drift is gated, but not all of the stored baselines could be read.",
                             EFFECT_DOUBT},
@@ -125,8 +133,8 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
 
          "The filter of {suite} did not select what was asked for, so every round ran all of it."},
     [ISSUE_LOCKSTEP_UNSUITED] = {"lockstep-unsuited",
-                                 "Some benchmarks ran in turns: lockstep serves only CPU time, "
-                                 "of the process or as the harness reports it."},
+                                 "Some benchmarks ran in turns: lockstep serves only times and rates, "
+                                 "and no suite that uses a GPU, a server or a file that the sides share."},
     [ISSUE_LOCKSTEP_ENDED] = {"lockstep-ended",
                               "Some benchmarks went from lockstep back to turns: {detail}."},
     [ISSUE_ROUND_DISCARDED] = {"round-discarded", "A round was discarded because {detail}."},

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "sys/memory.h"
+#include "sys/probe.h"
 #include "sys/spawn.h"
 #include "sys/tasks.h"
 #include "sys/usage.h"
@@ -154,7 +155,8 @@ static bool child_drain(ChildProcess *child, Stream *stream) {
 static void child_finish(ChildProcess *child) {
     Usage *usage = &child->usage;
     usage->wall = clock_seconds() - child->started;
-    double queued = child->probe ? probe_finish(g_steal_pointer(&child->probe), &usage->activity) : 0;
+    if (child->probe)
+        probe_stop(child->probe);
     end_tracer(child);
     if (!child->request.keeps_daemons)
         kill(-child->pid, SIGKILL);
@@ -165,7 +167,8 @@ static void child_finish(ChildProcess *child) {
     double together = child->gauge ? gauge_finish(g_steal_pointer(&child->gauge)) : 0;
     usage->peak_bytes = fmax(together, resources.ru_maxrss * 1024.0);
     usage->waits = resources.ru_nvcsw;
-    usage->activity.blocked = fmax(0, usage->wall - usage->cpu - queued);
+    if (child->probe)
+        probe_finish(g_steal_pointer(&child->probe), usage);
     /* A daemon may write without end, but the command's own output is already in the pipe. */
     for (int stream = 0; stream < 2; stream++)
         for (int blocks = 0; blocks <= PIPE_BYTES / BLOCK_BYTES; blocks++)

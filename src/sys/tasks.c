@@ -8,11 +8,6 @@
 
 enum { LINE_BYTES = 256 };
 
-typedef struct {
-    char state;   /* 'R' is running or waiting for a core */
-    pid_t parent; /* of its process */
-} TaskState;
-
 /* Allocates nothing, since the probe calls it every millisecond. */
 static bool read_line(const char *path, char line[LINE_BYTES]) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -30,18 +25,18 @@ static bool read_task_file(pid_t task, const char *name, char line[LINE_BYTES]) 
     return read_line(path, line);
 }
 
-/* False if the task is gone. */
-static bool task_read_state(pid_t task, TaskState *state) {
+bool task_read_state(pid_t task, TaskState *state) {
     char line[LINE_BYTES];
     const char *name_end = read_task_file(task, "stat", line) ? strrchr(line, ')') : NULL;
     return name_end && sscanf(name_end, ") %c %d", &state->state, &state->parent) == 2;
 }
 
-/* Seconds that the task has waited for a core, or NAN if it is gone. */
-static double task_queued_seconds(pid_t task) {
-    char line[LINE_BYTES];
-    const char *second_field = read_task_file(task, "schedstat", line) ? strchr(line, ' ') : NULL;
-    return second_field ? g_ascii_strtod(second_field, NULL) * 1e-9 : NAN;
+void task_read_times(TaskTimes *task) {
+    char line[LINE_BYTES], *rest = NULL;
+    if (!read_task_file(task->id, "schedstat", line))
+        return;
+    task->cpu = fmax(task->cpu, g_ascii_strtod(line, &rest) * 1e-9);
+    task->queued = fmax(task->queued, g_ascii_strtod(rest, NULL) * 1e-9);
 }
 
 pid_t tasks_newest(void) {
@@ -149,97 +144,4 @@ unsigned tasks_kill_children(void) {
             count += kill(task, SIGKILL) == 0;
     }
     return count;
-}
-
-enum { MOST_TASKS = 64, MOST_NEW_TASKS = 512 };
-
-typedef struct {
-    pid_t id;
-    double queued;
-} Task;
-
-struct Probe {
-    Task tasks[MOST_TASKS];
-    size_t task_count;
-    pid_t newest, tracer;
-    bool lost_track;
-    double sampled_at;
-    double queued_by_ended;
-    Activity activity;
-};
-
-Probe *probe_new(pid_t root, pid_t tracer) {
-    Probe *probe = g_new(Probe, 1);
-    *probe = (Probe){
-        .tasks = {{root}}, .task_count = 1, .newest = root, .tracer = tracer, .sampled_at = clock_seconds()};
-    return probe;
-}
-
-/* The launcher is the parent of the root's threads, and of orphans. */
-static bool is_ancestor(const Probe *probe, pid_t parent) {
-    for (size_t i = 0; i < probe->task_count; i++)
-        if (probe->tasks[i].id == parent)
-            return true;
-    return parent == getpid();
-}
-
-/* Ids rise, so new tasks are found by trying those given out since the last look. Many kernels are built
- * without /proc/PID/task/TID/children. */
-static void find_new_tasks(Probe *probe) {
-    pid_t newest = tasks_newest();
-    if (newest < probe->newest || newest - probe->newest > MOST_NEW_TASKS) {
-        probe->lost_track = true;
-        return;
-    }
-    while (probe->newest < newest) {
-        TaskState state;
-        if (!task_read_state(++probe->newest, &state) || !is_ancestor(probe, state.parent) ||
-            probe->newest == probe->tracer)
-            continue;
-        if (probe->task_count == MOST_TASKS)
-            probe->lost_track = true;
-        else
-            probe->tasks[probe->task_count++] = (Task){probe->newest};
-    }
-}
-
-static unsigned count_runnable(Probe *probe) {
-    unsigned runnable = 0;
-    for (size_t i = probe->task_count; i-- > 0;) {
-        Task *task = &probe->tasks[i];
-        TaskState state;
-        if (!task_read_state(task->id, &state)) {
-            probe->queued_by_ended += task->queued;
-            *task = probe->tasks[--probe->task_count];
-            continue;
-        }
-        runnable += state.state == 'R';
-        task->queued = fmax(task->queued, task_queued_seconds(task->id));
-    }
-    return runnable;
-}
-
-double probe_sample(Probe *probe, double interval) {
-    double now = clock_seconds();
-    if (probe->lost_track)
-        return 100 * interval;
-    if (now < probe->sampled_at + interval)
-        return probe->sampled_at + interval - now;
-    probe->sampled_at = now;
-    find_new_tasks(probe);
-    unsigned runnable = count_runnable(probe);
-    probe->activity.samples++;
-    probe->activity.idle += runnable == 0;
-    probe->activity.single += runnable == 1;
-    return interval;
-}
-
-double probe_finish(Probe *probe, Activity *activity) {
-    count_runnable(probe);
-    double queued = probe->queued_by_ended;
-    for (size_t i = 0; i < probe->task_count; i++)
-        queued += probe->tasks[i].queued;
-    *activity = probe->lost_track ? (Activity){0} : probe->activity;
-    g_free(probe);
-    return queued;
 }

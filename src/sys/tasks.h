@@ -15,6 +15,20 @@ typedef struct {
 /* False if the task is gone. */
 bool task_read_status(pid_t task, TaskStatus *status);
 
+typedef struct {
+    char state;   /* 'R' is running or waiting for a core */
+    pid_t parent; /* of its process */
+} TaskState;
+
+typedef struct {
+    pid_t id;
+    double cpu, queued; /* seconds on a core, and waiting for one */
+} TaskTimes;
+
+/* These allocate nothing. If the task is gone, the first is false and the second leaves its times alone. */
+bool task_read_state(pid_t task, TaskState *state);
+void task_read_times(TaskTimes *task);
+
 /* The process's `data_bytes`, with each page divided among those that share it. This walks its page tables.
  */
 double task_share_bytes(pid_t task);
@@ -36,15 +50,3 @@ GStrv task_named_files(pid_t task, char *const *words);
 
 /* Kills the caller's children, and returns how many it could. */
 unsigned tasks_kill_children(void);
-
-/* Counts the runnable tasks of a process tree that the launcher started. */
-typedef struct Probe Probe;
-
-/* `tracer` may be 0. It is not counted. */
-Probe *probe_new(pid_t root, pid_t tracer);
-
-/* Takes a sample if `interval` has passed since the last, and returns the seconds until the next. */
-double probe_sample(Probe *probe, double interval);
-
-/* Call before the root is reaped. Frees the probe and returns the seconds that the tree waited for a core. */
-double probe_finish(Probe *probe, Activity *activity);

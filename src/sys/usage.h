@@ -23,6 +23,8 @@ typedef struct {
     unsigned samples;
     unsigned idle, single; /* samples with no runnable task, and with exactly one */
     double blocked;        /* seconds neither running nor waiting for a core */
+    unsigned on_disk;      /* idle samples in which a task waited for a device */
+    double busy_cores;     /* how many it would keep busy on average, with the machine to itself */
 } Activity;
 
 typedef enum { ENDED_ITSELF, ENDED_BY_TIMEOUT, ENDED_BY_OUTPUT_LIMIT, ENDED_BY_CANCEL, NEVER_STARTED } Ending;

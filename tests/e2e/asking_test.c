@@ -34,3 +34,32 @@ Test(asking, a_retry_keeps_the_output_flag) {
     g_autoptr(cJSON) report = run_gate(sandbox, 1, "");
     cr_expect(find_issue(report, "flags-refused"));
 }
+
+/* Its script logs the length that Benchmark.js would run for, and then does `last`. */
+static Sandbox *benchmark_js_project(const char *last) {
+    Sandbox *sandbox = scripted_project("suites: [{run: node bench.js}]");
+    sandbox_write(sandbox, "node_modules/benchmark/benchmark.js",
+                  "module.exports = class { static options = {maxTime: 5}; static runInContext = true;\n"
+                  "  static Suite = class {}; };\n");
+    g_autofree char *script =
+        g_strconcat("const {maxTime} = require('benchmark/benchmark').options;\n"
+                    "require('fs').appendFileSync(process.env.ROOT + '/lengths', maxTime + '\\n');\n",
+                    last, NULL);
+    sandbox_write(sandbox, "bench.js", script);
+    sandbox_commit(sandbox, "bench.js");
+    return sandbox;
+}
+
+Test(asking, benchmark_js_is_short_from_its_first_process) {
+    g_autoptr(Sandbox) sandbox = benchmark_js_project("console.log('a x 900 ops/sec ±1% (5 runs sampled)');");
+    cJSON_Delete(run_gate(sandbox, 0, "--max-rounds 3"));
+    assert_exits(0, sandbox, "sort -u ../lengths");
+    cr_expect_str_eq(sandbox->out, "0.1\n");
+}
+
+Test(asking, a_script_that_prints_another_format_is_run_as_it_is) {
+    g_autoptr(Sandbox) sandbox = benchmark_js_project("console.log('{\"time_ms\": 900}');");
+    cJSON_Delete(run_gate(sandbox, 0, "--max-rounds 3"));
+    assert_exits(0, sandbox, "uniq ../lengths");
+    cr_expect_str_eq(sandbox->out, "0.1\n5\n");
+}

@@ -1,4 +1,4 @@
-# Tests of the GPU tracer, and the stand-ins that end-to-end tests share. Builds alone too.
+# Tests of the GPU tracer and of the clock, and the stand-ins that end-to-end tests share. Builds alone too.
 cmake_minimum_required(VERSION 3.22)
 project(benchgate_inject_tests C)
 enable_testing()
@@ -26,6 +26,13 @@ add_dependencies(fake_cuda fake_cupti)
 add_test(NAME inject
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/test_inject.sh
           $<TARGET_FILE:benchgate_inject> $<TARGET_FILE:fake_cuda> $<TARGET_FILE:fake_cupti>)
+
+add_executable(clock_check clock_check.c)
+target_link_libraries(clock_check PRIVATE Threads::Threads)
+add_test(NAME clock
+  COMMAND sh -c [[head -c 8 /dev/zero >coverage && ASAN_OPTIONS=verify_asan_link_order=0 BENCHGATE_CLOCK=coverage LD_PRELOAD=$0 exec "$1"]]
+          $<TARGET_FILE:benchgate_clock> $<TARGET_FILE:clock_check>)
+set_tests_properties(clock PROPERTIES TIMEOUT 120)
 
 find_path(CUPTI_INCLUDE_DIR cupti_activity_deprecated.h
   HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include extras/CUPTI/include)

@@ -104,14 +104,14 @@ Test(schedule, a_gross_row_may_overrun_the_budget_once) {
     schedule_add(&schedule, 0, 1);
     g_autoptr(GArray) batch = g_array_new(false, false, sizeof(size_t));
     for (unsigned rounds = 1; schedule_next(&schedule, batch); rounds++) {
-        schedule_update(&schedule, 0, (ItemStatus){.open = true, .gross = true, .rounds = rounds});
+        schedule_update(&schedule, 0, (ItemStatus){.open = true, .may_overrun = true, .rounds = rounds});
         schedule_record(&schedule, batch, 1);
     }
     cr_expect_eq(schedule.spent, 20);
 }
 
 Test(schedule, groups_are_small_only_when_the_harness_starts_quickly) {
-    cr_expect_eq(group_size(57, 2.3, 0.045), 1);
-    cr_expect_eq(group_size(6, 3, 2), 6);
-    cr_expect_eq(group_size(1000, 10.5, 0.51), 250);
+    cr_expect_eq(group_size(57, start_up_in_benchmarks(57, 2.3, 0.045)), 1);
+    cr_expect_eq(group_size(6, start_up_in_benchmarks(6, 3, 2)), 6);
+    cr_expect_eq(group_size(1000, start_up_in_benchmarks(1000, 10.5, 0.51)), 250);
 }

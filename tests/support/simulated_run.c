@@ -1,5 +1,6 @@
 #include "support/simulated_run.h"
 
+#include "base/text.h"
 #include "judge/judge.h"
 #include "judge/outcome.h"
 #include "measure/measure.h"
@@ -11,7 +12,7 @@ const char *const noise_names[NOISE_KINDS] = {"normal",   "heavy-tailed", "two-s
 typedef struct {
     const Scenario *scenario;
     GRand *random;
-    double drift, shared_luck;
+    double drift, round_drift, shared_luck;
     bool is_slow;
     GPtrArray *names;
     int layout; /* the number of the one that is in place, or -1 */
@@ -21,15 +22,22 @@ static double draw_normal(GRand *random) {
     return sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
 }
 
-static double draw_noise(const World *world) {
-    double plain = world->scenario->deviation * draw_normal(world->random);
+static double deviation_in(const Scenario *scenario, RoundKind kind) {
+    return kind == ROUND_IN_LOCKSTEP && scenario->lockstep_deviation ? scenario->lockstep_deviation
+                                                                     : scenario->deviation;
+}
+
+static double draw_noise(const World *world, RoundKind kind) {
+    double plain = deviation_in(world->scenario, kind) * draw_normal(world->random);
     switch (world->scenario->noise) {
     case NOISE_HEAVY_TAILED:
         return fmin(fabs(plain) / sqrt(-log(1 - g_rand_double(world->random))), 5);
     case NOISE_TWO_SPEEDS:
         return plain / 4 + (g_rand_double(world->random) < 0.3 ? G_LN2 : 0);
     case NOISE_DRIFTING:
-        return plain / 2 + world->drift;
+        return plain / 2 + (kind == ROUND_IN_LOCKSTEP && world->scenario->lockstep_deviation
+                                ? world->round_drift
+                                : world->drift);
     case NOISE_CORRELATED:
         return 0.45 * plain + 0.9 * world->shared_luck;
     default:
@@ -77,9 +85,15 @@ static Result observe(const World *world, const char *name, Side side, RoundKind
     const Scenario *scenario = world->scenario;
     size_t row = strtoul(name + strlen("case"), NULL, 10);
     double change = row == 0 ? scenario->first_change : scenario->others_change;
-    double value = (10.4 + (double)(row % 23) * 0.7) * exp(draw_noise(world) + luck_of(world, row, side));
+    double value =
+        (10.4 + (double)(row % 23) * 0.7) * exp(draw_noise(world, kind) + luck_of(world, row, side));
     if (side == SIDE_HEAD)
         value *= (1 + change) * (world->is_slow ? 2 : 1);
+    if (row == 0 && kind != ROUND_IN_LOCKSTEP && side == SIDE_HEAD)
+        value *=
+            (1 + scenario->unseen_change) * (scenario->has_no_free_core ? 1 : 2 / (2 - scenario->lost_cores));
+    if (row == 0 && kind == ROUND_IN_LOCKSTEP && scenario->lost_cores && !scenario->has_no_free_core)
+        value *= 2;
     Result result = {name, "time", "s", BETTER_LOWER, .value = value};
     if (scenario->noise == NOISE_ROUNDED) {
         result.value = rint(value);
@@ -88,13 +102,15 @@ static Result observe(const World *world, const char *name, Side side, RoundKind
     if (scenario->has_cpu_time)
         result.cpu_time = result.value;
     /* Two processes on one core take twice as long by the wall clock. */
-    if (kind == ROUND_IN_LOCKSTEP)
+    if (kind == ROUND_IN_LOCKSTEP && scenario->clock != CLOCK_USED)
         result.value *= 2;
     return result;
 }
 
 /* The harness's start-up is whatever makes the loop choose the scenario's group size. It costs no budget. */
 static double process_seconds(const Scenario *scenario, size_t benchmarks) {
+    if (scenario->seconds)
+        return scenario->seconds * benchmarks;
     return benchmarks + (scenario->group_size ? (scenario->group_size - 0.5) / 5 : 0);
 }
 
@@ -102,13 +118,20 @@ static Execution execute(World *world, Side side, const GPtrArray *names, RoundK
     enum { LOOKS = 1000 };
     const Scenario *scenario = world->scenario;
     world->drift = fmod(world->drift + 0.004 + scenario->deviation / 2 * draw_normal(world->random), 3);
-    world->shared_luck = scenario->deviation * draw_normal(world->random);
+    world->shared_luck = deviation_in(scenario, kind) * draw_normal(world->random);
     world->is_slow = scenario->slow_share > 0 && g_rand_double(world->random) < scenario->slow_share;
     bool is_serial = g_rand_double(world->random) >= scenario->parallel_share;
+    bool has_threads = scenario->lost_cores && same(names->pdata[0], "case0");
+    double busy = 1 + has_threads * (1 - (side == SIDE_HEAD) * scenario->lost_cores) / names->len;
+    if (scenario->threads_noise)
+        busy = 1.8 * exp(scenario->threads_noise * draw_normal(world->random));
+    double wall = process_seconds(scenario, names->len),
+           cpu = scenario->clock ? wall * (scenario->has_no_free_core ? 1 : busy) : names->len;
     Execution execution = {
-        .usage = {.wall = process_seconds(scenario, names->len),
-                  .cpu = names->len,
-                  .activity = {LOOKS, .single = is_serial ? LOOKS : 0}},
+        .usage = {.wall = wall,
+                  .cpu = cpu,
+                  .activity = {LOOKS, .single = is_serial ? LOOKS : 0, .busy_cores = busy}},
+        .clocked = scenario->clock == CLOCK_NEVER_READ ? 0 : cpu,
         .results = results_new("simulated"),
     };
     for (size_t i = 0; i < names->len; i++) {
@@ -121,11 +144,12 @@ static Execution execute(World *world, Side side, const GPtrArray *names, RoundK
 static bool run_round(void *self, const Round *round, RoundResult *result, G_GNUC_UNUSED GError **error) {
     World *world = self;
     const GPtrArray *names = round->selectors[SIDE_HEAD] ? round->selectors[SIDE_HEAD] : world->names;
+    world->round_drift = world->drift;
     result->sides[round->first] = execute(world, round->first, names, round->kind);
     if (!round->runners[!round->first])
         return true;
     result->sides[!round->first] = execute(world, !round->first, names, round->kind);
-    result->seconds = 2.0 * names->len;
+    result->seconds = 2 * fmax(1, world->scenario->seconds) * names->len;
     return true;
 }
 
@@ -137,8 +161,12 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
     World world = {scenario, random, .names = names, .layout = -1};
 
     g_autoptr(Plan) plan = plan_new();
-    plan->budget = 2.0 * count * scenario->rounds;
-    plan->max_rounds = scenario->group_size ? 0 : scenario->rounds;
+    if (!scenario->seconds) {
+        plan->budget = 2.0 * count * scenario->rounds;
+        plan->max_rounds = scenario->group_size ? 0 : scenario->rounds;
+    }
+    if (!scenario->has_cpu_time && !scenario->clock)
+        plan->mode = MODE_TURNS;
     if (scenario->false_alarm_rate)
         plan->false_alarm_rate = scenario->false_alarm_rate;
     Suite suite = {"", .only = scenario->group_size ? "{regex}" : NULL};
@@ -147,8 +175,10 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
         Execution warm_up = execute(&world, side, names, ROUND_IN_TURNS);
         runners[side] = (Runner){.suite = &suite,
                                  .policy = &suite,
+                                 .is_timed = scenario->threads_noise > 0,
                                  .first = warm_up.results,
                                  .first_seconds = warm_up.usage.wall,
+                                 .first_usage = warm_up.usage,
                                  .is_first_whole = true};
     }
 

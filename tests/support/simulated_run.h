@@ -14,6 +14,14 @@ typedef enum {
 } Noise;
 extern const char *const noise_names[NOISE_KINDS];
 
+/* What a harness without CPU time does with the clock that stops. */
+typedef enum {
+    CLOCK_NOT_OFFERED, /* the mode is `turns` */
+    CLOCK_USED,
+    CLOCK_NEVER_READ,      /* as by a static program */
+    CLOCK_READ_BUT_UNUSED, /* as by one that times with rdtsc */
+} SimulatedClock;
+
 /* Zero is a sane default for every field after `rounds`. A process takes a second for each benchmark. */
 typedef struct {
     size_t benchmarks;
@@ -30,6 +38,15 @@ typedef struct {
     double luck;              /* how much slower a benchmark is at its worst offset; 0 if no code moves */
     double link_noise;        /* the deviation of the log time from one link to the next at one offset */
     unsigned working_layouts; /* relinking fails after so many, unless that is 0 */
+    SimulatedClock clock;
+    double lockstep_deviation; /* in place of `deviation` there, unless it is 0 */
+    double unseen_change;      /* of the first benchmark, in turns alone, as from waiting */
+    double
+        lost_cores; /* the first benchmark keeps two cores busy on the base, and so many fewer on the head */
+    double threads_noise;  /* if set, it is a timed process on two cores, and this is the deviation of that
+                              count */
+    bool has_no_free_core; /* so in turns, two threads gain nothing */
+    double seconds; /* of each benchmark, in place of one; `rounds` is then left to the default budget */
 } Scenario;
 
 /* The judged report, whose `seconds` is the time spent. */

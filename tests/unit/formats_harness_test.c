@@ -88,9 +88,9 @@ Test(format_harness, narrows_each_filter_and_keeps_other_settings) {
     expect_asked("./b --benchmark_filter='a|b' --benchmark_min_time=1", "a<int>/8\nb's (x)",
                  "./b --benchmark_min_time=1 --benchmark_format=json '--benchmark_filter=^(a<int>/8|b'\\''s "
                  "\\(x\\))$'");
-    expect_asked(
-        "go test -run X -bench . -benchtime 1x -args -v", "BenchmarkA/n=[1]-8\nBenchmarkB",
-        "go test -run X -bench . -benchtime 1x '-bench=^BenchmarkA$/^n=\\[1\\](-8)?$|^BenchmarkB$' -args -v");
+    expect_asked("go test -run X -bench . -benchtime 1x -args -v", "BenchmarkA/n=[1]-8\nBenchmarkB",
+                 "sh /scratch/go_clock.sh go test -run X -bench . -benchtime 1x "
+                 "'-bench=^BenchmarkA$/^n=\\[1\\](-8)?$|^BenchmarkB$' -args -v");
     expect_asked("pytest -k 'not slow'", "test_a[1]\ntest_b\ntest_b",
                  "PYTHONPATH=\"${PYTHONPATH:+$PYTHONPATH:}\"/scratch/python pytest -k 'not slow' "
                  "--benchmark-only --benchmark-max-time=0.05 --benchmark-min-rounds=1 -k '(not slow) and "
@@ -139,10 +139,12 @@ Test(format_harness, go_links_its_tests_once) {
     sandbox_write(sandbox, "a pkg/binary",
                   "#!/bin/sh\necho \"${PWD##*/}\" $X; printf '<%s>' \"$@\"; exit $STATUS\n");
     sandbox_write(sandbox, "go",
-                  "#!/bin/sh\ncd 'a pkg' && eval \"$3\" ./binary -test.bench=. \"'-name=a *'\"\n");
+                  "#!/bin/sh\n[ $1 = test ] || exit\ncd 'a pkg' && eval \"$3\" ./binary -test.bench=. "
+                  "\"'-name=a *'\"\n");
     g_autofree char *scratch = g_build_filename(sandbox->root, "my scratch", NULL);
     HarnessRequest request = {"X=1 ./go test -bench . | cat", NULL, "/r.json", scratch};
     const Harness *harness = harness_for_command(request.command);
+    cr_assert(harness_write_files(harness, scratch, NULL));
     g_autofree char *first = harness_ask(harness, &request).command;
     assert_exits(0, sandbox, "%s && rm go 'a pkg/binary'", first);
     cr_expect_str_eq(sandbox->out, "a pkg 1\n<-test.bench=.><-name=a *>");

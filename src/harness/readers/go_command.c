@@ -3,6 +3,9 @@
 #include "harness/reader.h"
 #include "harness/shell.h"
 
+#include "assets/go_clock.go.inc"
+#include "assets/go_clock.sh.inc"
+
 /* `go test` takes -bench, --bench and -test.bench alike. */
 static const char *const prefixes[] = {"-", "--", "-test.", "--test."};
 
@@ -75,6 +78,17 @@ static bool can_keep_binaries(Call *call, const HarnessRequest *request) {
            !has_flag(call, "cpuprofile") && !has_flag(call, "memprofile");
 }
 
+static const HarnessFile files[] = {{"go_clock.sh", go_clock_sh}, {"go_clock.go", go_clock_go}, {0}};
+
+/* -C has to be the first flag. */
+static void add_clock(Call *call, const HarnessRequest *request) {
+    if (test_word(call) < 0 || has_flag(call, "C"))
+        return;
+    g_autofree char *script = g_build_filename(request->scratch, files[0].path, NULL);
+    g_autofree char *runner = text_shell_command((const char *[]){"sh", script, NULL});
+    call_insert_before(call, test_word(call) - 1, runner);
+}
+
 static bool edit(Call *call, const HarnessRequest *request) {
     if (request->only_output)
         return false;
@@ -97,7 +111,8 @@ static bool edit(Call *call, const HarnessRequest *request) {
         g_autofree char *keep = g_strdup_printf("sh -c '%s' sh '%s'", keep_script, request->scratch);
         call_insert_pair(call, test_word(call), "-exec", keep);
     }
+    add_clock(call, request);
     return false;
 }
 
-const Harness harness_go = {"Go", true, true, is_call, edit};
+const Harness harness_go = {"Go", true, true, is_call, edit, .files = files};
