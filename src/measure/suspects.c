@@ -83,13 +83,16 @@ static bool should_not_wait(const Loop *loop, const SequentialTest *test) {
  * a failure that they seem to confirm. */
 static bool may_go_on(const LayoutStage *stage, const SequentialTest *test, const LayoutTest *across) {
     const Loop *loop = stage->loop;
+    bool has_failed = sequential_verdict(test) == VERDICT_REGRESSED;
+    /* Once a failure stands, more layouts for an unsettled row would change nothing. */
+    if (loop->layout_cap < G_MAXSIZE && !has_failed && across->layouts >= 2 * LAYOUT_OFFSETS)
+        return false;
     if (across->layouts < (sequential_estimate(test) > test->limit ? 2 * LAYOUT_OFFSETS : LAYOUT_OFFSETS))
         return true;
     double budgets = (loop->layout_seconds + stage->relinking->set_seconds) / loop->schedule.budget;
     if (across->layouts <
         (across->change.mean > across->limit ? ENOUGH_CYCLES * LAYOUT_OFFSETS : LAYOUTS_TO_CLEAR))
         return budgets <= 2;
-    bool has_failed = sequential_verdict(test) == VERDICT_REGRESSED;
     return across->layouts < MIN(loop->schedule.max_rounds, loop->layout_cap) &&
            (has_failed || across->layouts < 2 * test->rounds) &&
            budgets <= (has_failed && across->change.mean > across->limit ? 2 : 1);
