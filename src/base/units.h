@@ -11,7 +11,8 @@ typedef struct {
     double scale;     /* what to multiply a value by */
 } Unit;
 
-/* Knows "ms", "µs/op", "seconds", "KiB", "B/op", "MB/s", "ops/ms", "iter/sec", "Hz" and their like. */
+/* Knows "ms", "µs/op", "median ms", "KiB", "B/op", "MB/s", "Mb/s", "ops/ms", "Hz" and their like. A rate of
+ * bits becomes one of bytes. */
 Unit unit_parse(const char *text);
 
 /* Whether a Unit's name, which may be NULL, is that of a time or a rate. */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/verb.h"
 #include "harness/formats.h"
+#include "judge/rules.h"
 
 static char *row_to_json(const Result *row) {
     g_autoptr(cJSON) entry = cJSON_CreateObject();
@@ -31,14 +32,35 @@ static char *results_to_json(const Results *results) {
     return g_string_free(g_string_append(json, "\n]}\n"), false);
 }
 
+static void print_sentence(const Issue *issue) {
+    g_autofree char *sentence = issue_sentence(issue);
+    fprintf(stderr, "%s\n", sentence);
+}
+
 static void print_issues(const GArray *issues) {
     for (size_t i = 0; i < issues->len; i++) {
         const Issue *issue = issue_at(issues, i);
         if (issue->kind == ISSUE_UNREAD_LINES)
             fprintf(stderr, "Not read: %u line%s like `%s`.\n", issue->count, plural(issue->count),
                     issue->detail);
+        else if (issue->kind == ISSUE_RESULTS_UNREAD)
+            fprintf(stderr, "Not read: %s.\n", issue->detail);
         else
-            fprintf(stderr, issue->kind == ISSUE_RESULTS_UNREAD ? "Not read: %s.\n" : "%s\n", issue->detail);
+            print_sentence(issue);
+    }
+}
+
+/* Each metric is named once, however many benchmarks have it. */
+static void print_rules(const Results *results) {
+    enum { MOST_RULES = 20 };
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < results->rows->len && g_hash_table_size(named) < MOST_RULES; i++) {
+        const Result *row = results_at(results, i);
+        if (!row->guess || row->role == ROLE_DETAIL || !g_hash_table_add(named, (char *)row->metric))
+            continue;
+        RowId id = result_id("", row);
+        g_autofree char *advice = rule_advice(&id, row->better, row->guess);
+        print_sentence(&(Issue){ISSUE_FIELD_UNGATED, id, advice});
     }
 }
 
@@ -76,6 +98,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     if (!results || !output_write("-", results_to_json(results), error))
         return EXIT_ERROR;
     print_issues(results->issues);
+    print_rules(results);
     return EXIT_PASSED;
 }
 

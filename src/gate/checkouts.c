@@ -106,3 +106,29 @@ bool checkouts_unify(GPtrArray *base, const GPtrArray *head, GError **error) {
             return false;
     return true;
 }
+
+/* " Device=N", if that is in the name of every row; otherwise NULL. */
+static char *only_device(const GPtrArray *processes) {
+    g_autofree char *device = NULL;
+    for (size_t i = 0; i < processes->len; i++) {
+        const Results *results = processes->pdata[i];
+        for (size_t j = 0; j < results->rows->len; j++) {
+            const char *at = strstr(results_at(results, j)->name, " Device=");
+            g_autofree char *own = at ? g_strndup(at, 1 + strcspn(at + 1, " ")) : NULL;
+            if (!own || (device && !same(device, own)))
+                return NULL;
+            replace_string(&device, g_steal_pointer(&own));
+        }
+    }
+    return g_steal_pointer(&device);
+}
+
+bool devices_unify(GPtrArray *base, const GPtrArray *head, GError **error) {
+    if (!same(((const Results *)head->pdata[0])->format, "nvbench"))
+        return true;
+    g_autofree char *from = only_device(base), *to = only_device(head);
+    for (size_t i = 0; from && to && !same(from, to) && i < base->len; i++)
+        if (!move_results((Results **)&base->pdata[i], from, to, error))
+            return false;
+    return true;
+}

@@ -97,7 +97,7 @@ static bool fill_report(Report *report, const char *const paths[SIDE_COUNT], con
     g_autoptr(GPtrArray) head = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
     if (!read_processes(paths[SIDE_BASE], options, base, report, error) ||
         !read_processes(paths[SIDE_HEAD], options, head, report, error) ||
-        !checkouts_unify(base, head, error))
+        !checkouts_unify(base, head, error) || !devices_unify(base, head, error))
         return false;
     g_autoptr(Results) all_base = NULL, all_head = NULL;
     if ((base->len > 1 && !(all_base = results_union(base, error))) ||

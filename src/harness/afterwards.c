@@ -1,5 +1,6 @@
 #include "harness/afterwards.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "harness/keys.h"
 #include "model/parameters.h"
@@ -82,5 +83,16 @@ void gate_failure_counts(Results *results) {
         row->role = ROLE_COUNT;
         row->better = BETTER_LOWER;
         row->counts_failures = true;
+    }
+}
+
+void note_assumed_units(Results *results) {
+    for (size_t i = 0; i < results->rows->len; i++) {
+        const Result *row = results_at(results, i);
+        if (row->is_unit_assumed && row->better != BETTER_UNKNOWN && !row->guess) {
+            g_autofree char *key = text_code(row->metric, 120);
+            issues_add(results->issues, &(Issue){ISSUE_UNIT_ASSUMED, .detail = key});
+            return;
+        }
     }
 }

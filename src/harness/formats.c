@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "harness/documents.h"
 #include "harness/mixtures.h"
+#include "harness/readers/csv.h"
 
 /* The format of a text that several harnesses wrote. Giving it back as an option detects them again. */
 static const char mixed[] = "mixed";
@@ -125,10 +126,8 @@ static const struct {
     {"Python's timeit", ", best of ", "sec per loop"},
     {"Divan", "│ slowest", "│ iters"},
     {"nanobench", "err% |", "| benchmark"},
-    {"mitata", "(min … max)", "p75"},
-    {"benchmark-ips", "Warming up -----", " i/100ms"},
+    {"mitata before version 1", "time (avg) ", "(min … max)"},
     {"Haskell's criterion", " R²", "benchmarking "},
-    {"BenchmarkTools.jl", "BenchmarkTools.Trial", "samples with"},
 };
 
 static const char *other_harness(const char *text) {
@@ -185,6 +184,9 @@ static void explain_emptiness(const Reading *reading, GError **error) {
         fail(error, "1:1: JSON is nested deeper than the limit of %d levels", LIMIT_NESTING);
     else if (!check_not_console(reading->text, error))
         return;
+    else if (csv_lacks_names(reading->text))
+        fail_as(error, format ? ERROR_GENERAL : ERROR_NO_RESULTS,
+                "1: the table has no column of names; add one with the header 'name'");
     else if (format)
         fail(error, "no %s results are in it; check the format, and that some benchmark ran", format->name);
     else

@@ -1,6 +1,7 @@
 #include "harness/keys.h"
 
 #include "base/units.h"
+#include "harness/directions.h"
 #include "harness/metrics.h"
 
 static const char time_words[] = " time times timing timings duration durations latency latencies elapsed "
@@ -57,8 +58,10 @@ static bool has_any(char *const *words, const char *list) {
     return false;
 }
 
+/* In a key, "gflops" and "mbps" are taken as words, since their case is lost. "ips" may be addresses. */
 static Dimension dimension_of(const char *word) {
-    return unit_parse(word).dimension;
+    bool is_word = g_str_has_suffix(word, "flops") || g_str_has_suffix(word, "bps") || same(word, "ips");
+    return is_word ? DIMENSION_OTHER : unit_parse(word).dimension;
 }
 
 static bool is_plural(const char *word) {
@@ -140,20 +143,61 @@ static const char *subject_of(char *const *words) {
     return "";
 }
 
+/* Words that make a key a date, a setting or a spread when they are its subject, as in "connect_timeout_ms".
+ * Elsewhere they may name what was timed, as in "timestamp_parse_ms" or "std_sort_ms". */
+static const char other_subjects[] = " timestamp datetime date at timeout limit budget interval threshold "
+                                     "tolerance deadline std sd var cv err ratio percent pct percentage ";
+
 /* Dates, settings and spreads carry a time's words without being a cost. */
 static bool is_not_a_cost(char *const *words) {
     static const char moments[] = " start started end ended begin finish finished current unix creation ";
-    return has_any(words, " timestamp datetime timeout std stddev stdev sd variance deviation err iqr mad cv "
-                          "ratio percent pct percentage ") ||
-           word_is_among(subject_of(words), " date at limit budget interval threshold var ") ||
+    const char *subject = "";
+    for (char *const *word = words; *word; word++)
+        if (dimension_of(*word) == DIMENSION_OTHER && !word_is_among(*word, time_words))
+            subject = *word;
+    return has_any(words, " stddev stdev variance deviation iqr mad ") ||
+           word_is_among(subject, other_subjects) || (same(subject, "dev") && has_any(words, " std ")) ||
            (*words && g_strv_length((char **)words) <= 3 && word_is_among(*words, moments) &&
             !same(words[1], "to") && !same(words[1], "up") && has_any(words, " time "));
 }
 
+static const char gains[] = " free freed available saved savings remaining reclaimed headroom ";
+
 /* "delta_ms" is no cost, but "delta_encode_ms" is. */
 static bool may_be_no_cost(char *const *words) {
-    return has_any(words, " date at limit budget interval threshold var delta diff change count num free "
-                          "available saved remaining ");
+    return has_any(words, other_subjects) || has_any(words, gains) ||
+           has_any(words, " delta diff change count num ");
+}
+
+/* "target_rps", "warmup_s" and "input_bytes" say what was asked for or how much work there was. */
+static bool may_be_a_setting(char *const *words, const char *unit) {
+    if (has_any(words, " target requested configured expected allowed ttl sla slo ") ||
+        word_is_among(subject_of(words), " warmup sleep window period resolution precision "))
+        return true;
+    return same(unit, "B") && !has_any(words, memory_words) &&
+           has_any(words, " input payload block chunk batch page buffer dataset processed capacity received "
+                          "transferred ");
+}
+
+/* Cycles may be a processor's, or how often a loop went round. */
+static bool may_count_loops(char *const *words) {
+    return has_any(words, " cycles ") &&
+           !has_any(words, " cpu clock core tsc rdtsc gpu per estimated mean median avg min max ");
+}
+
+/* "error_rate", "failed_pct" and "dropped_frames". */
+static bool may_tell_of_failures(char *const *words) {
+    if (has_any(words, " error failure fail "))
+        return has_any(words, " rate ratio pct percent percentage share fraction ");
+    return has_any(words, " errors failures failed timeouts dropped rejected mismatches ");
+}
+
+bool name_may_be_a_gain(const char *name, const char *unit) {
+    g_auto(GStrv) words = key_words(name);
+    if (same(unit, "B"))
+        return has_any(words, gains) || has_any(words, " processed ");
+    return has_any(words, " uptime ") ||
+           (has_any(words, time_words) && has_any(words, " saved savings remaining headroom "));
 }
 
 /* Whether it gives work for each unit of a cost other than time, as "instructions_per_cycle" does. */
@@ -179,42 +223,71 @@ static Result as_cost(Result row, char *const *words, bool has_unit) {
     return row;
 }
 
-Result metric_from_key(const char *key, double value) {
-    g_auto(GStrv) words = key_words(key);
-    if (!*words)
-        return (Result){.metric = key, .value = value};
-    bool is_open = !words[1] && has_any(words, " ipc kops mops ");
-    g_autofree char *unit = stated_rate(words, &is_open);
-    unit = unit ? g_steal_pointer(&unit) : stated_unit(words);
-    bool is_memory = has_any(words, memory_words), is_rate = has_any(words, rate_words);
-    bool is_excluded = is_not_a_cost(words), is_perhaps_excluded = may_be_no_cost(words);
-    bool has_time_word = !is_memory && !is_rate && has_any(words, time_words);
-    Result row = metric_in_unit(value, 0, !unit && has_time_word && !is_excluded ? "s" : unit);
-    row.metric = key;
-    if (unit && dimension_of(unit) == DIMENSION_OTHER)
-        return (Result){.metric = key, .unit = "", .value = value};
-    if (is_excluded || is_perhaps_excluded) {
-        row.guess =
-            !is_excluded && (same(row.unit, "s") || row.better == BETTER_HIGHER) ? guess_of_direction : NULL;
-        row.better = BETTER_UNKNOWN;
-        return row;
-    }
+/* What the unit and the words say, where nothing among them casts doubt on that. */
+static Result as_measurement(Result row, char *const *words, bool has_unit, bool is_open) {
     if (g_str_has_suffix(row.unit, "/s"))
-        return row.guess || !counts_trouble(words) ? row : left_open(key, value);
-    if (is_open)
-        return left_open(key, value);
-    bool is_time = same(row.unit, "s");
-    if (!is_time && (is_rate || (is_efficiency(words) && !is_memory && !counts_trouble(words))))
-        return (Result){.metric = key, .unit = "", .better = BETTER_HIGHER, .value = value};
-    bool has_cost_word = has_time_word || is_memory || has_any(words, count_words);
-    if (!unit && !has_cost_word)
+        return row.guess || !counts_trouble(words) ? row : left_open(row.metric, row.value);
+    bool is_time = same(row.unit, "s"), is_memory = has_any(words, memory_words);
+    if (!is_open && !is_time &&
+        (has_any(words, rate_words) || (is_efficiency(words) && !is_memory && !counts_trouble(words))))
+        return (Result){.metric = row.metric, .unit = "", .better = BETTER_HIGHER, .value = row.value};
+    bool has_cost_word = has_any(words, time_words) || is_memory || has_any(words, count_words);
+    if (!is_open && !has_unit && !has_cost_word)
         return row;
     /* "score_ms" is the time that scoring takes, but "time_score" is a score. */
     bool is_turned =
         word_is_among(subject_of(words), " efficiency utilization score gain savings improvement "
                                          "headroom factor rate speed processed ") &&
         (has_cost_word || !is_time);
-    return is_turned ? left_open(key, value) : as_cost(row, words, unit);
+    return is_open || is_turned ? left_open(row.metric, NAN) : as_cost(row, words, has_unit);
+}
+
+static Result read_key(const char *key, double value) {
+    g_auto(GStrv) words = key_words(key);
+    if (!*words)
+        return (Result){.value = value};
+    bool is_open = !words[1] && has_any(words, " ipc ips kops mops ");
+    g_autofree char *unit = stated_rate(words, &is_open);
+    unit = unit ? g_steal_pointer(&unit) : stated_unit(words);
+    if (unit && dimension_of(unit) == DIMENSION_OTHER)
+        return (Result){.unit = "", .value = value};
+    bool is_excluded = is_not_a_cost(words);
+    bool lacks_unit = !unit && !is_excluded && has_any(words, time_words) && !has_any(words, memory_words) &&
+                      !has_any(words, rate_words);
+    Result row = metric_in_unit(value, 0, lacks_unit ? "s" : unit);
+    row.is_unit_assumed = lacks_unit;
+    if (!unit && !lacks_unit && may_tell_of_failures(words) && !key_counts_failures(key))
+        return (Result){.unit = "", .better = BETTER_LOWER, .value = value, .guess = "it may count failures"};
+    if (is_excluded) {
+        row.better = BETTER_UNKNOWN;
+        row.guess = NULL;
+        return row;
+    }
+    Result meant = as_measurement(row, words, unit, is_open);
+    if (may_be_no_cost(words)) {
+        row.guess = meant.better != BETTER_UNKNOWN || meant.guess ? guess_of_direction : NULL;
+        row.better = BETTER_UNKNOWN;
+        return row;
+    }
+    /* A rate that was left open has no unit, and so its value is as it was given. */
+    if (meant.guess && !*meant.unit)
+        meant.value = value;
+    if (meant.better != BETTER_UNKNOWN &&
+        (may_be_a_setting(words, meant.unit) || (!unit && may_count_loops(words))))
+        meant.guess = guess_of_setting;
+    return meant;
+}
+
+Result metric_from_key(const char *key, double value) {
+    g_autofree char *bare = NULL;
+    Better stated = direction_in_text(key, &bare);
+    Result row = read_key(bare ? bare : key, value);
+    /* In brackets a unit keeps its case, which tells "Mb/s" from "MB/s". */
+    Result bracketed = metric_in_unit(value, 0, strpbrk(bare ? bare : key, "(["));
+    if (row.better == BETTER_HIGHER && !row.guess && same(bracketed.unit, "B/s"))
+        row = bracketed;
+    row.metric = key;
+    return with_direction(row, stated);
 }
 
 bool key_is_passing(const char *key) {
@@ -227,12 +300,13 @@ bool key_is_passing(const char *key) {
 KeyKind key_kind(const char *key) {
     g_auto(GStrv) words = key_words(key);
     Result meaning = metric_from_key(key, 1);
-    if (meaning.guess || has_any(words, " out output result compressed binary per id iter iters iterations "
-                                        "rounds loops reps calls runs samples "))
+    bool is_amount_of_data = same(meaning.unit, "B") && !has_any(words, memory_words);
+    if ((meaning.guess && !is_amount_of_data) || key_states_direction(key) ||
+        has_any(words, " out output result compressed binary per id iter iters iterations "
+                       "rounds loops reps calls runs samples "))
         return KEY_RESULT;
     if (meaning.better == BETTER_UNKNOWN && has_any(words, parameter_words))
         return KEY_PARAMETER;
-    bool is_amount_of_data = same(meaning.unit, "B") && !has_any(words, memory_words);
     bool is_other =
         is_not_a_cost(words) || key_is_passing(key) || key_counts_failures(key) ||
         has_any(words, " name value mean median avg min max unit units metric measure status error "
@@ -251,14 +325,16 @@ bool key_is_plain_parameter(const char *key) {
 }
 
 bool key_counts_failures(const char *key) {
-    static const char many[] = " errors failures failed timeouts ", one[] = " error failure fail ";
+    static const char many[] = " errors failures failed timeouts non2xx 5xx ", one[] = " error failure fail ";
     static const char counters[] = " count num n number total of ";
-    if (!strcasestr(key, "error") && !strcasestr(key, "fail") && !strcasestr(key, "timeouts"))
+    if (!strcasestr(key, "error") && !strcasestr(key, "fail") && !strcasestr(key, "timeouts") &&
+        !strcasestr(key, "xx"))
         return false;
     g_auto(GStrv) words = key_words(key);
     for (char **word = words; *word; word++)
         if (!word_is_among(*word, many) && !word_is_among(*word, one) && !word_is_among(*word, counters) &&
-            !word_is_among(*word, things) && !word_is_among(*word, " tests checks runs benchmarks "))
+            !word_is_among(*word, things) &&
+            !word_is_among(*word, " tests checks runs benchmarks responses http "))
             return false;
     return has_any(words, many) || has_any(words, " count ");
 }
@@ -267,7 +343,7 @@ bool key_holds_settings(const char *key) {
     g_autofree char *whole = key_normalised(key);
     return word_is_among(whole,
                          " config configuration settings options params parameters args meta metadata env "
-                         "environment machine machine_info system host context limits ");
+                         "environment machine machine_info system host context limits thresholds ");
 }
 
 bool key_may_be_zero(const char *key) {

@@ -7,6 +7,9 @@
  * A key that can be read in two ways, such as "req_s", gives no direction and a `guess`. */
 Result metric_from_key(const char *key, double value);
 
+/* Whether a benchmark of this name may be better when its time or size is larger, as "free memory" is. */
+bool name_may_be_a_gain(const char *name, const char *unit);
+
 typedef enum {
     KEY_RESULT,    /* or anything else that tells no benchmark from another */
     KEY_POSSIBLE,  /* it may be a parameter, if nothing else tells benchmarks apart */

@@ -8,8 +8,10 @@ const Meaning *meaning_of(Rows *rows, const char *key) {
     if (!meaning) {
         char *kept = g_strdup(key);
         meaning = g_new(Meaning, 1);
-        *meaning = (Meaning){metric_from_key(kept, 1), key_kind(key), field_of_key(key),
-                             key_is_plain_parameter(key), key_counts_failures(key)};
+        *meaning = (Meaning){
+            metric_from_key(kept, 1), key_kind(key),
+            field_of_key(key),        key_is_plain_parameter(key),
+            key_counts_failures(key), key_states_direction(key) || g_ascii_strcasecmp(key, "direction") == 0};
         g_hash_table_insert(meanings, kept, meaning);
     }
     return meaning;
@@ -20,7 +22,7 @@ Result metric_counter(Rows *rows, const char *key, double value) {
     Result row = {.metric = key, .value = value};
     if (one->better == BETTER_HIGHER || (one->better == BETTER_LOWER && unit_is_speed(one->unit))) {
         row.better = one->better;
-        row.guess = "it got worse if it is what its name says; gate it by a rule with `better`, or ignore it";
+        row.guess = "its harness gives it no unit";
     }
     return row;
 }

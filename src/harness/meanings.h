@@ -1,6 +1,7 @@
 /* All that a key says, worked out once for each text. */
 #pragma once
 
+#include "harness/directions.h"
 #include "harness/keys.h"
 #include "harness/outcomes.h"
 
@@ -8,7 +9,7 @@ typedef struct {
     Result one; /* for the value 1 */
     KeyKind kind;
     Field field;
-    bool is_plain_parameter, counts_failures;
+    bool is_plain_parameter, counts_failures, may_state_direction;
 } Meaning;
 
 /* Remembered, since records repeat their keys and reading one is slow. */

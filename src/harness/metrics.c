@@ -1,9 +1,10 @@
 #include "harness/metrics.h"
 
 #include "base/units.h"
+#include "harness/directions.h"
 
-const char guess_of_direction[] =
-    "it moved, and its name leaves open which way is better; say so in a rule, with `better`";
+const char guess_of_direction[] = "its name leaves open which way is better";
+const char guess_of_setting[] = "it may be a setting or a count, and no measurement";
 
 bool counts_trouble(char *const *words) {
     static const char *const troubles[] = {"error", "fail",  "fault", "miss",  "alloc",   "retri", "retry",
@@ -37,7 +38,9 @@ Result metric_in_unit(double value, double rounding, const char *unit) {
         [DIMENSION_BYTES] = {.metric = "memory", .better = BETTER_LOWER},
         [DIMENSION_RATE] = {.metric = "throughput", .better = BETTER_HIGHER},
     };
-    unit = unit ? unit : "";
+    g_autofree char *bare = NULL;
+    Better stated = direction_in_text(unit ? unit : "", &bare);
+    unit = bare ? g_intern_string(bare) : unit ? unit : "";
     /* Most rows of a large file are in nanoseconds, and looking a unit up is slow. */
     bool is_nanoseconds = same(unit, "ns") || same(unit, "ns/op");
     Unit parsed = is_nanoseconds ? (Unit){DIMENSION_TIME, "s", 1e-9} : unit_parse(unit);
@@ -50,7 +53,7 @@ Result metric_in_unit(double value, double rounding, const char *unit) {
         row.better = BETTER_UNKNOWN;
         row.guess = guess_of_direction;
     }
-    return row;
+    return with_direction(row, stated);
 }
 
 Result metric_cost(double value, double rounding, const char *unit) {

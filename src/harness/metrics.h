@@ -28,5 +28,6 @@ Result metric_check(const char *metric, bool holds);
 /* Whether any of the words is one such as "errors" or "faults", of which more in a second is no better. */
 bool counts_trouble(char *const *words);
 
-/* The `guess` of a row that may be better when higher or when lower. */
-extern const char guess_of_direction[];
+/* The `guess` of a row that may be better when higher or when lower, and of one that may be no cost at all.
+ */
+extern const char guess_of_direction[], guess_of_setting[];

@@ -5,7 +5,7 @@
 /* A size may well be a setting, or a program's ordinary output. */
 static bool is_measurement(const Result *row) {
     bool is_size = same(row->unit, "B") && row->role != ROLE_PEAK_MEMORY;
-    return row->guess || (row->better != BETTER_UNKNOWN && row->role != ROLE_CHECK && !is_size);
+    return !is_size && (row->guess || (row->better != BETTER_UNKNOWN && row->role != ROLE_CHECK));
 }
 
 static bool has_measurement(const Results *results) {

@@ -1,6 +1,7 @@
 #include "harness/reader.h"
 
 #include "base/text.h"
+#include "harness/directions.h"
 #include "harness/formats.h"
 #include "harness/near_misses.h"
 
@@ -114,7 +115,7 @@ static void add_match(Scan *scan) {
         return;
     }
     near_misses_learn(scan->misses, search, &value);
-    Result row = value.row;
+    Result row = with_name_heeded(with_name_heeded(value.row, name), metric ? metric : "");
     row.metric = metric ? metric : row.metric;
     /* A name that comes back after others may be another benchmark under a heading that
      * no section matches. */

@@ -36,6 +36,14 @@ extern const Format *const formats[];
 /* Any JSON of numbers and flags: what is left when no other format claims the text. */
 extern const Format format_json;
 
+/* A file's path as part of a name: from the repository's root, if benchgate made the checkout. */
+const char *path_in_name(const char *path);
+
+/* For a harness that has no flags to be given. It is known only by what it prints. */
+#define UNASKED_HARNESS(name) (&(const Harness){name, true, false, is_no_call, edit_nothing})
+bool is_no_call(struct ShellCall *call);
+bool edit_nothing(struct ShellCall *call, const HarnessRequest *request);
+
 const Format *format_find(const char *name);
 
 extern const Harness harness_benchmarkjs, harness_cargo_bench, harness_cargo_criterion, harness_catch2_xml,

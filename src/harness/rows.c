@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "harness/afterwards.h"
+#include "harness/summaries.h"
 #include "model/parameters.h"
 #include "stats/summary.h"
 
@@ -12,7 +13,7 @@ typedef struct {
     Result *headline;
     const char *stem; /* this and the next two as in Result */
     guint64 parameters;
-    const char *parameter_list;
+    const char *parameter_list, *conditions;
     bool is_stopped;
 } Benchmark;
 
@@ -24,7 +25,7 @@ struct Rows {
     GHashTable *memo;
     GPtrArray *maybe_steps; /* Result */
     Benchmark *current;
-    const char *selector;
+    const char *selector, *hardware;
     unsigned part;
     size_t added;
     bool has_stopped, has_possible_parameters;
@@ -80,8 +81,8 @@ void rows_begin(Rows *rows, const char *name, const char *selector) {
         first->latest = unique = keep(rows, numbered);
     }
     rows->current = g_new(Benchmark, 1);
-    *rows->current =
-        (Benchmark){unique, first ? NULL : unique, .part = rows->part, .stem = first ? wanted : NULL};
+    *rows->current = (Benchmark){unique, first ? NULL : unique, .part = rows->part,
+                                 .stem = first ? wanted : NULL, .conditions = rows->hardware};
     g_hash_table_insert(rows->benchmarks, (char *)unique, rows->current);
     rows->selector = selector ? keep(rows, selector) : rows->current->stem;
 }
@@ -116,12 +117,28 @@ void rows_identify(Rows *rows, const char *stem, const char *parameters) {
     rows->has_possible_parameters |= strchr(parameters, '~') != NULL;
 }
 
+static const char *with_condition(Rows *rows, const char *known, const char *key, const char *value) {
+    g_autoptr(GString) list = g_string_new(known);
+    parameters_add(list, key, value ? value : "", false);
+    return list->len ? keep(rows, list->str) : NULL;
+}
+
+void rows_set_hardware(Rows *rows, const char *name) {
+    rows->hardware = with_condition(rows, NULL, HARDWARE_KEY, name);
+}
+
+void rows_add_condition(Rows *rows, const char *key, const char *value) {
+    if (!rows->error)
+        rows->current->conditions = with_condition(rows, rows->current->conditions, key, value);
+}
+
 const char *rows_current_name(const Rows *rows) {
     return rows->error ? "" : rows->current->name;
 }
 
 void rows_next_part(Rows *rows) {
     rows->part++;
+    rows->hardware = NULL;
 }
 
 bool rows_has(const Rows *rows, const char *metric) {
@@ -161,6 +178,7 @@ void rows_add(Rows *rows, Result row) {
     row.stem = benchmark->stem;
     row.parameters = benchmark->parameters;
     row.parameter_list = benchmark->parameter_list;
+    row.conditions = benchmark->conditions;
     row.unit = row.unit ? row.unit : "";
     if (!benchmark->headline && row.role == ROLE_DERIVED)
         row.role = ROLE_MEASURE;
@@ -227,6 +245,13 @@ void rows_stop_metric(Rows *rows, Result like, Status status, const char *messag
         add_placeholder(rows, like);
     if (!rows->error && !rows->current->is_stopped)
         set_status(rows, results_find(rows->results, rows->current->name, like.metric), status, message);
+}
+
+void rows_add_gap(Rows *rows, Result like, const char *message) {
+    rows_stop_metric(rows, like, STATUS_SKIPPED, message);
+    Result *row = rows->error ? NULL : results_find(rows->results, rows->current->name, like.metric);
+    if (row)
+        row->is_gap = true;
 }
 
 void rows_add_failure(Rows *rows, const char *name, const char *message) {
@@ -371,6 +396,8 @@ Results *rows_finish(Rows *rows, const char *format, GError **error) {
     if (rows->has_possible_parameters)
         settle_possible_parameters(rows->results);
     gate_failure_counts(rows->results);
+    find_summaries(rows->results);
+    note_assumed_units(rows->results);
     forget_what_was_read(rows->results);
     rows->results->format = format;
     return g_steal_pointer(&rows->results);

@@ -29,6 +29,14 @@ void rows_return(Rows *rows, const char *name);
  * rows_begin. Possible parameters are kept only where nothing else tells benchmarks apart. */
 void rows_identify(Rows *rows, const char *stem, const char *parameters);
 
+/* Names the processor or the GPU of the benchmarks that are begun from now on in this part. It may be NULL.
+ */
+void rows_set_hardware(Rows *rows, const char *name);
+
+/* Notes what the sides must have in common for a fair comparison, though it tells no benchmark from another.
+ * It comes before the benchmark's rows. `value` may be NULL. */
+void rows_add_condition(Rows *rows, const char *key, const char *value);
+
 /* Of the current benchmark, number included. */
 const char *rows_current_name(const Rows *rows);
 
@@ -59,6 +67,9 @@ void rows_stop(Rows *rows, Result like, Status status, const char *message);
 
 /* Gives one metric of the current benchmark this status, and leaves the others alone. */
 void rows_stop_metric(Rows *rows, Result like, Status status, const char *message);
+
+/* Says that this process has no value for a metric that others may have. Its round then does not count. */
+void rows_add_gap(Rows *rows, Result like, const char *message);
 
 /* Adds a failure that is no benchmark's, such as a package's, under a name of its own. */
 void rows_add_failure(Rows *rows, const char *name, const char *message);

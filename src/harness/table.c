@@ -6,6 +6,7 @@
 #define FORMATS(ROW)                                                                                         \
     ROW(format_google_benchmark)                                                                             \
     ROW(format_nvbench)                                                                                      \
+    ROW(format_pytest_codspeed)                                                                              \
     ROW(format_pytest_benchmark)                                                                             \
     ROW(format_criterion_json)                                                                               \
     ROW(format_jmh)                                                                                          \
@@ -13,6 +14,12 @@
     ROW(format_hyperfine)                                                                                    \
     ROW(format_asv)                                                                                          \
     ROW(format_pyperf)                                                                                       \
+    ROW(format_mitata)                                                                                       \
+    ROW(format_deno)                                                                                         \
+    ROW(format_benchmark_ips)                                                                                \
+    ROW(format_benchmarktools)                                                                               \
+    ROW(format_vllm)                                                                                         \
+    ROW(format_llama_bench)                                                                                  \
     ROW(format_vitest)                                                                                       \
     ROW(format_gha_custom)                                                                                   \
     ROW(format_bmf)                                                                                          \
@@ -20,11 +27,13 @@
     ROW(format_go)                                                                                           \
     ROW(format_criterion_console)                                                                            \
     ROW(format_libtest)                                                                                      \
+    ROW(format_iai_callgrind)                                                                                \
     ROW(format_catch2_xml)                                                                                   \
     ROW(format_catch2_console)                                                                               \
     ROW(format_benchmarkjs)                                                                                  \
     ROW(format_pytorch_opbench)                                                                              \
     ROW(format_csv)                                                                                          \
+    ROW(format_triton)                                                                                       \
     ROW(format_json)
 
 #define DECLARE(format) extern const Format format;

@@ -60,8 +60,8 @@ static GStrv benchmark_sources(const Project *project, size_t harness) {
 /* Turns on the project's options for benchmarks, such as FOO_BUILD_BENCHMARKS. */
 static void append_options(GString *command, const Project *project) {
     g_autoptr(GRegex) option =
-        g_regex_new("^\\s*(?:cmake_dependent_)?option\\s*\\(\\s*(?!\\w*(?:SKIP|DISABLE|WITHOUT|NO_))"
-                    "((?:\\w+_)?BENCH(?:MARK(?:S|ING)?|ES)?(?:_ENABLED?)?)\\s",
+        g_regex_new("^\\s*(?:cmake_dependent_)?option\\s*\\(\\s*(?![\\w.-]*(?:SKIP|DISABLE|WITHOUT|NO_))"
+                    "((?:[\\w.-]+[_.-])?BENCH(?:MARK(?:S|ING)?|ES)?(?:_ENABLED?)?)\\s",
                     G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
     g_auto(GStrv) files = project_search(project, "*CMakeLists.txt *.cmake", "BENCH|[Bb]ench");
     for (char **file = files; *file; file++) {

@@ -112,7 +112,8 @@ static Draft *draft_from_detect(const Setup *setup, GError **error) {
              found->len ? " or use --no-try and edit the config," : "", by_hand);
     else
         fail(error,
-             "found no benchmarks for CMake (Google Benchmark, Catch2, nvbench), Cargo, Go, pytest or npm; "
+             "found no benchmarks for CMake (Google Benchmark, Catch2, nvbench), Cargo, Go, pytest, npm or "
+             "Deno; "
              "give the commands, as in: %s",
              by_hand);
     return NULL;

@@ -6,7 +6,9 @@
 Draft *detect_cargo(const Project *project, G_GNUC_UNUSED GError **error) {
     g_autofree char *manifest = project_read(project, "Cargo.toml");
     g_auto(GStrv) sources =
-        manifest ? project_search(project, "*.rs", "criterion_main!|#\\[bench\\]|benchmark_main!") : NULL;
+        manifest ? project_search(project, "*.rs",
+                                  "criterion_main!|#\\[bench\\]|benchmark_main!|library_benchmark|iai::main!")
+                 : NULL;
     if (!sources || !*sources)
         return NULL;
     bool is_workspace = g_regex_match_simple("^\\[workspace[].]", manifest, G_REGEX_MULTILINE, 0);
@@ -24,13 +26,25 @@ Draft *detect_go(const Project *project, G_GNUC_UNUSED GError **error) {
     if (!sources || !*sources)
         return NULL;
     Draft *draft = draft_new("Go");
-    draft_add_suite(draft, "go", project->folder, "go test -run '^$' -bench . ./...");
+    draft_add_suite(draft, "go", project->folder, "go test -run '^$' -bench . -benchmem ./...");
     draft_add_harness(draft, project->folder, "**/*_test.go");
     for (char **source = sources; *source; source++) {
         g_autofree char *code = project_read(project, *source);
         for (const char *at = code; at && (at = strstr(at + 1, "\nfunc Benchmark"));)
             draft->defined++;
     }
+    return draft;
+}
+
+Draft *detect_deno(const Project *project, G_GNUC_UNUSED GError **error) {
+    g_auto(GStrv) sources =
+        project_search(project, "*bench.ts *bench.tsx *bench.js *bench.mjs *bench.mts", "Deno\\.bench");
+    if (!*sources)
+        return NULL;
+    Draft *draft = draft_new("Deno");
+    draft_add_suite(draft, "deno", project->folder, "deno bench --allow-read --allow-env");
+    draft_add_harness(draft, project->folder, "**/*bench.*");
+    g_string_append(draft->toolchain, "npm install --global deno\n");
     return draft;
 }
 
@@ -59,6 +73,49 @@ static const char *bench_script(const cJSON *scripts) {
     return NULL;
 }
 
+static void append_step(GString *build, const char *step) {
+    if (!same(build->str, step))
+        g_string_append_printf(build, "%s%s", build->len ? " && " : "", step);
+}
+
+/* A script such as "npm run build && node bench.js" would build in every round. Gives its last step, if that
+ * starts Node and all before it run other scripts, which are then added to `build`. Otherwise NULL. */
+static char *split_script(const char *script, GString *build) {
+    g_auto(GStrv) steps = g_regex_split_simple("\\s*&&\\s*", script, 0, 0);
+    size_t count = g_strv_length(steps);
+    if (count == 0 || !g_str_has_prefix(steps[count - 1], "node ") || strpbrk(script, "$|;"))
+        return NULL;
+    for (size_t i = 0; i + 1 < count; i++)
+        if (!g_regex_match_simple("^(npm|pnpm|yarn) ", steps[i], 0, 0))
+            return NULL;
+    for (size_t i = 0; i + 1 < count; i++)
+        append_step(build, steps[i]);
+    return g_strdup(steps[count - 1]);
+}
+
+static void add_script_files(Draft *draft, const Project *project, const char *script) {
+    g_auto(GStrv) words = g_strsplit(script, " ", -1);
+    for (char **word = words; *word; word++) {
+        const char *file = g_str_has_prefix(*word, "./") ? *word + strlen("./") : *word;
+        if (g_regex_match_simple("^[\\w/.-]*bench[\\w/.-]*\\.[cm]?[jt]s$", file, 0, 0) &&
+            project_has(project, file))
+            draft_add_harness(draft, project->folder, file);
+    }
+}
+
+static void draft_script(Draft *draft, const Project *project, const cJSON *scripts, GString *build) {
+    const PackageManager *manager = package_manager(project);
+    const char *name = bench_script(scripts), *script = json_string(scripts, name);
+    g_autofree char *hook = g_strconcat("pre", name, NULL), *run = split_script(script, build);
+    g_autofree char *before = g_strjoin(" ", manager->run_script, hook, NULL);
+    if (run && json_string(scripts, hook))
+        append_step(build, before);
+    if (!run)
+        run = g_strjoin(" ", manager->run_script, name, NULL);
+    draft_add_suite(draft, "node", project->folder, run);
+    add_script_files(draft, project, script);
+}
+
 Draft *detect_npm(const Project *project, GError **error) {
     g_autofree char *text = project_read(project, "package.json");
     if (!text)
@@ -76,12 +133,18 @@ Draft *detect_npm(const Project *project, GError **error) {
         return NULL;
 
     const PackageManager *manager = package_manager(project);
-    g_autofree char *run = is_vitest ? g_strconcat(manager->run_program, " vitest bench --run", NULL)
-                                     : g_strconcat(manager->run_script, " ", script, NULL);
     Draft *draft = draft_new(is_vitest ? "Vitest" : "package.json");
-    Suite *suite = draft_add_suite(draft, is_vitest ? "vitest" : "node", project->folder, run);
+    g_autoptr(GString) build = g_string_new(NULL);
+    if (json_string(scripts, "build"))
+        g_string_printf(build, "%s build", manager->run_script);
+    g_autofree char *vitest = g_strconcat(manager->run_program, " vitest bench --run", NULL);
+    if (is_vitest)
+        draft_add_suite(draft, "vitest", project->folder, vitest);
+    else
+        draft_script(draft, project, scripts, build);
+    Suite *suite = draft->plan->suites->pdata[0];
     suite->setup = g_strdup(manager->install);
-    suite->build = json_string(scripts, "build") ? g_strconcat(manager->run_script, " build", NULL) : NULL;
+    suite->build = build->len ? g_strdup(build->str) : NULL;
     if (*sources)
         draft_add_harness(draft, project->folder, "**/*.bench*.*");
     if (!g_str_has_prefix(manager->install, "npm"))

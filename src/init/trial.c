@@ -42,6 +42,11 @@ static bool try_once(const InitRequest *request, const char *config, const PlanF
         g_autofree char *failure = error_text(problem);
         return fail(error, "%s", failure);
     }
+    const Issue *fixed_time = issues_find(report->issues, ISSUE_FIXED_TIME, NULL);
+    if (fixed_time) {
+        g_autofree char *sentence = issue_sentence(fixed_time);
+        return fail(error, "timing it may show nothing. %s", sentence);
+    }
     for (size_t i = 0; i < run.pairs->len; i++)
         tally->is_timed |= g_array_index(run.pairs, RunnerPair, i).runners[SIDE_HEAD]->is_timed;
     count_rows(report, tally);

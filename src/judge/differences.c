@@ -29,10 +29,15 @@ static bool differs(const char *line, const void *data) {
            !(contrast->policy && rules_name_metric(contrast->policy, contrast->series, key));
 }
 
+static char *all_settings(const Result *row) {
+    return g_strconcat(row->conditions ? row->conditions : "", row->parameter_list, NULL);
+}
+
 void differences_find(Series *series, const Result *base, const Result *head, const Plan *policy) {
-    const char *lists[] = {base->parameter_list, head->parameter_list};
-    if (!lists[SIDE_BASE] || !lists[SIDE_HEAD] || same(lists[SIDE_BASE], lists[SIDE_HEAD]))
+    if (same(base->conditions, head->conditions) && same(base->parameter_list, head->parameter_list))
         return;
+    g_autofree char *of_base = all_settings(base), *of_head = all_settings(head);
+    const char *lists[] = {of_base, of_head};
     g_autofree char *on_base =
         parameters_filter(lists[SIDE_BASE], differs, &(Contrast){series, lists[SIDE_HEAD], policy});
     g_autofree char *on_head =
@@ -41,6 +46,11 @@ void differences_find(Series *series, const Result *base, const Result *head, co
         return;
     series->differences[SIDE_BASE] = parameters_words(on_base);
     series->differences[SIDE_HEAD] = parameters_words(on_head);
+}
+
+bool differences_are_of_hardware(const Series *series) {
+    return series->differences[SIDE_BASE] &&
+           g_str_has_prefix(series->differences[SIDE_BASE], HARDWARE_KEY "=");
 }
 
 static bool is_mentioned(const char *line, const void *words) {

@@ -10,3 +10,6 @@ void differences_find(Series *series, const Result *base, const Result *head, co
 /* What has another value in a later process of the head is no parameter. Drops it from the row's identity and
  * from its differences. */
 void differences_revise(Series *series, const Result *head);
+
+/* Whether the sides' results name different processors or GPUs. */
+bool differences_are_of_hardware(const Series *series);

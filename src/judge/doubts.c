@@ -1,5 +1,8 @@
 #include "judge/doubts.h"
 
+#include "judge/differences.h"
+#include "judge/rules.h"
+
 static bool is_finding(const Comparison *row) {
     return row->blocking || row->verdict == VERDICT_ACCEPTED;
 }
@@ -10,6 +13,14 @@ static bool benchmark_has_finding(const Report *report, size_t index) {
         if (is_finding(report_at(report, i)))
             return true;
     return false;
+}
+
+/* A count is the same on any hardware. */
+static bool were_run_unlike(const Comparison *row) {
+    const Series *series = &row->series;
+    return row->caveats & CAVEAT_MORE_WORK ||
+           (series->differences[SIDE_BASE] && series_is_live(series) &&
+            (series->role != ROLE_COUNT || !differences_are_of_hardware(series)));
 }
 
 unsigned row_doubts(const Report *report, size_t index) {
@@ -23,7 +34,7 @@ unsigned row_doubts(const Report *report, size_t index) {
     /* A row that some processes did not give was compared on the others, which may be the lucky ones. */
     if (series->misses[SIDE_HEAD] > series->misses[SIDE_BASE] && (series_is_live(series) || !is_finding(row)))
         doubts |= DOUBT_MISSES;
-    if (series->differences[SIDE_BASE] && series_is_live(series))
+    if (were_run_unlike(row))
         doubts |= DOUBT_PARAMETERS;
     return doubts;
 }
@@ -32,22 +43,53 @@ static void add_issue(Report *report, IssueKind kind, const Series *series, cons
     issues_add(report->issues, &(Issue){kind, series->id, detail, .count = 1});
 }
 
+static bool awaits_a_rule(const Comparison *row) {
+    return row->series.guess && !row->gated && row->series.role != ROLE_DETAIL &&
+           !(row->caveats & CAVEAT_IGNORED) && row->series.status[SIDE_HEAD] == STATUS_OK;
+}
+
+static void add_reading_issue(Report *report, const Comparison *row, bool has_moved) {
+    enum { MOST_RULES = 3 };
+    const Series *series = &row->series;
+    if (!awaits_a_rule(row)) {
+        if (has_moved)
+            add_issue(report, ISSUE_READING_IN_DOUBT, series,
+                      series->guess && !row->gated
+                          ? series->guess
+                          : "its point may group thousands; print it with no such mark");
+        return;
+    }
+    size_t known = 0;
+    for (size_t i = 0; i < report->issues->len; i++)
+        known += issue_at(report->issues, i)->kind == ISSUE_FIELD_UNGATED;
+    if (!has_moved && known >= MOST_RULES)
+        return;
+    g_autofree char *advice = rule_advice(&series->id, row->better, series->guess),
+                    *moved = g_strconcat("it moved, and ", advice, NULL);
+    add_issue(report, has_moved ? ISSUE_READING_IN_DOUBT : ISSUE_FIELD_UNGATED, series,
+              has_moved ? moved : advice);
+}
+
+static void add_unlike_issue(Report *report, const Comparison *row) {
+    const Series *series = &row->series;
+    g_autofree char *detail =
+        row->caveats & CAVEAT_MORE_WORK
+            ? g_strdup("an iteration does more on the head, so only its rate was judged")
+            : g_strdup_printf("the base ran it with %s, and the head with %s", series->differences[SIDE_BASE],
+                              series->differences[SIDE_HEAD]);
+    add_issue(report, ISSUE_PARAMETERS_DIFFER, series, detail);
+}
+
 void row_add_issues(Report *report, size_t index) {
     const Comparison *row = report_at(report, index);
     const Series *series = &row->series;
     unsigned doubts = row->caveats & CAVEAT_DOUBT_ACCEPTED ? 0 : row_doubts(report, index);
     if (doubts & DOUBT_MISSES)
         add_issue(report, ISSUE_ROW_MISSED, series, NULL);
-    if (doubts & DOUBT_READING)
-        add_issue(report, ISSUE_READING_IN_DOUBT, series,
-                  series->guess && !row->gated ? series->guess
-                                               : "its point may group thousands; print it with no such mark");
-    if (doubts & DOUBT_PARAMETERS) {
-        g_autofree char *detail =
-            g_strdup_printf("the base ran it with %s, and the head with %s", series->differences[SIDE_BASE],
-                            series->differences[SIDE_HEAD]);
-        add_issue(report, ISSUE_PARAMETERS_DIFFER, series, detail);
-    }
+    add_reading_issue(report, row, doubts & DOUBT_READING);
+    /* A row that fails needs no doubt, but its reader should know. */
+    if (doubts & DOUBT_PARAMETERS || (row->blocking && were_run_unlike(row)))
+        add_unlike_issue(report, row);
     bool has_changed = row->verdict == VERDICT_REGRESSED || row->verdict == VERDICT_IMPROVED ||
                        (row->doubtful && fabs(row->change) > row->threshold);
     if (series->layout_doubt && row->gated && has_changed)

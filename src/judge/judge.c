@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "judge/accepted.h"
+#include "judge/differences.h"
 #include "judge/doubts.h"
 #include "judge/layouts.h"
 #include "judge/paired.h"
@@ -318,6 +319,33 @@ static void follow_headline(const Comparison *headline, Comparison *row) {
     }
 }
 
+/* Whether the headline's time rose no more than the work that the harness says an iteration does. The rate is
+ * then gated in its place. */
+static bool does_more_work(const JudgeState *state, size_t index) {
+    const Comparison *time = report_at(state->report, index);
+    if (!same(time->series.id.unit, "s") || time->series.role != ROLE_MEASURE)
+        return false;
+    Span rows = report_benchmark_of(state->report, index);
+    for (size_t rate = rows.first; rate < rows.end; rate++) {
+        const Comparison *row = report_at(state->report, rate);
+        for (size_t i = rows.first; row->series.role == ROLE_DERIVED && row->gated && i < rate; i++) {
+            double ratio = work_ratio(&row->series, &report_at(state->report, i)->series);
+            if (ratio > 1 + time->threshold / 2 && (1 + time->change) / ratio <= 1 + time->threshold)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Unlike things can be shown side by side, but neither fail nor be called better. row_doubts says why. */
+static bool is_unlike(const JudgeState *state, size_t index, Comparison *row) {
+    if (row->verdict == VERDICT_REGRESSED && does_more_work(state, index))
+        row->caveats |= CAVEAT_MORE_WORK;
+    bool has_moved = row->verdict == VERDICT_REGRESSED || row->verdict == VERDICT_IMPROVED;
+    return row->caveats & CAVEAT_MORE_WORK ||
+           (has_moved && series_is_speed(&row->series) && differences_are_of_hardware(&row->series));
+}
+
 /* An inconclusive row may be unsettled only between unchanged and improved. */
 static bool could_be_worse(const SequentialTest *test, const Comparison *row) {
     if (row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO))
@@ -364,13 +392,14 @@ static void judge_row(const JudgeState *state, size_t index) {
     if (row->verdict == VERDICT_ADDED && is_new_and_negative(state->report, index))
         row->verdict = VERDICT_FAILED;
     bool is_testable = row->verdict == VERDICT_INCONCLUSIVE;
-    bool is_worse_in_layouts = false;
+    bool is_worse_in_layouts = false, is_comparable = true;
     if (is_testable) {
         test_row(state, &evidence->rules, evidence->test, row);
         is_worse_in_layouts = layouts_weigh(&evidence->rules, evidence->layouts_rate,
                                             evidence->test && sequential_leans_worse(evidence->test), row);
         weigh_zeros(state, index, row);
-        if (row->series.is_disputed && row->verdict == VERDICT_REGRESSED)
+        is_comparable = !is_unlike(state, index, row);
+        if (!is_comparable || (row->series.is_disputed && row->verdict == VERDICT_REGRESSED))
             row->verdict = VERDICT_INCONCLUSIVE;
     }
     weigh_guess(row);
@@ -384,7 +413,7 @@ static void judge_row(const JudgeState *state, size_t index) {
                              !evidence->rules.ignored;
     row->blocking = (row->gated && row->verdict == VERDICT_REGRESSED) || is_new_and_broken ||
                     judge_is_broken(&row->series, &evidence->rules, state->plan);
-    row->doubtful = row->gated && row->verdict == VERDICT_INCONCLUSIVE &&
+    row->doubtful = is_comparable && row->gated && row->verdict == VERDICT_INCONCLUSIVE &&
                     (is_worse_in_layouts || could_be_worse(evidence->test, row));
     apply_acceptance(state, evidence, row);
     if (row->doubtful && state->plan->fail_inconclusive && is_accepted_as_unsettled(row)) {

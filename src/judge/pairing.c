@@ -56,6 +56,9 @@ static bool add_row(const Pairing *pairing, const char *const names[SIDE_COUNT],
     bool base_ok = base && base->status == STATUS_OK, head_ok = head && head->status == STATUS_OK;
     /* The base says what a row is, so that the head cannot turn a gated row into another kind. */
     Result model = base_ok || !head ? *base : *head;
+    /* A total that is no longer just the sum of the others may hold new work. */
+    if (base_ok && head_ok && base->role == ROLE_DETAIL && !base->guess && head->role == ROLE_MEASURE)
+        model.role = ROLE_MEASURE;
     if (base_ok && head_ok && !same(base->unit, head->unit) && base->role != ROLE_CHECK)
         return fail(error,
                     "the %s of '%s' is in '%s' on the base and '%s' on the head, which cannot be compared",

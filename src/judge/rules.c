@@ -1,6 +1,7 @@
 #include "judge/rules.h"
 
 #include "base/glob.h"
+#include "base/text.h"
 #include "model/parameters.h"
 
 static const double memory_floor = 1 << 20;
@@ -122,4 +123,24 @@ char *rules_former_suite(const Plan *plan, const char *suite) {
             return g_strndup(rule->was, strlen(rule->was) - 2);
     }
     return NULL;
+}
+
+/* A JSON string is a YAML one too. */
+static char *quoted(const char *text) {
+    g_autoptr(cJSON) string = cJSON_CreateString(text);
+    return json_print_compact(string);
+}
+
+char *rule_advice(const RowId *id, Better likely, const char *guess) {
+    static const char *const headlines[] = {"time", "memory", "throughput", "value", "mean", "median", NULL};
+    bool is_lower = likely == BETTER_UNKNOWN ? same(id->unit, "s") : likely == BETTER_LOWER;
+    g_autofree char *name = quoted(id->name), *metric = quoted(id->metric);
+    /* Other benchmarks may have such a metric too. */
+    g_autofree char *match =
+        g_strv_contains(headlines, id->metric) ? g_strdup_printf("match: %s, ", name) : g_strdup("");
+    g_autofree char *rule =
+        g_strdup_printf("{%smetric: %s, better: %s}", match, metric, is_lower ? "lower" : "higher");
+    g_autofree char *code = text_code(rule, 300);
+    return g_strdup_printf("%s. The rule %s gates it; or say `better: %s` there, or `ignore: true`", guess,
+                           code, is_lower ? "higher" : "lower");
 }

@@ -31,3 +31,6 @@ char *rules_former_name(const Plan *plan, const char *suite, const char *name);
 
 /* The same for a whole suite, from a rule that renames every name in it; or NULL. */
 char *rules_former_suite(const Plan *plan, const char *suite);
+
+/* Clauses that give a reader's `guess` and then the rule that would gate the row. `likely` may be unknown. */
+char *rule_advice(const RowId *id, Better likely, const char *guess);

@@ -103,3 +103,21 @@ bool rate_follows_time(const Series *rate, const Series *time) {
     }
     return 2 * apart <= rounds;
 }
+
+/* The work of an iteration on that side, or NAN unless all its processes agree on it. */
+static double steady_work(const Series *rate, const Series *time, Side side) {
+    static const double tolerance = 0.01;
+    size_t count = series_count(rate, side);
+    if (count == 0 || count != series_count(time, side))
+        return NAN;
+    double first = series_sample(rate, side, 0).value * series_sample(time, side, 0).value;
+    for (size_t i = 1; i < count; i++)
+        if (fabs(series_sample(rate, side, i).value * series_sample(time, side, i).value - first) >
+            tolerance * first)
+            return NAN;
+    return first;
+}
+
+double work_ratio(const Series *rate, const Series *time) {
+    return steady_work(rate, time, SIDE_HEAD) / steady_work(rate, time, SIDE_BASE);
+}

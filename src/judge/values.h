@@ -27,3 +27,7 @@ bool time_is_zero_at_times(const Series *series);
 
 /* Whether the first rounds show `rate` to be a fixed amount of work divided by `time`. */
 bool rate_follows_time(const Series *rate, const Series *time);
+
+/* How many times the base's work an iteration does on the head, by its rate and its time. NAN unless the work
+ * is steady on each side. */
+double work_ratio(const Series *rate, const Series *time);

@@ -1,10 +1,12 @@
 #include "measure/round.h"
 
+#include "harness/fixed_time.h"
 #include "judge/duplicates.h"
 #include "measure/launch.h"
 #include "sys/process.h"
 
 static void execution_clear(Execution *execution) {
+    g_free(execution->fixed_time);
     g_clear_pointer(&execution->results, results_free);
     g_clear_error(&execution->error);
     g_clear_pointer(&execution->trace, trace_free);
@@ -38,6 +40,11 @@ static bool prepare(const Round *round, Side side, Launch *launch, Execution *ex
 static void collect(Launch *launch, const Runner *runner, Execution *execution) {
     execution->usage = launch->completion.usage;
     execution->results = launch_collect(launch, runner, &execution->error);
+    if (runner->watch == WATCH_ALL && !*runner->suite->name) {
+        g_autofree char *output = g_strjoin("\n", launch->completion.out ? launch->completion.out : "",
+                                            launch->completion.err, NULL);
+        execution->fixed_time = fixed_time_sign(output);
+    }
     execution->trace = g_steal_pointer(&launch->completion.trace);
 }
 

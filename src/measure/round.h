@@ -25,7 +25,8 @@ typedef struct {
     double clocked; /* the CPU seconds that the clock covered, if it was given that */
     Results *results;
     GError *error;
-    Trace *trace; /* if it was watched */
+    Trace *trace;     /* if it was watched */
+    char *fixed_time; /* of a warm-up, as fixed_time_sign gives it */
 } Execution;
 
 /* A wrapper, such as a shell or cargo, reads the clock too, but does little of the work. */

@@ -31,9 +31,12 @@ static void count_miss(Series *series, Side side, const Result *result) {
 static const Result *observe(Series *series, Side side, const Results *results) {
     if (!results || series->status[side] != STATUS_OK)
         return NULL;
-    const Result *result = usable_result(series, side, results);
-    if (!result)
-        count_miss(series, side, series_result(series, side, results));
+    const Result *result = usable_result(series, side, results),
+                 *given = series_result(series, side, results);
+    if (given && given->is_gap)
+        series_set_status(series, side, given);
+    else if (!result)
+        count_miss(series, side, given);
     else if (side == SIDE_HEAD)
         differences_revise(series, result);
     return result;

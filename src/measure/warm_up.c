@@ -138,6 +138,8 @@ static bool run_first(Runner *runner, const WarmUp *warm_up, GError **error) {
     bool gave_nothing = execution->results ? is_mere_data(execution->results) : is_silent(execution);
     if (gave_nothing && may_be_timed(runner, warm_up)) {
         runner->is_timed = true;
+        if (execution->fixed_time)
+            issues_add(warm_up->issues, &(Issue){ISSUE_FIXED_TIME, .detail = execution->fixed_time});
         results_free(execution->results);
         execution->results = timing_results(runner_result_name(runner), &execution->usage);
     }

@@ -64,6 +64,11 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
     [ISSUE_FAILURE_UNEXPLAINED] = {"failure-unexplained",
                                    "Something failed in {suite} that its results do not explain: {detail}.",
                                    EFFECT_DOUBT},
+    [ISSUE_FIXED_TIME] =
+        {"fixed-time",
+         "The command printed {detail}, so it may run for a set time whatever the code does. "
+         "Read its figures with `--pattern`, or give `--format time` if its work is fixed.",
+         EFFECT_DOUBT},
     [ISSUE_BASE_BROKEN] = {"base-broken", NULL, EFFECT_EXCUSED_DOUBT, .explains_no_rows = true},
     [ISSUE_BASE_PARTLY_BROKEN] = {"base-partly-broken",
                                   "The base gave only some of the benchmarks of {suite}: {detail}.",
@@ -126,6 +131,11 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
                             "On the {side}, {count} of the lines that look like results could "
                             "not be read. The first is: {detail}"},
     [ISSUE_UNREAD_FOLDERS] = {"unread-folders", "The folders inside `{detail}` were not read."},
+    [ISSUE_UNIT_ASSUMED] =
+        {"unit-assumed", "Times such as {detail} state no unit, and are taken for seconds. Their changes are "
+                         "right in any unit. To state one, put a `unit` beside them."},
+    [ISSUE_FIELD_UNGATED] = {"field-ungated", "A figure of {row} is not gated, because {detail}.",
+                             .is_derived = true},
     [ISSUE_FLAGS_REFUSED] = {"flags-refused", "On the {side}, {suite} does not work with the "
                                               "flags that benchgate adds, so it ran as written."},
     [ISSUE_SELECTION_FAILED] =

@@ -4,6 +4,9 @@
 
 #include "base/common.h"
 
+/* The key of the condition that names the processor or the GPU. It comes first in its list. */
+#define HARDWARE_KEY "hardware"
+
 /* A field that is `possible` may just as well be a result. Does nothing for an empty value. */
 void parameters_add(GString *list, const char *key, const char *value, bool is_only_possible);
 

@@ -59,6 +59,7 @@ bool results_add(Results *results, const Result *row, GError **error) {
     copy->message = keep(results, row->message);
     copy->stem = keep(results, row->stem);
     copy->parameter_list = keep(results, row->parameter_list);
+    copy->conditions = keep(results, row->conditions);
     g_ptr_array_add(results->rows, copy);
     g_hash_table_add(results->index, copy);
     GPtrArray *metrics = g_hash_table_lookup(results->benchmarks, copy->name);
@@ -74,7 +75,7 @@ Result *results_find(const Results *results, const char *name, const char *metri
 
 bool result_is_new_value(const Result *row, const Results *earlier) {
     const Result *known = results_find(earlier, row->name, row->metric);
-    return row->status == STATUS_OK && !(known && known->status == STATUS_OK);
+    return row->status == STATUS_OK && !(known && (known->status == STATUS_OK || known->is_gap));
 }
 
 const GPtrArray *results_of(const Results *results, const char *name) {

@@ -12,6 +12,8 @@ typedef struct {
     Status status;
     Role role;
     bool counts_failures; /* of requests or the like, so that any value but 0 is bad news */
+    bool is_gap; /* it is skipped only because this process kept no sample, which is no fault of the code */
+    bool is_unit_assumed; /* it is a time that states no unit, and was taken for seconds */
     double value;         /* finite when the status is ok */
     double rounding;      /* half the last printed digit, for a value read from console text */
     double cpu_time;      /* if positive, what `value` would be by the CPU clock; this permits lockstep */
@@ -20,6 +22,7 @@ typedef struct {
     const char *stem;     /* this and the next two as in RowId */
     guint64 parameters;
     const char *parameter_list;
+    const char *conditions; /* as parameters, but no part of its identity: its hardware, or its source */
     const char *guess; /* static: what the reader could not tell, so that the row is watched and not gated */
 } Result;
 

@@ -49,7 +49,7 @@ void series_clear(Series *series) {
 }
 
 void series_set_status(Series *series, Side side, const Result *row) {
-    series->status[side] = row ? row->status : STATUS_ABSENT;
+    series->status[side] = !row ? STATUS_ABSENT : row->is_gap ? STATUS_OK : row->status;
     if (row && row->message)
         replace_string(&series->message, g_strdup(row->message));
 }

@@ -10,10 +10,10 @@ const char *const against_words[] = {"base", "baseline", NULL};
 const char *const verdict_words[] = {"inconclusive", "regressed", "improved", "unchanged", "added",
                                      "removed",      "failed",    "skipped",  "accepted",  NULL};
 const char *const outcome_words[] = {"pass", "inconclusive", "fail", "error", NULL};
-const char *const caveat_words[] = {"untested",       "two-speeds", "rounded",        "renamed",
-                                    "ignored",        "traded",     "namesake",       "few-rounds",
-                                    "slow-processes", "replayed",   "zero",           "guess-moved",
-                                    "doubt-accepted", "moved",      "layouts-unsure", NULL};
+const char *const caveat_words[] = {
+    "untested",       "two-speeds", "rounded",        "renamed",   "ignored", "traded",
+    "namesake",       "few-rounds", "slow-processes", "replayed",  "zero",    "guess-moved",
+    "doubt-accepted", "moved",      "layouts-unsure", "more-work", NULL};
 
 int word_index(const char *const *words, const char *word) {
     for (int i = 0; words[i]; i++)

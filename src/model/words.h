@@ -73,6 +73,7 @@ typedef enum {
     CAVEAT_DOUBT_ACCEPTED = 1 << 12, /* every RowDoubt that it has */
     CAVEAT_MOVED = 1 << 13,          /* its change as built is gone across layouts */
     CAVEAT_LAYOUTS_UNSURE = 1 << 14, /* the layouts neither confirm its verdict as built nor clear it */
+    CAVEAT_MORE_WORK = 1 << 15, /* its time rose with the work of an iteration, and its rate did not fall */
 } Caveat;
 extern const char *const caveat_words[];
 

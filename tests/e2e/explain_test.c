@@ -62,7 +62,8 @@ Test(explain, a_profiler_that_cannot_run_is_one_note_and_no_other_verdict) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *perf = g_strconcat("#!/bin/sh\n", cases[i][0], "\n", NULL);
         sandbox_write(sandbox, "../fakes/perf", perf);
-        assert_exits(1, sandbox, "PATH=$ROOT/fakes:$PATH benchgate explain --json ../report.json %s",
+        assert_exits(1, sandbox,
+                     "PATH=$ROOT/fakes:$PATH benchgate explain --mode turns --json ../report.json %s",
                      cases[i][1]);
         g_autoptr(cJSON) report = sandbox_read_json(sandbox, "../report.json");
         const cJSON *notes = json_array(report, "notes");

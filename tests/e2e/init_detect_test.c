@@ -28,7 +28,7 @@ Test(init_detect, asks_cmake_which_targets_hold_benchmarks) {
     g_autoptr(Sandbox) sandbox = project((const char *const[][2]){
         {"CMakeLists.txt",
          "cmake_minimum_required(VERSION 3.22)\nproject(p C)\noption(P_BUILD_BENCHMARKS \"\" OFF)\n"
-         "option(P_NO_BENCHMARKS \"\" OFF)\nadd_executable(app broken.c)\n"
+         "option(P_NO_BENCHMARKS \"\" OFF)\noption(p.benchmark \"\" OFF)\nadd_executable(app broken.c)\n"
          "if(P_BUILD_BENCHMARKS AND NOT P_NO_BENCHMARKS)\nadd_subdirectory(bench)\nendif()\n"},
         {"broken.c", "#error only the benchmarks are built\n"},
         {"bench/CMakeLists.txt",
@@ -43,8 +43,8 @@ Test(init_detect, asks_cmake_which_targets_hold_benchmarks) {
     assert_exits(0, sandbox, "benchgate init");
     assert_contains(sandbox->out, "2 benchmarks ran");
     assert_written(sandbox,
-                   (const char *[]){"=Release -DP_BUILD_BENCHMARKS=ON\n", "--target first second\n",
-                                    "harness: [bench/a.cc, bench/b.cc]\n",
+                   (const char *[]){"=Release -DP_BUILD_BENCHMARKS=ON -Dp.benchmark=ON\n",
+                                    "--target first second\n", "harness: [bench/a.cc, bench/b.cc]\n",
                                     "run: build-benchgate/bench/first --benchmark_format=json\n",
                                     "./my bin/second", "        run: |\n          sudo apt-get update",
                                     "-y libbenchmark-dev\n      - uses:", NULL});
@@ -93,8 +93,9 @@ Test(init_detect, keeps_the_kinds_that_work) {
     assert_contains(sandbox->out, "left out");
     assert_contains(sandbox->out, "no registry");
     assert_contains(sandbox->out, "The sources define 2");
-    assert_written(sandbox, (const char *[]){"build: cargo bench --workspace --no-run\n", "-bench . ./...\n",
-                                             "harness: ['**/benches/**', '**/*_test.go']\n", NULL});
+    assert_written(sandbox,
+                   (const char *[]){"build: cargo bench --workspace --no-run\n", "-bench . -benchmem ./...\n",
+                                    "harness: ['**/benches/**', '**/*_test.go']\n", NULL});
     assert_lacks(sandbox->out, "npm");
 }
 
@@ -174,4 +175,29 @@ Test(init_detect, roots_python_at_its_package) {
     assert_written(sandbox,
                    (const char *[]){"cwd: bindings/python\n", "--benchmark-only tests/test_speed.py\n",
                                     "pip install . ", NULL});
+}
+
+Test(init_detect, a_script_that_builds_first_builds_only_once) {
+    g_autoptr(Sandbox) sandbox = project((const char *const[][2]){
+        {"package.json", "{\"scripts\": {\"build\": \"tsc\", \"prebench\": \"./data\", "
+                         "\"bench\": \"npm run build && node ./test/benchmark.js\"}}"},
+        {"test/benchmark.js", "require('..')\n"},
+        {"index.js", "module.exports = 1\n"},
+        {0}});
+    assert_exits(0, sandbox, "benchgate init --no-try");
+    assert_written(sandbox, (const char *[]){"run: node ./test/benchmark.js\n",
+                                             "build: npm run build && npm run prebench\n",
+                                             "harness: [test/benchmark.js]\n", NULL});
+}
+
+Test(init_detect, takes_a_suite_for_pytest_codspeed_as_it_is) {
+    g_autoptr(Sandbox) sandbox = project((const char *const[][2]){
+        {"pyproject.toml", "[project]\nname = 'p'\n[tool.pytest.ini_options]\naddopts = '--cov=p'\n"},
+        {"requirements.txt", "-e .\n"},
+        {"requirements-bench.txt", "-r requirements.txt\npytest-codspeed\n"},
+        {"test_speed.py", "@pytest.mark.codspeed_benchmark\ndef test_a(): pass\n"},
+        {0}});
+    assert_exits(0, sandbox, "benchgate init --no-try");
+    assert_written(sandbox, (const char *[]){"pip install -r requirements-bench.txt\n",
+                                             "pytest -o addopts= --codspeed test_speed.py\n", NULL});
 }

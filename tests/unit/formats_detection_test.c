@@ -34,6 +34,7 @@ static void check_detection(const char *text, const char *format, const char *na
     g_autoptr(Results) detected = read_text(text);
     g_autoptr(Results) named = read_with(text, (ReadOptions){format});
     cr_expect_str_eq(detected->format, format);
+    issues_remove(detected->issues, ISSUE_UNIT_ASSUMED);
     cr_expect_eq(detected->issues->len, 0, "%s: %s", name, first_unread(detected));
     expect_same_rows(detected, named, name);
 }
@@ -50,6 +51,7 @@ static void check_mess(const char *text, G_GNUC_UNUSED const char *format, const
     g_autofree char *cleaned = text_clean(messy->str, messy->len);
     g_autoptr(Results) expected = read_text(text);
     g_autoptr(Results) actual = read_text(cleaned);
+    issues_remove(actual->issues, ISSUE_UNIT_ASSUMED);
     cr_expect_eq(actual->issues->len, 0, "%s: %s", name, first_unread(actual));
     expect_same_rows(expected, actual, name);
 }
@@ -94,6 +96,8 @@ Test(formats, text_that_stops_inside_a_result_is_refused) {
 static void check_console(const char *text, G_GNUC_UNUSED const char *folder, const char *name) {
     const char *const flags[][2] = {{"asv", "--set-commit-hash"},
                                     {"benchmarkdotnet", "--exporters json"},
+                                    {"codspeed", ".codspeed/results"},
+                                    {"llama", "-o json"},
                                     {"go.", "-bench"},
                                     {"google", "--benchmark_format=json"},
                                     {"hyperfine", "--export-json"},

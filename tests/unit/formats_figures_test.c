@@ -150,7 +150,7 @@ Test(format_figures, a_table_is_read_whole_however_wide_or_far_down) {
 
 #define GO_LINE "BenchmarkParse 1 2 ns/op\n"
 #define TABLE "name,value,unit\nstart,3,s\n"
-#define NESTED "{\"link\": {\"time\": 4,\n\"runs\": 2}}\n"
+#define NESTED "{\"link\": {\"time\": \"4 s\",\n\"runs\": 2}}\n"
 #define LIST "[{\"name\": \"emit\", \"value\": 5, \"unit\": \"s\"}]\n"
 
 Test(format_figures, every_format_in_a_mixture_is_read) {
@@ -167,7 +167,7 @@ Test(format_figures, every_format_in_a_mixture_is_read) {
 
 Test(format_figures, other_lines_with_commas_are_not_a_table_s_rows) {
     g_autoptr(Results) results =
-        read_text("name,time\na,1\ntest b ... bench: 1,234 ns/iter (+/- 5)\n"
+        read_text("name,time_s\na,1\ntest b ... bench: 1,234 ns/iter (+/- 5)\n"
                   "c x 1,431,759 ops/sec\n12:00:01,123 INFO done\nfinished, bye\nd, 2\n");
     expect_time(results, "b", 1234e-9);
     expect_time(results, "d", 2);

@@ -183,3 +183,15 @@ Test(format_harness, can_ask_for_readable_output_alone) {
         cr_expect_str_eq(command, cases[i][1]);
     }
 }
+
+Test(format_harness, deno_llama_bench_and_benchmarkdotnet_get_their_flags) {
+    expect_asked("deno bench -A --filter x -- own", "a.b",
+                 "deno bench --json '--filter=/^(a\\.b)$/' -A -- own");
+    expect_asked("build/llama-bench -m m.gguf", NULL, "build/llama-bench -m m.gguf -o json -r 1");
+    HarnessCommand asked =
+        ask(harness_for_format("benchmarkdotnet"), "dotnet run -p Bench -- --warmupCount 9", NULL);
+    assert_contains(asked.command, "--warmupCount 9 ");
+    assert_contains(asked.command, "--launchCount 1 --iterationCount 3 ");
+    assert_lacks(asked.command, "--job");
+    g_free(asked.command);
+}

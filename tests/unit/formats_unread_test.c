@@ -19,7 +19,7 @@ Test(format_unread, go_figures_that_are_cut_or_garbled) {
                   "BenchmarkA-2   100  1hi2 ns/op");
     expect_unread("BenchmarkA-2 \thi\n--- FAIL: BenchmarkB\n" GO_RESULT, 1, "BenchmarkA-2  hi");
     expect_unread("BenchmarkA-2 100 1hi2 ns/op\n" GO_RESULT, 1, "BenchmarkA-2 100 1hi2 ns/op");
-    expect_unread("hiBenchmarkA-2 \t 100\t 12 ns/op\n" GO_RESULT, 1, "hiBenchmarkA-2   100  12 ns/op");
+    expect_unread("BenchhimarkA-2 \t 100\t 12 ns/op\n" GO_RESULT, 1, "BenchhimarkA-2   100  12 ns/op");
     expect_unread("BenchmarkA-2 \t 100\t 12 ns/op\t hi8 B/op\n", 1, "BenchmarkA-2   100  12 ns/op  hi8 B/op");
 }
 

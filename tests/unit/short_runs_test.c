@@ -220,14 +220,19 @@ Test(short_runs, vitest_starts_without_npx_and_its_workers_are_shortened) {
         sandbox, "node_modules/vitest/vitest.mjs",
         "#!/usr/bin/env node\nimport {fork} from 'child_process';\n"
         "console.log(process.argv.slice(2, -1).join('|')); fork('node_modules/vitest/worker.mjs');\n");
+    sandbox_write(sandbox, "node_modules/vitest/package.json", "{\"version\": \"4.1.0\"}");
     sandbox_write(sandbox, "node_modules/vitest/worker.mjs",
                   "const {Bench, Task} = await import('tinybench'); new Task(new Bench()).warmup();\n");
     assert_exits(0, sandbox,
                  "mkdir node_modules/.bin && ln -s ../vitest/vitest.mjs node_modules/.bin/vitest");
     Asked asked = {"vitest", "PATH=bin:$PATH npx vitest bench -t old", "s a", "x.bench.js > s > a", true};
-    expect_output(sandbox, asked, "bench|x.bench.js|--run|--testNamePattern=^ ?(s a)$\na,b 50 50\n");
+    expect_output(sandbox, asked, "bench|x.bench.js|--run|--testNamePattern=^ ?(s a)$\na,b 150 150\n");
     asked.command = "PATH=bin:$PATH npx vitest bench own";
-    expect_output(sandbox, asked, "bench|own|--run|--testNamePattern=^ ?(s a)$\na,b 50 50\n");
+    expect_output(sandbox, asked, "bench|own|--run|--testNamePattern=^ ?(s a)$\na,b 150 150\n");
+    sandbox_write(sandbox, "node_modules/vitest/package.json", "{\"version\": \"5.0.0\"}");
+    run_asked(0, sandbox, asked);
+    assert_contains(sandbox->out, "|--reporter=json|--outputFile.json=/");
+    assert_lacks(sandbox->out, "--outputJson");
     sandbox_write(sandbox, ".npmrc", "node-options=--expose-gc\n");
     expect_output(sandbox, asked, "npx\n");
 }
@@ -242,4 +247,24 @@ Test(short_runs, pyperf_passes_on_the_users_variables_too) {
         assert_contains(sandbox->out, "MINE,LD_PRELOAD,BENCHGATE_CLOCK,");
         assert_lacks(sandbox->out, "0.01");
     }
+}
+
+/* The stand-in takes pytest-codspeed's flags, and writes where that does. */
+Test(short_runs, pytest_codspeed_is_given_its_own_flags_and_writes_the_file) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "test_a.py", "def test_a(): pass\n");
+    sandbox_write(sandbox, "conftest.py",
+                  "import os, pathlib\n"
+                  "def pytest_addoption(parser):\n"
+                  "    parser.addoption('--codspeed', action='store_true')\n"
+                  "    parser.addoption('--codspeed-max-time')\n"
+                  "    parser.addoption('--codspeed-warmup-time')\n"
+                  "def pytest_sessionfinish(session):\n"
+                  "    folder = pathlib.Path(os.environ['CODSPEED_PROFILE_FOLDER'], 'results')\n"
+                  "    folder.mkdir(parents=True)\n"
+                  "    (folder / '7.json').write_text(session.config.option.codspeed_max_time)\n");
+    run_asked(0, sandbox, (Asked){"pytest-codspeed", PYTEST " --codspeed"});
+    assert_exits(0, sandbox, "grep -x 0.05 results.json");
+    run_asked(0, sandbox, (Asked){"pytest-codspeed", PYTEST " --codspeed --codspeed-max-time=2"});
+    assert_exits(0, sandbox, "grep -x 2 results.json");
 }

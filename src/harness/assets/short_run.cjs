@@ -7,6 +7,8 @@ const path = require('path');
 
 // Milliseconds and calls. The warm-up is for the JIT.
 const TINYBENCH = {time: 50, iterations: 5, warmupTime: 50, warmupIterations: 5};
+// In Vitest's worker the JIT and the collector are busy with Vitest's own start for longer.
+const VITEST = {...TINYBENCH, time: 150, warmupTime: 150};
 // Seconds for one sample, and after which it stops once it has its least number of samples.
 const BENCHMARK_JS = {minTime: 0.025, maxTime: 0.1};
 
@@ -48,7 +50,8 @@ function shortenTinybench({Bench, Task}) {
     const options = optionsOf(bench);
     // With no warm-up, the JIT needs that time within the run.
     const isWarmed = method.startsWith('warmup') || options.warmup === true;
-    const lengths = {...TINYBENCH, time: TINYBENCH.time * (isWarmed ? 1 : 3)};
+    const usual = vitestsTinybench ? VITEST : TINYBENCH;
+    const lengths = {...usual, time: usual.time * (isWarmed ? 1 : 3)};
     for (const key in lengths) if (options[key] === defaults[key]) Reflect.set(options, key, lengths[key]);
   }
   before(Bench.prototype, ['warmup', 'run', 'runSync'], (bench, method) => {

@@ -20,9 +20,17 @@ static Result measure(const char *benchmark, double value) {
     return metric_in_unit(value, 0, NULL);
 }
 
-static void add_value(const char *benchmark, const char *name, const cJSON *value, Rows *rows) {
-    rows_begin(rows, name, benchmark);
-    Result row = measure(benchmark, json_as_number(value));
+typedef struct {
+    const char *name;
+    const char *version; /* a digest of its source, or NULL */
+} Function;
+
+static void add_value(const Function *benchmark, const char *name, const cJSON *value, Rows *rows) {
+    enum { SHOWN_DIGITS = 8 };
+    g_autofree char *version = benchmark->version ? g_strndup(benchmark->version, SHOWN_DIGITS) : NULL;
+    rows_begin(rows, name, benchmark->name);
+    rows_add_condition(rows, "source", version);
+    Result row = measure(benchmark->name, json_as_number(value));
     if (same(cJSON_GetStringValue(value), "NaN"))
         rows_stop(rows, row, STATUS_SKIPPED, NULL);
     else if (row.better == BETTER_UNKNOWN && row.value < 0) /* a track_ function may return any number */
@@ -33,12 +41,12 @@ static void add_value(const char *benchmark, const char *name, const cJSON *valu
 
 /* Visits the combinations of `axis` and the axes after it, the last varying fastest, taking
  * one value each. */
-static void add_combinations(const char *benchmark, GString *name, const cJSON *axis, const cJSON **value,
+static void add_combinations(const Function *benchmark, GString *name, const cJSON *axis, const cJSON **value,
                              Rows *rows) {
     const cJSON *choice = NULL;
     size_t length = name->len;
     if (length > LIMIT_NAME_BYTES || !axis->child)
-        rows_refuse(rows, 0, "the parameters of '%.200s' are empty or too many", benchmark);
+        rows_refuse(rows, 0, "the parameters of '%.200s' are empty or too many", benchmark->name);
     for (choice = axis->child; choice && !rows_refused(rows); choice = choice->next) {
         g_autofree char *printed = cJSON_IsString(choice) ? NULL : json_print_compact(choice);
         g_string_append(g_string_append(name, printed ? printed : choice->valuestring),
@@ -67,17 +75,19 @@ static void read_document(const cJSON *document, Rows *rows) {
     const cJSON *results = json_object(document, "results"),
                 *columns = json_array(document, "result_columns");
     const cJSON *entry = NULL;
+    rows_set_hardware(rows, json_string(json_get(document, "params"), "cpu"));
     cJSON_ArrayForEach(entry, results) {
         const cJSON *result = entry->child ? field(entry, columns, "result") : entry;
         const cJSON *axes = field(entry, columns, "params");
         const cJSON *value = cJSON_IsArray(result) ? result->child : result;
         g_autoptr(GString) name = g_string_append_c(g_string_new(entry->string), '(');
+        Function benchmark = {entry->string, cJSON_GetStringValue(field(entry, columns, "version"))};
         if (!cJSON_IsArray(axes) || !axes->child) {
-            add_value(entry->string, entry->string, value, rows);
+            add_value(&benchmark, entry->string, value, rows);
             continue;
         }
         value = cJSON_IsArray(result) ? value : NULL;
-        add_combinations(entry->string, name, axes->child, &value, rows);
+        add_combinations(&benchmark, name, axes->child, &value, rows);
     }
 }
 

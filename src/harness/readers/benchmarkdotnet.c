@@ -37,6 +37,7 @@ static char *name_with_job(const char *method, const cJSON *benchmark) {
 
 static void read_document(const cJSON *document, Rows *rows) {
     const cJSON *benchmarks = json_array(document, "Benchmarks"), *benchmark = NULL;
+    rows_set_hardware(rows, json_string(json_get(document, "HostEnvironmentInfo"), "ProcessorName"));
     g_autoptr(GHashTable) has_several_jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     cJSON_ArrayForEach(benchmark, benchmarks) {
         char *method = method_name(benchmark, rows);
@@ -103,8 +104,13 @@ static bool edit(Call *call, const HarnessRequest *request) {
         call_append(call, "--");
     size_t last = call_length(call) - 1;
     set_filter(call, request->selectors);
-    if (!request->only_output && !call_has_any(call, "--job", "-j", NULL))
-        call_insert_pair(call, last, "--job", "short");
+    /* These are the counts of the short job. Naming that job would add it to any that a class declares. */
+    static const char *const counts[][2] = {
+        {"--launchCount", "1"}, {"--warmupCount", "3"}, {"--iterationCount", "3"}};
+    bool keeps_length = request->only_output || call_has_any(call, "--job", "-j", NULL);
+    for (size_t i = 0; !keeps_length && i < G_N_ELEMENTS(counts); i++)
+        if (!call_has(call, counts[i][0]))
+            call_insert_pair(call, last, counts[i][0], counts[i][1]);
     if (call_has_any(call, "--exporters", "-e", "--artifacts", NULL))
         return false;
     g_autofree char *artifacts = g_build_filename(request->scratch, "artifacts", NULL);

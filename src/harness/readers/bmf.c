@@ -40,7 +40,9 @@ static Result other_measure(const cJSON *measure) {
         return metric_in_unit(value, 0, "ops/s");
     if (same(slug, "file-size"))
         return metric_count("file-size", value, "B");
-    return metric_from_key(measure->string, value);
+    Result row = metric_from_key(measure->string, value);
+    row.is_unit_assumed &= !same(slug, "build-time");
+    return row;
 }
 
 static void read_document(const cJSON *document, Rows *rows) {

@@ -49,6 +49,10 @@ static GStrv split(const char *line, char delimiter, Lines *more) {
     return (GStrv)g_ptr_array_free(splitter.cells, false);
 }
 
+GStrv csv_split(const char *line) {
+    return split(line, ',', NULL);
+}
+
 int csv_column(char *const *header, const char *names) {
     for (const char *name = names; *name; name += *name == '|') {
         size_t length = strcspn(name, "|");
@@ -353,6 +357,15 @@ static bool has_figures(const char *text) {
     g_auto(GStrv) cells = line ? split(line, table.delimiter, NULL) : NULL;
     int column = cells ? csv_column(header, table.dialect->columns[1]) : -1;
     return column >= 0 && column < (int)g_strv_length(cells) && is_bare_number(cells[column]);
+}
+
+bool csv_lacks_names(const char *text) {
+    enum { LONGEST_HEADER = 1000 };
+    text += strspn(text, "\n");
+    g_autofree char *line = g_strndup(text, MIN(strcspn(text, "\n"), LONGEST_HEADER));
+    const char *delimiter = strpbrk(line, ",;\t");
+    g_auto(GStrv) header = delimiter && !strchr("{[", *line) ? split(line, *delimiter, NULL) : NULL;
+    return header && csv_column(header, csv_plain_value) >= 0 && csv_column(header, csv_plain_name) < 0;
 }
 
 const Format format_csv = {

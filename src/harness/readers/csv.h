@@ -39,6 +39,12 @@ static inline const CsvRow *first_row(const Table *table) {
 /* In the order of detection, ending in one with no columns. */
 extern const Dialect csv_dialects[];
 
+/* The headers of a plain table's names and of its values, as in Dialect. */
+extern const char csv_plain_name[], csv_plain_value[];
+
+/* The cells of one line, between commas. */
+GStrv csv_split(const char *line);
+
 /* -1 if there is none. */
 int csv_column(char *const *header, const char *names);
 
@@ -48,6 +54,9 @@ const char *csv_cell(const CsvRow *row, const char *names);
 /* The number that starts `cell`, or NAN. `rest`, if given, gets what follows it; otherwise nothing may. A
  * number that could be read in two ways refuses the table. */
 Figure csv_figure(const CsvRow *row, const char *cell, const char **rest);
+
+/* Whether the text starts with a header that has a column of values, and none of names. */
+bool csv_lacks_names(const char *text);
 
 /* The dialect of a table that no harness wrote. */
 void csv_read_plain(Table *table);

@@ -203,19 +203,30 @@ static void read_benchmarkdotnet(Table *table) {
     }
 }
 
-/* As in its JSON, a state that has no cold GPU time gives the CPU's or the batch's. States that ran only on
- * the CPU have a column of their own, under the same header. */
-static double nvbench_time(const CsvRow *row) {
-    static const char *const columns[] = {"gpu time (sec)", "cpu time (sec)", "batch gpu (sec)"};
+/* States that ran only on the CPU have a column of their own, under the same header. */
+static double nvbench_time(const CsvRow *row, const char *header) {
     double seconds = NAN;
-    for (size_t i = 0; i < G_N_ELEMENTS(columns) && isnan(seconds); i++)
-        for (int column = 0; row->table->header[column] && isnan(seconds); column++) {
-            if (g_ascii_strcasecmp(row->table->header[column], columns[i]) != 0)
-                continue;
-            seconds = csv_figure(row, row->cells[column], NULL).value;
-            require_number(row, column, seconds);
-        }
+    for (int column = 0; row->table->header[column] && isnan(seconds); column++) {
+        if (g_ascii_strcasecmp(row->table->header[column], header) != 0)
+            continue;
+        seconds = csv_figure(row, row->cells[column], NULL).value;
+        require_number(row, column, seconds);
+    }
     return seconds;
+}
+
+/* As in its JSON, a batch's time never stands in for a cold one. */
+static void add_nvbench_time(const CsvRow *row) {
+    Result time = metric_time(nvbench_time(row, "gpu time (sec)"));
+    time.value = isnan(time.value) ? nvbench_time(row, "cpu time (sec)") : time.value;
+    if (isnan(time.value) && same(csv_cell(row, "samples"), "0")) {
+        rows_add_gap(row->table->rows, time, "nvbench kept no cold trial");
+        return;
+    }
+    double batch = isnan(time.value) ? nvbench_time(row, "batch gpu (sec)") : NAN;
+    if (!isnan(batch))
+        time = (Result){.metric = "batch-time", .unit = "s", .better = BETTER_LOWER, .value = batch};
+    rows_add_headline(row->table->rows, time);
 }
 
 static const char nvbench_times[] = "gpu time (sec)|cpu time (sec)|batch gpu (sec)";
@@ -228,11 +239,12 @@ static void read_nvbench(Table *table) {
         g_autofree char *start =
             g_strconcat(csv_cell(row, "benchmark"), " Device=", csv_cell(row, "device"), NULL);
         g_autofree char *name = name_with_columns(row, start, device_name, skipped);
+        rows_set_hardware(table->rows, csv_cell(row, "device name"));
         rows_begin(table->rows, name, NULL);
         if (same(row->cells[skipped], "Yes"))
             rows_stop(table->rows, metric_time(0), STATUS_SKIPPED, NULL);
         else
-            rows_add_headline(table->rows, metric_time(nvbench_time(row)));
+            add_nvbench_time(row);
     }
 }
 
@@ -252,11 +264,24 @@ static void read_pytest_benchmark(Table *table) {
     }
 }
 
+/* Its columns of memory are there only if the program ran with +RTS -T. The peak is that of the process so
+ * far, and so is left out. */
+static void read_tasty_bench(Table *table) {
+    for (const CsvRow *row = first_row(table); row->cells; row++) {
+        rows_begin(table->rows, csv_cell(row, "name"), NULL);
+        rows_add_headline(table->rows, metric_in_unit(required_in(row, "mean (ps)"), 0, "ps"));
+        Result allocated = metric_in_unit(number_in(row, "allocated"), 0, "B");
+        allocated.metric = "B/op";
+        rows_add(table->rows, allocated);
+    }
+}
+
 /* A table that a script or a person wrote: names, values, and perhaps units. */
-static const char csv_plain_name[] = "name|benchmark|benchmark name|test|case";
-static const char csv_plain_value[] =
+const char csv_plain_name[] = "name|benchmark|benchmark name|test|case";
+const char csv_plain_value[] =
     "value|time|time (*|time [*|time_s|time_sec*|time_ms|time_us|time_ns|duration*|"
-    "latency*|elapsed*|seconds|throughput*|mean|median|score";
+    "latency*|elapsed*|seconds|throughput*|mean|median|score|value (*|value [*|mean (*|mean [*|median (*|"
+    "median [*|score (*|score [*";
 
 const Dialect csv_dialects[] = {
     {{"name", "real_time|real time", "cpu_time|cpu time", "time_unit|time unit"}, read_google_benchmark},
@@ -266,6 +291,7 @@ const Dialect csv_dialects[] = {
     {{"benchmark", nvbench_times, "skipped"}, read_nvbench},
     {{"case name", "execution time"}, read_opbench},
     {{"name", "mean", "iqr", "outliers", "ops", "rounds"}, read_pytest_benchmark, .is_unrounded = true},
+    {{"name", "mean (ps)", "2*stdev (ps)"}, read_tasty_bench},
     {{csv_plain_name, csv_plain_value}, csv_read_plain},
     {{NULL}},
 };

@@ -9,7 +9,7 @@ typedef struct {
     Result one; /* for the value 1 */
     KeyKind kind;
     Field field;
-    bool is_metric, is_statistic;
+    bool is_metric, is_statistic, may_state_direction;
 } Column;
 
 typedef struct {
@@ -62,6 +62,7 @@ static Result in_unit_of_line(const CsvRow *row, double value, const char *own_u
     Result line = metric_in_unit(value * scale.value, 0, scale.unit);
     line.better = scale.better;
     line.guess = scale.guess;
+    line.is_unit_assumed = scale.is_unit_assumed;
     return line;
 }
 
@@ -81,6 +82,10 @@ static Result read_line(const Plain *plain, const CsvRow *row) {
                     row->table->header[column], cell);
     Result line = in_unit_of_line(row, figure.value, own_unit);
     line.name = row->cells[row->table->name_column];
+    line = with_name_heeded(with_name_heeded(line, line.name), metric);
+    for (int i = 0; row->table->header[i]; i++)
+        if (plain->columns[i].may_state_direction)
+            line = with_direction(line, direction_of_field(row->table->header[i], row->cells[i]));
     line.metric = *metric ? metric : line.metric;
     line.status = status;
     line.message = message;
@@ -177,7 +182,8 @@ static Column *describe_columns(const Table *table) {
         bool is_new = g_hash_table_add(seen, (char *)header);
         if (i == table->value_column || i == table->name_column)
             continue;
-        *column = (Column){metric_from_key(header, 1), key_kind(header), field_of_key(header)};
+        *column = (Column){metric_from_key(header, 1), key_kind(header), field_of_key(header),
+                           .may_state_direction = meaning_of(table->rows, header)->may_state_direction};
         if (column->kind == KEY_POSSIBLE && table->body->len &&
             is_time_with_unit(first_row(table)->cells[i])) {
             column->one.better = BETTER_LOWER;

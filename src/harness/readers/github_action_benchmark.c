@@ -26,8 +26,10 @@ static void read_bench(const cJSON *bench, const char *name, Better stated, Rows
     g_autofree char *unit = written ? g_strndup(written, strcspn(written, "\t")) : NULL, *message = NULL;
     double value = json_number(bench, "value");
     Result row = same(unit, "allocs/op") ? metric_count(unit, value, "") : metric_in_unit(value, 0, unit);
-    row.better = stated == BETTER_UNKNOWN ? row.better : stated;
-    row.guess = stated == BETTER_UNKNOWN ? row.guess : NULL;
+    const char *extra = json_string(bench, "extra");
+    row = with_direction(with_name_heeded(row, name), stated);
+    row = with_direction(row, extra ? direction_in_text(extra, NULL) : BETTER_UNKNOWN);
+    row = with_direction(row, members_direction(rows, bench));
     rows_resume(rows, name, NULL);
     if (rows_has(rows, row.metric))
         rows_begin(rows, name, NULL);

@@ -6,6 +6,7 @@
 typedef struct {
     Rows *rows;
     const char *text;
+    GHashTable *units; /* from each unit to what its "Unit" lines say, as " better=higher " */
     char *package;
     char *waiting; /* a name whose figures have not come yet, because the benchmark printed something */
     const char *waiting_line;
@@ -94,7 +95,7 @@ static char *unwrap_events(const char *text, Rows *rows) {
 static bool is_text(const char *text) {
     return has_events(text) || any_line(text, "Benchmark", is_result) ||
            any_line_starts(text, "--- FAIL: Benchmark") ||
-           (any_line_starts(text, "Benchmark") && any_line(text, "goarch: ", is_package));
+           (strstr(text, "Benchmark") && any_line(text, "goarch: ", is_package));
 }
 
 static char *full_name(const State *state, const char *name) {
@@ -113,18 +114,25 @@ static void add_figure(const State *state, Figure figure, const char *unit) {
         return;
     }
     Result row = metric_in_unit(figure.value, figure.rounding, unit);
+    const char *stated = g_hash_table_lookup(state->units, unit);
+    Better better = !stated                                  ? BETTER_UNKNOWN
+                    : word_is_among("better=higher", stated) ? BETTER_HIGHER
+                    : word_is_among("better=lower", stated)  ? BETTER_LOWER
+                                                             : BETTER_UNKNOWN;
     if (same(unit, "ns/op") || same(unit, "sec/op")) {
         /* Without a package, lines of one name may be those of several. */
         (state->package || !(row.value >= 0) ? rows_add_headline : rows_add_repeat_or_step)(rows, row);
     } else if (same(unit, "MB/s")) {
         rows_add(rows, metric_derived_rate(row.value, row.rounding, "B/s"));
-    } else if (row.better == BETTER_UNKNOWN && !row.guess) {
+    } else if (row.better == BETTER_UNKNOWN && !row.guess && better == BETTER_UNKNOWN) {
         Result counter = metric_counter(rows, unit, row.value);
         counter.rounding = row.rounding;
         rows_add(rows, counter);
     } else {
         row.metric = unit;
         row.unit = row.better == BETTER_UNKNOWN ? "" : row.unit;
+        row = with_direction(with_name_heeded(row, unit), better);
+        row.role = stated && word_is_among("assume=exact", stated) ? ROLE_COUNT : row.role;
         if (isnan(row.value) && row.better != BETTER_UNKNOWN)
             rows_stop_metric(rows, row, STATUS_FAILED, "its value is not a finite number");
         else
@@ -315,6 +323,21 @@ static char *find_figures(char *line) {
     return NULL;
 }
 
+static char *next_summary(const char *text) {
+    const char *summary = strstr(text, "ok  \t");
+    return summary ? g_strndup(summary + strlen("ok  \t"), strcspn(summary + strlen("ok  \t"), " \t\n"))
+                   : NULL;
+}
+
+/* With no "pkg:" line, only the summaries show that two benchmarks of one name are not repeats. */
+static void part_packages(State *state, const char *line, const char *following) {
+    if (state->package || !after_prefix(line, "ok  \t"))
+        return;
+    g_autofree char *own = next_summary(line), *next = next_summary(following);
+    if (!same(own, next))
+        rows_next_part(state->rows);
+}
+
 /* Follows the test binaries of one run. Files named on the command line have a header with no "pkg:". */
 static void follow_package(State *state, char *line) {
     char *package = after_prefix(line, "pkg: ");
@@ -332,6 +355,28 @@ static bool has_stray_figures(char *line, bool follows_name) {
     return strstr(line, " ns/op") && !strstr(line, ".go:") && (follows_name || find_figures(line));
 }
 
+/* Where the name starts, if what the benchmark printed in its first iteration stands before it; else `line`.
+ */
+static char *skip_prints(char *line) {
+    char *end = strchr(line, '\t');
+    if (!end || is_name(line) || strstr(line, ".go:"))
+        return line;
+    while (end > line && end[-1] == ' ')
+        end--;
+    char *word = memrchr(line, ' ', end - line), *name = strstr(word ? word : line, "Benchmark");
+    const char *dash = name && name < end ? memrchr(name, '-', end - name) : NULL;
+    bool has_procs = dash && dash + 1 < end && dash + 1 + strspn(dash + 1, G_CSET_DIGITS) == end;
+    return name && name < end && is_name(name) && (has_procs || find_figures(end)) ? name : line;
+}
+
+/* Go puts a tab after the name and after the count. What a benchmark prints may look like figures too. */
+static bool has_own_figures(char *rest, bool has_tab, bool is_last_line) {
+    const char *count = rest + strspn(rest, " \t");
+    bool has_second_tab = count[strspn(count, G_CSET_DIGITS)] == '\t';
+    return starts_figures(rest) &&
+           (is_last_line || (has_tab ? has_second_tab || strstr(rest, "/op") : strchr(rest, '/') != NULL));
+}
+
 static void read_line(State *state, char *line, const Lines *lines) {
     line += strspn(line, " \t");
     if (after_prefix(line, "FAIL") || after_prefix(line, "PASS"))
@@ -341,12 +386,16 @@ static void read_line(State *state, char *line, const Lines *lines) {
     fail_if_ended(state, line);
     follow_failures(state, line);
     follow_package(state, line);
+    part_packages(state, line, lines->rest);
+    if (after_prefix(line, "cpu: "))
+        rows_set_hardware(state->rows, g_strstrip(line + strlen("cpu: ")));
+    line = skip_prints(line);
     bool has_name = is_name(line);
     if (has_name) {
         const char *padding = line + strcspn(line, " \t");
         bool has_tab = padding[strspn(padding, " ")] == '\t';
         const char *name = word_next(&line);
-        bool is_whole = starts_figures(line) && (has_tab || strchr(line, '/') || !*lines->rest);
+        bool is_whole = has_own_figures(line, has_tab, !*lines->rest);
         if (is_whole || has_tab) {
             stop_waiting(state);
             state->waiting_line = lines->start;
@@ -367,10 +416,25 @@ static void read_line(State *state, char *line, const Lines *lines) {
     }
 }
 
+/* A line such as "Unit recall better=higher" holds for the whole text, wherever it stands. */
+static GHashTable *read_unit_lines(const char *text) {
+    GHashTable *units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(Lines) lines = {strstr(text, "Unit") ? text : ""};
+    for (char *line; (line = lines_next(&lines));) {
+        const char *unit = same(word_next(&line), "Unit") ? word_next(&line) : NULL;
+        const char *known = unit ? g_hash_table_lookup(units, unit) : NULL;
+        if (unit && strchr(line, '=') && !(known && strlen(known) > LIMIT_NAME_BYTES))
+            g_hash_table_insert(units, g_strdup(unit),
+                                g_strconcat(known ? known : " ", g_strdelimit(line, "\t", ' '), " ", NULL));
+    }
+    return units;
+}
+
 static void read_text(const char *text, Rows *rows) {
     g_autofree char *unwrapped = has_events(text) ? unwrap_events(text, rows) : NULL;
     text = unwrapped ? unwrapped : text;
-    State state = {rows, text};
+    g_autoptr(GHashTable) units = read_unit_lines(text);
+    State state = {rows, text, units};
     g_auto(Lines) lines = {text};
     for (char *line; !rows_refused(rows) && (line = lines_next(&lines));)
         read_line(&state, line, &lines);

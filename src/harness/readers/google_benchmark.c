@@ -22,6 +22,20 @@ static bool has_aggregates(GHashTable *by_name, const char *stem) {
     return repeats == 0 || repeats == json_number(g_hash_table_lookup(by_name, mean), "iterations");
 }
 
+/* One from ComputeStatistics may have any name. Like the mean, it gives the repeats as its iterations. */
+static bool is_own_statistic(const cJSON *row, GHashTable *by_name) {
+    enum { MOST_REPEATS = 1000, LONGEST_STEM = 1000 };
+    const char *own = json_string(row, "name");
+    double repeats = json_number(row, "iterations");
+    for (size_t i = 0; repeats <= MOST_REPEATS && i < LONGEST_STEM && own[i]; i++) {
+        g_autofree char *stddev = own[i] == '_' ? g_strdup_printf("%.*s_stddev", (int)i, own) : NULL;
+        g_autofree char *own_stddev = stddev ? g_strconcat(own, "_stddev", NULL) : NULL;
+        if (stddev && json_number(g_hash_table_lookup(by_name, stddev), "iterations") == repeats)
+            return !g_hash_table_contains(by_name, own_stddev);
+    }
+    return false;
+}
+
 /* Sets `name` to that of the row's benchmark. */
 static Kind classify(const cJSON *row, GHashTable *by_name, char **name) {
     static const char *const suffixes[] = {"mean", "median", "stddev", "cv", NULL};
@@ -39,6 +53,8 @@ static Kind classify(const cJSON *row, GHashTable *by_name, char **name) {
     g_autofree char *stem = underscore ? g_strndup(own, underscore - own) : g_strdup(own);
     if (!type && g_strv_contains(suffixes, suffix))
         is_aggregate = has_aggregates(by_name, stem);
+    else if (!type && !is_aggregate)
+        is_aggregate = is_own_statistic(row, by_name);
     const char *implied_name = is_aggregate ? stem : own;
     *name = g_strdup(run_name ? run_name : implied_name);
     aggregate = aggregate ? aggregate : suffix;

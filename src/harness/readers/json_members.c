@@ -16,6 +16,22 @@ static bool is_statistic(const char *key) {
            (*key == 'p' && g_ascii_isdigit(key[1]));
 }
 
+bool key_is_headline(const char *key) {
+    return is_statistic(key) || same(key, "score");
+}
+
+Better members_direction(Rows *rows, const cJSON *object) {
+    for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member; member = member->next) {
+        if (member->child || !meaning_of(rows, member->string)->may_state_direction)
+            continue;
+        g_autofree char *printed = cJSON_IsString(member) ? NULL : json_print_compact(member);
+        Better better = direction_of_field(member->string, printed ? printed : member->valuestring);
+        if (better != BETTER_UNKNOWN)
+            return better;
+    }
+    return BETTER_UNKNOWN;
+}
+
 /* A unit stated further out is for the times, and does not turn a throughput into one. */
 static bool contradicts_parent(Rows *rows, Context context) {
     Better parent =
@@ -26,16 +42,17 @@ static bool contradicts_parent(Rows *rows, Context context) {
 Result member_measure(Rows *rows, const char *key, double value, Context context) {
     Result one = meaning_of(rows, key)->one;
     bool is_statistic_of_parent = is_statistic(key) && one.better == BETTER_UNKNOWN && !one.guess;
-    /* Seconds that were only assumed give way to a stated unit; "time_s" is 1 either way. */
-    bool is_plain_time = same(one.unit, "s") && one.value == 1 && one.better == BETTER_LOWER &&
-                         !g_str_has_suffix(key, "_s") && !strcasestr(key, "sec");
+    /* Seconds that were only assumed give way to a stated unit. */
+    bool is_plain_time = one.is_unit_assumed && one.better == BETTER_LOWER;
     Result row = metric_times(one, value);
-    if (context.unit && ((is_statistic_of_parent && !contradicts_parent(rows, context)) ||
+    if (context.unit && (((is_statistic_of_parent || (same(key, "score") && context.is_unit_beside)) &&
+                          !contradicts_parent(rows, context)) ||
                          (is_plain_time && unit_parse(context.unit).dimension == DIMENSION_TIME)))
         row = metric_in_unit(value, 0, context.unit);
     else if (context.key && (is_statistic_of_parent || (is_plain_time && unit_parse(context.key).scale != 1)))
         row = metric_times(meaning_of(rows, context.key)->one, value);
     row.metric = key;
+    row.guess = row.guess ? row.guess : one.guess;
     return row;
 }
 

@@ -14,6 +14,12 @@ typedef struct {
 /* 1 for true, 0 for false, -1 for what is not a flag. */
 int flag_value(const cJSON *value);
 
+/* Whether the key is one such as "value" or "mean", which says nothing of what was measured. */
+bool key_is_headline(const char *key);
+
+/* What a member such as "better" or "higher_is_better" says. */
+Better members_direction(Rows *rows, const cJSON *object);
+
 /* The row for a number under `key`. */
 Result member_measure(Rows *rows, const char *key, double value, Context context);
 

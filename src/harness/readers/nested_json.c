@@ -14,6 +14,7 @@ typedef struct {
     bool is_record;                    /* an element of a list, or a document with a name */
     bool is_in_record, is_in_settings; /* it, or an object around it */
     bool is_summary;                   /* it has a mean or a median */
+    Better stated;                     /* by a member such as "better" */
     bool is_begun, has_number, has_cost, has_time;
 } Object;
 
@@ -59,24 +60,51 @@ static void guess_from_parent(Walk *walk, const Object *object, Result *row) {
     if (parent->better == BETTER_UNKNOWN || object->is_record)
         return;
     row->better = parent->better;
-    row->guess =
-        "it got worse if it is what its parent's key says; gate it by a rule with `better`, or ignore it";
+    row->guess = "only its parent's key says what it is";
+}
+
+/* "std_wait_ms" is a spread if "mean_wait_ms" stands beside it. */
+static bool is_spread_of_sibling(const cJSON *parent, const char *key) {
+    const char *rest = after_prefix(key, "std_");
+    g_autofree char *mean = rest ? g_strconcat("mean_", rest, NULL) : NULL;
+    return mean && json_get(parent, mean);
+}
+
+/* Under "config" or "thresholds" nothing is gated, though a benchmark may have such a name too. */
+static Result as_setting(Result row) {
+    row.better = row.role == ROLE_CHECK ? BETTER_UNKNOWN : row.better;
+    row.role = row.role == ROLE_CHECK ? ROLE_DETAIL : row.role;
+    row.guess = row.better != BETTER_UNKNOWN ? guess_of_setting : NULL;
+    return row;
+}
+
+static Result read_member(Walk *walk, const cJSON *parent, const cJSON *member, const cJSON *value,
+                          const Object *object) {
+    Result row = member_scalar(walk->rows, member->string, value, object->context);
+    if (cJSON_IsArray(member) && flag_value(member->child) >= 0)
+        row = metric_check(member->string, flag_value(value) == 1);
+    if (!isfinite(row.value))
+        return row;
+    guess_from_parent(walk, object, &row);
+    if (row.guess && is_spread_of_sibling(parent, member->string))
+        row.guess = NULL;
+    if (key_is_headline(member->string))
+        row =
+            with_direction(object->is_record ? with_name_heeded(row, walk->path->str) : row, object->stated);
+    return object->is_in_settings ? as_setting(row) : row;
 }
 
 /* An array of scalars is repeats. */
-static void add_member(Walk *walk, const cJSON *member, Object *object) {
+static void add_member(Walk *walk, const cJSON *parent, const cJSON *member, Object *object) {
     Field field = meaning_of(walk->rows, member->string)->field;
     bool is_first = true, is_array = cJSON_IsArray(member);
     for (const cJSON *value = is_array ? member->child : member; value;
          value = is_array ? value->next : NULL) {
-        Result row = member_scalar(walk->rows, member->string, value, object->context);
-        if (is_array && flag_value(member->child) >= 0)
-            row = metric_check(member->string, flag_value(value) == 1);
+        Result row = read_member(walk, parent, member, value, object);
         /* A flag such as "failed" is no check, which must stay true. */
         if (!isfinite(row.value) ||
             (row.role == ROLE_CHECK && (field == FIELD_FAILURE || field == FIELD_SKIP)))
             continue;
-        guess_from_parent(walk, object, &row);
         begin(walk, object);
         if (is_first && rows_has(walk->rows, row.metric))
             rows_refuse(walk->rows, 0, "the JSON gives \"%s%s%s\" twice; give each object a \"name\"",
@@ -180,9 +208,11 @@ static void add_listed_failures(Walk *walk, const cJSON *list) {
 static bool read_members(Walk *walk, const cJSON *value, const cJSON *name, Object *object) {
     const cJSON *member = NULL;
     object->is_summary = json_get(value, "mean") || json_get(value, "median") || json_get(value, "avg");
+    object->stated = members_direction(walk->rows, value);
     cJSON_ArrayForEach(member, value)
-        if (member != name && !cJSON_IsObject(member) && !rows_refused(walk->rows))
-            add_member(walk, member, object);
+        if (member != name && !cJSON_IsObject(member) && !rows_refused(walk->rows) &&
+            !(cJSON_IsBool(member) && meaning_of(walk->rows, member->string)->may_state_direction))
+            add_member(walk, value, member, object);
     if (object->is_in_settings || rows_refused(walk->rows))
         return false;
     g_autofree char *message = NULL;

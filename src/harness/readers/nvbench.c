@@ -48,12 +48,27 @@ static void add_own_summaries(const cJSON *summaries, Rows *rows) {
     }
 }
 
+static bool has_cold_summary(const cJSON *summaries) {
+    const cJSON *summary = NULL;
+    cJSON_ArrayForEach(summary, summaries)
+        if (after_prefix(summary_tag(summary), "nv/cold/") || strstr(summary_tag(summary), "(Cold)"))
+            return true;
+    return false;
+}
+
 static void read_summaries(const cJSON *summaries, Rows *rows) {
     double cold = find_value(summaries, "nv/cold/time/gpu/mean", "Average GPU Time (Cold)");
     double cpu_only = find_value(summaries, "nv/cpu_only/time/cpu/mean", NULL);
     Result batch = metric_time(find_value(summaries, "nv/batch/time/gpu/mean", "Average GPU Time (Batch)"));
     Result cpu = metric_time(find_value(summaries, "nv/cold/time/cpu/mean", "Average CPU Time (Cold)"));
-    rows_add_headline(rows, metric_time(either(cold, either(cpu_only, batch.value))));
+    batch.metric = "batch-time";
+    /* A batch runs on warm caches, so its time never stands in for a cold one. */
+    if (!isnan(either(cold, cpu_only)))
+        rows_add_headline(rows, metric_time(either(cold, cpu_only)));
+    else if (has_cold_summary(summaries))
+        rows_add_gap(rows, metric_time(0), "nvbench kept no cold trial, as when the GPU is throttled");
+    else if (isnan(batch.value))
+        rows_add_headline(rows, metric_time(NAN));
     double bytes = either(
         find_value(summaries, "nv/cold/bw/global/bytes_per_second", "Average Global Memory Throughput"),
         find_value(summaries, "nv/cpu_only/bw/global/bytes_per_second", NULL));
@@ -64,9 +79,7 @@ static void read_summaries(const cJSON *summaries, Rows *rows) {
     cpu.metric = "cpu";
     cpu.role = ROLE_DERIVED;
     rows_add(rows, cpu);
-    batch.metric = "batch-time";
-    if (!isnan(cold))
-        rows_add(rows, batch);
+    rows_add(rows, batch);
     add_own_summaries(summaries, rows);
 }
 
@@ -83,13 +96,22 @@ static void read_state(const cJSON *state, const char *benchmark, Rows *rows) {
         read_summaries(json_get(state, "summaries"), rows);
 }
 
+static const char *device_name(const cJSON *document, const cJSON *state) {
+    for (const cJSON *device = json_first(document, "devices"); device; device = device->next)
+        if (json_number(device, "id") == json_number(state, "device"))
+            return json_string(device, "name");
+    return NULL;
+}
+
 static void read_document(const cJSON *document, Rows *rows) {
     for (const cJSON *benchmark = json_first(document, "benchmarks"); benchmark;
          benchmark = benchmark->next) {
         const cJSON *states = json_get(benchmark, "states"), *state = NULL;
         const char *name = rows_name_of(rows, benchmark, "name");
-        cJSON_ArrayForEach(state, states)
+        cJSON_ArrayForEach(state, states) {
+            rows_set_hardware(rows, device_name(document, state));
             read_state(state, name, rows);
+        }
     }
 }
 

@@ -35,6 +35,7 @@ static void read_document(const cJSON *document, Rows *rows) {
          benchmark = benchmark->next) {
         const char *unit = metadata(document, benchmark, "unit");
         double mean = mean_of_values(benchmark);
+        rows_set_hardware(rows, metadata(document, benchmark, "cpu_model_name"));
         rows_begin(rows, metadata(document, benchmark, "name"), NULL);
         if (same(unit, "byte"))
             rows_add_headline(rows, metric_peak_memory(mean));

@@ -1,7 +1,8 @@
-/* pytest-benchmark's --benchmark-json and saved runs. */
+/* pytest-benchmark's --benchmark-json and saved runs, and the results of pytest-codspeed's wall-time mode. */
 #include "harness/reader.h"
 #include "harness/shell.h"
 
+#include "assets/benchgate_codspeed.py.inc"
 #include "assets/benchgate_pytest.py.inc"
 
 enum { LONGEST_STEM = 200 };
@@ -39,6 +40,7 @@ static char *keyword_for(const char *name, const char *full, GHashTable *stems) 
 
 static void read_document(const cJSON *document, Rows *rows) {
     g_autoptr(GHashTable) stems = collect_stems(document);
+    rows_set_hardware(rows, json_string(json_get(json_get(document, "machine_info"), "cpu"), "brand_raw"));
     for (const cJSON *benchmark = json_first(document, "benchmarks"); benchmark;
          benchmark = benchmark->next) {
         const char *name = rows_name_of(rows, benchmark, "name"), *full = json_string(benchmark, "fullname");
@@ -46,6 +48,27 @@ static void read_document(const cJSON *document, Rows *rows) {
         rows_begin(rows, full ? full : name, keyword);
         rows_add_headline(rows, metric_time(json_number(json_get(benchmark, "stats"), "mean")));
     }
+}
+
+static bool is_of_codspeed(const cJSON *document) {
+    return same(json_string(json_get(document, "creator"), "name"), "pytest-codspeed") &&
+           same(json_string(json_get(document, "instrument"), "type"), "walltime");
+}
+
+static void read_codspeed(const cJSON *document, Rows *rows) {
+    g_autoptr(GHashTable) stems = collect_stems(document);
+    for (const cJSON *benchmark = json_first(document, "benchmarks"); benchmark;
+         benchmark = benchmark->next) {
+        const char *uri = path_in_name(rows_name_of(rows, benchmark, "uri"));
+        g_autofree char *keyword = keyword_for(rows_name_of(rows, benchmark, "name"), uri, stems);
+        rows_begin(rows, uri, keyword);
+        rows_add_headline(rows,
+                          metric_in_unit(json_number(json_get(benchmark, "stats"), "mean_ns"), 0, "ns"));
+    }
+}
+
+static bool is_codspeed_console(const char *text) {
+    return strstr(text, "codspeed: ") && strstr(text, " benchmarked =");
 }
 
 static bool is_console(const char *text) {
@@ -70,9 +93,11 @@ static void narrow(Call *call, const GPtrArray *selectors) {
 /* Python's own way to announce a plugin. Where PYTHONPATH is ignored, the flags still work without it. */
 static const HarnessFile files[] = {
     {"python/benchgate_pytest.py", benchgate_pytest_py},
+    {"python/benchgate_codspeed.py", benchgate_codspeed_py},
     {"python/benchgate_pytest-1.dist-info/METADATA",
      "Metadata-Version: 2.1\nName: benchgate-pytest\nVersion: 1\n"},
-    {"python/benchgate_pytest-1.dist-info/entry_points.txt", "[pytest11]\nbenchgate = benchgate_pytest\n"},
+    {"python/benchgate_pytest-1.dist-info/entry_points.txt",
+     "[pytest11]\nbenchgate-codspeed = benchgate_codspeed\nbenchgate = benchgate_pytest\n"},
     {NULL},
 };
 
@@ -82,6 +107,9 @@ static bool edit(Call *call, const HarnessRequest *request) {
             call_append(call, "--benchmark-only");
         call_default(call, "--benchmark-max-time", "0.05");
         call_default(call, "--benchmark-min-rounds", "1");
+    }
+    /* Only a plugin can have pytest-codspeed write a given file. */
+    if (!request->only_output || call_has(call, "--codspeed")) {
         g_autofree char *folder = g_build_filename(request->scratch, "python", NULL);
         call_extend_variable(call, "PYTHONPATH", ":", folder);
         call_name_selected(call, request->names);
@@ -90,6 +118,21 @@ static bool edit(Call *call, const HarnessRequest *request) {
         narrow(call, request->selectors);
     return call_default(call, "--benchmark-json", request->results_file);
 }
+
+static bool is_codspeed_call(Call *call) {
+    return is_call(call) && call_has(call, "--codspeed");
+}
+
+const Format format_pytest_codspeed = {
+    .name = "pytest-codspeed",
+    .is_document = is_of_codspeed,
+    .read_document = read_codspeed,
+    .telltale = "\"pytest-codspeed\"",
+    .is_console = is_codspeed_console,
+    .advice = "this is pytest-codspeed's console table; run pytest directly, or set the suite's 'results' to "
+              ".codspeed/results_*.json. It needs version 3 or later",
+    .harness = &(const Harness){"pytest-codspeed", true, true, is_codspeed_call, edit, .files = files},
+};
 
 const Format format_pytest_benchmark = {
     .name = "pytest-benchmark",

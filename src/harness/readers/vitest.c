@@ -1,5 +1,5 @@
-/* Vitest's --outputJson, the "testResults" of its older JSON reporter, and results from tinybench, which
- * Vitest runs. Times are in milliseconds. */
+/* The JSON reporter of Vitest 5, the --outputJson and the JSON reporter of earlier versions, and results from
+ * tinybench, which Vitest runs. Times are in milliseconds. */
 #include "harness/outcomes.h"
 #include "harness/reader.h"
 
@@ -26,7 +26,23 @@ static bool has_tasks(const cJSON *tasks) {
     return false;
 }
 
+/* Version 5 reports benchmarks as it does tests, and as Jest does. A file that did not load has only a name.
+ */
+static bool is_test_report(const cJSON *document) {
+    for (const cJSON *file = json_first(document, "testResults"); file; file = file->next) {
+        const char *path = json_string(file, "name");
+        if (json_array(file, "assertionResults") && path && strstr(path, ".bench"))
+            return true;
+        for (const cJSON *test = json_first(file, "assertionResults"); test; test = test->next)
+            if (json_first(test, "benchmarks"))
+                return true;
+    }
+    return false;
+}
+
 static bool is_document(const cJSON *document) {
+    if (is_test_report(document))
+        return true;
     const cJSON *files = json_array(document, "files"), *suites = json_object(document, "testResults"),
                 *suite = NULL;
     if (files)
@@ -68,7 +84,51 @@ static void read_group(const cJSON *group, Rows *rows) {
     }
 }
 
+static void add_failure(Rows *rows, const char *name, const char *message) {
+    g_autofree char *first_line = message ? g_strndup(message, strcspn(message, "\n")) : g_strdup("");
+    rows_add_failure(rows, name, first_line);
+}
+
+/* A skipped test gives no row, since those that -t leaves out look the same. */
+static void read_test(const cJSON *test, const char *file, Rows *rows) {
+    const char *title = rows_name_of(rows, test, "title");
+    g_autoptr(GString) path = g_string_new(NULL);
+    for (const cJSON *suite = json_first(test, "ancestorTitles"); suite; suite = suite->next)
+        g_string_append_printf(path, "%s > ", cJSON_IsString(suite) ? suite->valuestring : "");
+    g_string_append(path, title);
+    g_autofree char *own = g_strconcat(file, " > ", path->str, NULL);
+    for (const cJSON *benchmark = json_first(test, "benchmarks"); benchmark; benchmark = benchmark->next)
+        for (const cJSON *task = json_first(benchmark, "tasks"); task; task = task->next) {
+            /* It was loaded from a file, to be compared with. */
+            if (json_flag(task, "fromStore"))
+                continue;
+            const char *task_name = rows_name_of(rows, task, "name");
+            g_autofree char *name =
+                same(task_name, title) ? g_strdup(own) : g_strconcat(own, " > ", task_name, NULL);
+            rows_begin(rows, name, path->str);
+            rows_add_headline(rows, metric_in_unit(json_number(times_of(task), "mean"), 0, "ms"));
+        }
+    if (!same(json_string(test, "status"), "failed"))
+        return;
+    g_autofree char *failure = g_strconcat(own, " [failed]", NULL);
+    add_failure(rows, failure, cJSON_GetStringValue(json_first(test, "failureMessages")));
+}
+
+static void read_test_file(const cJSON *file, Rows *rows) {
+    const char *path = path_in_name(rows_name_of(rows, file, "name")),
+               *message = json_string(file, "message");
+    for (const cJSON *test = json_first(file, "assertionResults"); test; test = test->next)
+        read_test(test, path, rows);
+    if (same(json_string(file, "status"), "failed") && message && *message)
+        add_failure(rows, path, message);
+}
+
 static void read_document(const cJSON *document, Rows *rows) {
+    if (is_test_report(document)) {
+        for (const cJSON *file = json_first(document, "testResults"); file; file = file->next)
+            read_test_file(file, rows);
+        return;
+    }
     const cJSON *files = json_array(document, "files"), *suites = json_object(document, "testResults"),
                 *item = NULL;
     cJSON_ArrayForEach(item, files)
@@ -97,8 +157,8 @@ const Format format_vitest = {
     .read_document = read_document,
     .telltale = "\"rme\"",
     .is_console = is_console,
-    .advice =
-        "this is the console table of Vitest or tinybench; run 'vitest bench' directly, or pass --outputJson "
-        "FILE and name that file in the suite's 'results', or print tinybench's results as JSON",
+    .advice = "this is the console table of Vitest or tinybench; run 'vitest bench' directly, or pass "
+              "--reporter=json (--outputJson FILE before version 5, with that file as the suite's "
+              "'results'), or print tinybench's results as JSON",
     .harness = &harness_vitest,
 };
