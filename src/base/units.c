@@ -107,6 +107,15 @@ static Unit word_rate(const char *word, const char *lower) {
     return (Unit){DIMENSION_RATE, "B/s", scale_of(sizes, amount) / (word[prefix] == 'B' ? 1 : 8)};
 }
 
+/* The seconds in what a unit is divided by: "s", "cpu second" or "s/core". 0 if that holds no time. */
+static double seconds_in(const char *divisors) {
+    g_auto(GStrv) words = g_strsplit_set(divisors, " /-", -1);
+    for (char **word = words; *word; word++)
+        if (scale_of(times, *word))
+            return scale_of(times, *word);
+    return 0;
+}
+
 /* It changes `text`, and gives no name to a unit that it does not know. */
 static Unit parse_bare(char *text) {
     char *slash = strchr(text, '/'), *word = strcasestr(text, " per ");
@@ -117,7 +126,7 @@ static Unit parse_bare(char *text) {
     }
     g_autofree char *amount = g_ascii_strdown(g_strstrip(text), -1);
     double scale = 0;
-    if (per && (scale = scale_of(times, per)))
+    if (per && (scale = seconds_in(per)))
         return scale_of(times, amount) ? (Unit){DIMENSION_OTHER} : rate_unit(text, scale);
     if ((scale = scale_of(times, amount)))
         return (Unit){DIMENSION_TIME, "s", scale};

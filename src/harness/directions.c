@@ -36,11 +36,12 @@ Better direction_of_field(const char *key, const char *value) {
     bool is_phrase = false;
     Better of_value = direction_of_phrase(value, &is_phrase);
     /* "direction": "up" may be that of a transfer. */
-    bool is_plain_direction = g_ascii_strcasecmp(key, "direction") == 0 && strlen(value) > strlen("down");
+    g_autofree char *answer = g_ascii_strdown(value, -1);
+    bool is_plain_direction = g_ascii_strcasecmp(key, "direction") == 0 &&
+                              word_is_among(answer, " higher lower maximize minimize maximise minimise ");
     if (of_value != BETTER_UNKNOWN && (is_phrase || is_plain_direction || is_direction_key(key)))
         return of_value;
     Better of_key = direction_of_phrase(key, &is_phrase);
-    g_autofree char *answer = g_ascii_strdown(value, -1);
     if (of_key == BETTER_UNKNOWN || !is_phrase || !word_is_among(answer, " true yes 1 false no 0 "))
         return BETTER_UNKNOWN;
     return word_is_among(answer, " true yes 1 ") == (of_key == BETTER_HIGHER) ? BETTER_HIGHER : BETTER_LOWER;

@@ -171,8 +171,10 @@ static bool may_be_no_cost(char *const *words) {
 
 /* "target_rps", "warmup_s" and "input_bytes" say what was asked for or how much work there was. */
 static bool may_be_a_setting(char *const *words, const char *unit) {
-    if (has_any(words, " target requested configured expected allowed ttl sla slo ") ||
-        word_is_among(subject_of(words), " warmup sleep window period resolution precision "))
+    const char *subject = subject_of(words);
+    if (same(*words, "target") || has_any(words, " requested configured expected allowed ttl sla slo ") ||
+        word_is_among(subject, " warmup period resolution precision ") ||
+        (subject == *words && word_is_among(subject, " sleep window ")))
         return true;
     return same(unit, "B") && !has_any(words, memory_words) &&
            has_any(words, " input payload block chunk batch page buffer dataset processed capacity received "
@@ -192,12 +194,24 @@ static bool may_tell_of_failures(char *const *words) {
     return has_any(words, " errors failures failed timeouts dropped rejected mismatches ");
 }
 
+static bool is_quantity_word(const char *word) {
+    return word && (word_is_among(word, memory_words) || word_is_among(word, time_words) ||
+                    word_is_among(word, " bytes space disk ram size storage "));
+}
+
+/* The gain must be said of the quantity itself, which it is not in "lock-free queue" or "load saved model".
+ */
 bool name_may_be_a_gain(const char *name, const char *unit) {
     g_auto(GStrv) words = key_words(name);
-    if (same(unit, "B"))
-        return has_any(words, gains) || has_any(words, " processed ");
-    return has_any(words, " uptime ") ||
-           (has_any(words, time_words) && has_any(words, " saved savings remaining headroom "));
+    const char *list = same(unit, "B") ? gains : " saved savings remaining headroom uptime ";
+    for (size_t i = 0; words[i]; i++) {
+        const char *before = i ? words[i - 1] : NULL;
+        bool is_gain = word_is_among(words[i], list) || (same(unit, "B") && same(words[i], "processed"));
+        if (is_gain && !same(before, "lock") &&
+            (is_quantity_word(before) || is_quantity_word(words[i + 1]) || !words[1]))
+            return true;
+    }
+    return false;
 }
 
 /* Whether it gives work for each unit of a cost other than time, as "instructions_per_cycle" does. */

@@ -11,19 +11,25 @@ static size_t parent_length(const char *name) {
     return slash ? slash + 1 - name : 0;
 }
 
-static bool is_named_as_summary(const char *name) {
+typedef enum { SUMMARY_NONE, SUMMARY_SUM, SUMMARY_MEAN, SUMMARY_GEOMETRIC_MEAN, SUMMARY_COUNT } Summary;
+
+static Summary summary_named(const char *name) {
+    static const char *const names[] = {"", " total totals grand_total sum overall all ",
+                                        " average avg mean ", " geomean geo_mean geometric_mean "};
     const char *last = name + parent_length(name);
     if (strnlen(last, LONGEST_NAME) == LONGEST_NAME || !strchr("tsoamgTSOAMG", *last))
-        return false;
+        return SUMMARY_NONE;
     g_autofree char *words = key_normalised(last);
-    return word_is_among(words, " total totals grand_total sum overall all average avg mean geomean geo_mean "
-                                "geometric_mean ");
+    for (Summary summary = SUMMARY_SUM; summary < SUMMARY_COUNT; summary++)
+        if (word_is_among(words, names[summary]))
+            return summary;
+    return SUMMARY_NONE;
 }
 
 static bool is_sibling(const Result *row, const Result *summary) {
     size_t length = parent_length(summary->name);
     return row->status == STATUS_OK && same(row->metric, summary->metric) && same(row->unit, summary->unit) &&
-           strncmp(row->name, summary->name, length) == 0 && !is_named_as_summary(row->name);
+           strncmp(row->name, summary->name, length) == 0 && summary_named(row->name) == SUMMARY_NONE;
 }
 
 static bool follows_from_others(const Results *results, const Result *summary) {
@@ -40,17 +46,15 @@ static bool follows_from_others(const Results *results, const Result *summary) {
     }
     if (count < 2)
         return false;
-    double candidates[] = {sum, sum / count, exp(logs / count)};
-    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
-        if (fabs(candidates[i] - summary->value) < tolerance * summary->value + summary->rounding)
-            return true;
-    return false;
+    double figures[] = {NAN, sum, sum / count, exp(logs / count)};
+    return fabs(figures[summary_named(summary->name)] - summary->value) <
+           tolerance * summary->value + summary->rounding;
 }
 
 void find_summaries(Results *results) {
     for (size_t i = 0, tried = 0; i < results->rows->len && tried < MOST_SUMMARIES; i++) {
         Result *row = results_at(results, i);
-        if (row->role != ROLE_MEASURE || row->status != STATUS_OK || !is_named_as_summary(row->name))
+        if (row->role != ROLE_MEASURE || row->status != STATUS_OK || summary_named(row->name) == SUMMARY_NONE)
             continue;
         tried++;
         if (follows_from_others(results, row)) {

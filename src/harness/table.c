@@ -33,7 +33,6 @@
     ROW(format_benchmarkjs)                                                                                  \
     ROW(format_pytorch_opbench)                                                                              \
     ROW(format_csv)                                                                                          \
-    ROW(format_triton)                                                                                       \
     ROW(format_json)
 
 #define DECLARE(format) extern const Format format;

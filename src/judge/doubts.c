@@ -62,7 +62,7 @@ static void add_reading_issue(Report *report, const Comparison *row, bool has_mo
     size_t known = 0;
     for (size_t i = 0; i < report->issues->len; i++)
         known += issue_at(report->issues, i)->kind == ISSUE_FIELD_UNGATED;
-    if (!has_moved && known >= MOST_RULES)
+    if (!has_moved && (known >= MOST_RULES || series->role == ROLE_CHECK))
         return;
     g_autofree char *advice = rule_advice(&series->id, row->better, series->guess),
                     *moved = g_strconcat("it moved, and ", advice, NULL);

@@ -296,8 +296,9 @@ static void weigh_guess(Comparison *row) {
     if (!series->guess || row->gated || row->caveats & CAVEAT_IGNORED)
         return;
     bool has_no_direction = row->better == BETTER_UNKNOWN;
-    bool may_be_worse =
-        row->verdict == VERDICT_REGRESSED || (has_no_direction && row->verdict == VERDICT_IMPROVED);
+    bool may_be_worse = row->verdict == VERDICT_REGRESSED ||
+                        (series->role == ROLE_CHECK && row->verdict == VERDICT_FAILED) ||
+                        (has_no_direction && row->verdict == VERDICT_IMPROVED);
     if (series->role == ROLE_DETAIL ? may_be_worse && !has_no_direction
                                     : may_be_worse || (has_no_direction && row->verdict == VERDICT_REMOVED))
         row->caveats |= CAVEAT_GUESS_MOVED;

@@ -23,6 +23,13 @@ Test(unlike, a_doubtful_field_prints_the_rule_that_gates_it) {
     assert_exits(0, sandbox, "benchgate parse base.txt 2>&1 | grep -F '{metric: \"req_s\", better: higher}'");
 }
 
+Test(unlike, a_flag_among_the_settings_that_turns_false_is_doubt) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    g_autoptr(cJSON) report = compare(sandbox, 0, "{\"allocs\": 5, \"meta\": {\"correct\": true}}",
+                                      "{\"allocs\": 5, \"meta\": {\"correct\": false}}");
+    expect_said(report, "inconclusive", "reading-in-doubt", "may be a setting");
+}
+
 Test(unlike, times_from_other_hardware_cannot_fail_but_counts_can) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     const char *base = "cpu: Fast\nBenchmarkA 5 10 ns/op 1 allocs/op\n";

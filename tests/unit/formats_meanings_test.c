@@ -50,6 +50,8 @@ Test(meanings, spellings_of_units) {
         {"kHz", "ops/s", 1e3, higher},
         {"M/s", "items/s", 1e6, higher},
         {"tok/s", "items/s", 1, higher},
+        {"MB/s per core", "B/s", 1e6, higher},
+        {"MB per CPU second", "B/s", 1e6, higher},
         {"TFLOPS", "items/s", 1e12, higher},
         {"GFLOP/s", "items/s", 1e9, higher},
         {"points (higher is better)", "points", 1, higher},
@@ -105,6 +107,8 @@ Test(meanings, a_stated_direction_wins) {
         const Result *row = results_at(results, 0);
         cr_expect(results->rows->len == 1 && row->better == BETTER_HIGHER && !row->guess, "%s", texts[i]);
     }
+    g_autoptr(Results) other = read_text("name,score,higher_is_better,time_ms\na,0.9,true,2\n");
+    expect_time(other, "a", 0.002);
     g_autoptr(Results) go = read_text("BenchmarkA 5 1 ns/op 0.9 recall 7 calls\n"
                                       "Unit recall better=higher\nUnit calls assume=exact better=lower\n");
     expect_row(go, "BenchmarkA", "recall", 0.9, "", BETTER_HIGHER);
@@ -112,21 +116,23 @@ Test(meanings, a_stated_direction_wins) {
 }
 
 Test(meanings, a_name_can_cast_doubt_on_a_size_but_seldom_on_a_time) {
-    g_autoptr(Results) results = read_text("name,value,unit\nFree memory,2,MB\nmalloc and free,3,ns\n");
+    g_autoptr(Results) results = read_text("name,value,unit\nFree memory,2,MB\nmalloc and free,3,ns\n"
+                                           "lock-free queue memory,4,B\n");
     cr_expect(expect_row(results, "Free memory", "memory", 2e6, "B", BETTER_UNKNOWN)->guess);
     expect_time(results, "malloc and free", 3e-9);
+    expect_row(results, "lock-free queue memory", "memory", 4, "B", BETTER_LOWER);
 }
 
 Test(meanings, nothing_among_the_settings_is_gated) {
     g_autoptr(Results) results =
         read_text("{\"config\": {\"duration_s\": 10, \"fast\": true}, \"thresholds\": {\"p95\": true}}");
     cr_expect(results_find(results, "config", "duration_s")->guess);
-    cr_expect_eq(results_find(results, "config", "fast")->role, ROLE_DETAIL);
-    cr_expect_eq(results_find(results, "thresholds", "p95")->role, ROLE_DETAIL);
+    cr_expect(results_find(results, "config", "fast")->guess);
+    cr_expect(results_find(results, "thresholds", "p95")->guess);
 }
 
 Test(meanings, a_summary_is_known_by_its_name_and_its_value) {
-    g_autoptr(Results) table = read_text("name,time_ms\na,2\nb,8\nTotal,10\ngeomean,4\nAverage,5\nsum,3\n");
+    g_autoptr(Results) table = read_text("name,time_ms\na,2\nb,8\nTotal,10\ngeomean,4\nAverage,5\nsum,5\n");
     const char *const summaries[] = {"Total", "geomean", "Average"};
     for (size_t i = 0; i < G_N_ELEMENTS(summaries); i++)
         cr_expect_eq(results_find(table, summaries[i], "time")->role, ROLE_DETAIL, "%s", summaries[i]);

@@ -87,18 +87,19 @@ Test(format_iai_callgrind, takes_totals_and_not_earlier_runs_or_comparisons) {
                    ERROR_GENERAL, "--output-format");
 }
 
-Test(format_triton, each_provider_at_each_size_is_a_benchmark) {
-    g_autoptr(Results) results = read_fixture("triton/add.csv");
+Test(format_csv, for_triton_each_provider_at_each_size_is_a_benchmark) {
+    g_autoptr(Results) results = read_fixture("csv/triton.csv");
     expect_row(results, "Torch N=4096", "throughput", 0.440229e9, "B/s", BETTER_HIGHER);
     g_autoptr(Results) other =
         read_text("M,causal,mine (Time (ms)),theirs (Time (ms))\n100.000000,True,2.5,\n");
     expect_time(other, "mine M=100 causal=True", 0.0025);
     expect_stopped(other, "theirs M=100 causal=True", STATUS_SKIPPED, "no result");
-    g_autoptr(Results) flops = read_text("M,mine (TFLOPS)\n8,1.5\n");
+    g_autoptr(Results) flops = read_text("N;a (JIT) (ms)\n1;2,5\nM,mine (TFLOPS)\n8,1.5\n");
     expect_row(flops, "mine M=8", "throughput", 1.5e12, "items/s", BETTER_HIGHER);
-    g_autoptr(Results) old = read_with("N,mine\n8.0,1.5\n", (ReadOptions){"triton"});
-    expect_row(old, "mine N=8", "value", 1.5, "", BETTER_UNKNOWN);
-    expect_refusal("N,a (ms),b (ms)\n1,2,3\n2,4\n", (ReadOptions){0}, ERROR_GENERAL, "cut short");
+    expect_time(flops, "a (JIT) N=1", 0.0025);
+    expect_refusal("threads,mean (ms),stddev (ms)\n4,10,1\n", (ReadOptions){0}, ERROR_NO_RESULTS, "");
+    expect_refusal("epoch,elapsed (s)\n1,3\n", (ReadOptions){0}, ERROR_NO_RESULTS, "");
+    expect_refusal("N,a (ms),b (ms)\n1,2,3\n2,4", (ReadOptions){0}, ERROR_GENERAL, "cut short");
 }
 
 Test(format_csv, tasty_bench_gives_picoseconds_and_allocations) {
@@ -124,7 +125,7 @@ Test(format_vllm, gates_rates_latencies_and_failed_requests) {
     g_autoptr(Results) dead = read_text(edited->str);
     expect_stopped(dead, "result", STATUS_FAILED, "no request");
     g_autoptr(Results) latency =
-        read_text("{\"avg_latency\": 1.5, \"latencies\": [1, 2], \"percentiles\": {}}");
+        read_text("{\"avg_latency\": 1.5, \"latencies\": [1, 2], \"percentiles\": {\"50\": 1}}");
     expect_row(latency, "result", "avg_latency", 1.5, "s", BETTER_LOWER);
 }
 

@@ -49,10 +49,6 @@ static GStrv split(const char *line, char delimiter, Lines *more) {
     return (GStrv)g_ptr_array_free(splitter.cells, false);
 }
 
-GStrv csv_split(const char *line) {
-    return split(line, ',', NULL);
-}
-
 int csv_column(char *const *header, const char *names) {
     for (const char *name = names; *name; name += *name == '|') {
         size_t length = strcspn(name, "|");
@@ -121,15 +117,29 @@ static Decimal find_decimal(const Table *table) {
     return has_comma && table->delimiter == ';' ? DECIMAL_COMMA : DECIMAL_UNKNOWN;
 }
 
-static bool fits(const Dialect *dialect, char *const *header) {
+/* Sets the table's columns of names and of values, if the header is that of its dialect. */
+static bool fits(Table *table, char *const *header) {
+    const Dialect *dialect = table->dialect;
+    if (dialect->find_columns)
+        return dialect->find_columns(header, &table->name_column, &table->value_column);
     for (const char *const *column = dialect->columns; *column; column++)
         if (csv_column(header, *column) < 0)
             return false;
+    table->name_column = csv_column(header, dialect->columns[0]);
+    table->value_column = csv_column(header, dialect->columns[1]);
     return true;
 }
 
-/* The next place at which a cell starts with a word that heads some dialect's names, or NULL. Most text is
- * not a table, and splitting every line of a large one would be slow. */
+/* Whether the cell that ends at `end` has one word in brackets last, as "Torch (GB/s)" does. */
+static bool ends_in_unit(const char *cell, const char *end) {
+    while (end > cell && strchr(" \"", end[-1]))
+        end--;
+    const char *space = end > cell && end[-1] == ')' ? memrchr(cell, ' ', end - cell) : NULL;
+    return space && space[1] == '(' && !g_ascii_isdigit(space[2]);
+}
+
+/* The next cell that starts with a word that heads some dialect's names, or that ends in a unit; or NULL.
+ * Most text is not a table, and splitting every line of a large one would be slow. */
 static const char *find_name_cell(const char *text) {
     static const char *const words[] = {"name", "benchmark", "test", "case", "command", "method"};
     for (const char *at = text; *at; at += *at != '\0') {
@@ -140,18 +150,21 @@ static const char *find_name_cell(const char *text) {
                 g_ascii_strncasecmp(at, words[i], strlen(words[i])) == 0 &&
                 !g_ascii_isalnum(at[strlen(words[i])]))
                 return at;
+        const char *cell = at;
         at += strcspn(at, ",;\t\n");
+        if (ends_in_unit(cell, at))
+            return cell;
     }
     return NULL;
 }
 
-/* A table with just its dialect and delimiter. It has no dialect if the line is not a header. */
+/* A table with just its dialect, delimiter and columns. It has no dialect if the line is not a header. */
 static Table find_heading(const char *line) {
     for (const char *delimiter = find_name_cell(line) ? ",;\t" : ""; *delimiter; delimiter++) {
         g_auto(GStrv) cells = strchr(line, *delimiter) ? split(line, *delimiter, NULL) : NULL;
-        for (const Dialect *dialect = csv_dialects; cells && dialect->columns[0]; dialect++)
-            if (fits(dialect, cells))
-                return (Table){dialect, *delimiter};
+        for (Table table = {csv_dialects, *delimiter}; cells && table.dialect->read; table.dialect++)
+            if (fits(&table, cells))
+                return table;
     }
     return (Table){0};
 }
@@ -282,8 +295,6 @@ static char *read_table(char *line, Table table, Lines *lines, Rows *rows) {
     g_autoptr(GArray) body = g_array_new(true, false, sizeof(CsvRow));
     g_array_set_clear_func(body, row_clear);
     table.header = header;
-    table.name_column = csv_column(header, table.dialect->columns[0]);
-    table.value_column = csv_column(header, table.dialect->columns[1]);
     table.body = body;
     table.rows = rows;
     size_t width = g_strv_length(header);
@@ -295,7 +306,8 @@ static char *read_table(char *line, Table table, Lines *lines, Rows *rows) {
             continue;
         unsigned number = lines->number, rows_before = body->len;
         const char *start = lines->start;
-        if (strstr(line, header[table.name_column]) && find_heading(line).dialect)
+        if ((table.dialect->find_columns || strstr(line, header[table.name_column])) &&
+            find_heading(line).dialect)
             break;
         bool may_be_prose = strstr(line, ", ") && *line != '"';
         GStrv cells = split(line, table.delimiter, lines);
@@ -352,11 +364,10 @@ static bool has_figures(const char *text) {
     g_auto(Lines) lines = {text};
     const char *line = first_header(&lines);
     Table table = line ? find_heading(line) : (Table){0};
-    g_auto(GStrv) header = table.dialect ? split(line, table.delimiter, NULL) : NULL;
-    line = header ? lines_next(&lines) : NULL;
+    line = table.dialect ? lines_next(&lines) : NULL;
     g_auto(GStrv) cells = line ? split(line, table.delimiter, NULL) : NULL;
-    int column = cells ? csv_column(header, table.dialect->columns[1]) : -1;
-    return column >= 0 && column < (int)g_strv_length(cells) && is_bare_number(cells[column]);
+    return cells && table.value_column < (int)g_strv_length(cells) &&
+           is_bare_number(cells[table.value_column]);
 }
 
 bool csv_lacks_names(const char *text) {

@@ -20,6 +20,8 @@ typedef struct {
     const char *columns[7];
     void (*read)(Table *table);
     bool is_unrounded; /* no measured value is ever just the sum of the others */
+    /* In place of `columns`, where the headers are the user's own. Returns whether the header fits. */
+    bool (*find_columns)(char *const *header, int *name_column, int *value_column);
 } Dialect;
 
 struct Table {
@@ -36,14 +38,11 @@ static inline const CsvRow *first_row(const Table *table) {
     return (const CsvRow *)table->body->data;
 }
 
-/* In the order of detection, ending in one with no columns. */
+/* In the order of detection, ending in one with no `read`. */
 extern const Dialect csv_dialects[];
 
 /* The headers of a plain table's names and of its values, as in Dialect. */
 extern const char csv_plain_name[], csv_plain_value[];
-
-/* The cells of one line, between commas. */
-GStrv csv_split(const char *line);
 
 /* -1 if there is none. */
 int csv_column(char *const *header, const char *names);
@@ -60,3 +59,7 @@ bool csv_lacks_names(const char *text);
 
 /* The dialect of a table that no harness wrote. */
 void csv_read_plain(Table *table);
+
+/* The dialect of Triton. */
+bool csv_find_triton_columns(char *const *header, int *name_column, int *value_column);
+void csv_read_triton(Table *table);

@@ -293,5 +293,6 @@ const Dialect csv_dialects[] = {
     {{"name", "mean", "iqr", "outliers", "ops", "rounds"}, read_pytest_benchmark, .is_unrounded = true},
     {{"name", "mean (ps)", "2*stdev (ps)"}, read_tasty_bench},
     {{csv_plain_name, csv_plain_value}, csv_read_plain},
+    {.read = csv_read_triton, .find_columns = csv_find_triton_columns},
     {{NULL}},
 };

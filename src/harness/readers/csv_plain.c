@@ -83,7 +83,9 @@ static Result read_line(const Plain *plain, const CsvRow *row) {
     Result line = in_unit_of_line(row, figure.value, own_unit);
     line.name = row->cells[row->table->name_column];
     line = with_name_heeded(with_name_heeded(line, line.name), metric);
-    for (int i = 0; row->table->header[i]; i++)
+    /* Beside a header such as "time_ms", a stated direction is that of some other column. */
+    bool is_open = meaning_of(row->table->rows, row->table->header[column])->one.better == BETTER_UNKNOWN;
+    for (int i = 0; is_open && row->table->header[i]; i++)
         if (plain->columns[i].may_state_direction)
             line = with_direction(line, direction_of_field(row->table->header[i], row->cells[i]));
     line.metric = *metric ? metric : line.metric;

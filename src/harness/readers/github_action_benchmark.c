@@ -28,7 +28,11 @@ static void read_bench(const cJSON *bench, const char *name, Better stated, Rows
     Result row = same(unit, "allocs/op") ? metric_count(unit, value, "") : metric_in_unit(value, 0, unit);
     const char *extra = json_string(bench, "extra");
     row = with_direction(with_name_heeded(row, name), stated);
-    row = with_direction(row, extra ? direction_in_text(extra, NULL) : BETTER_UNKNOWN);
+    g_autofree char *remark = NULL;
+    Better remarked = extra ? direction_in_text(extra, &remark) : BETTER_UNKNOWN;
+    /* A longer remark may be about another figure. */
+    if (row.better == BETTER_UNKNOWN || same(remark, ""))
+        row = with_direction(row, remarked);
     row = with_direction(row, members_direction(rows, bench));
     rows_resume(rows, name, NULL);
     if (rows_has(rows, row.metric))

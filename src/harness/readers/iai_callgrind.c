@@ -68,10 +68,13 @@ static void read_counter(Block *block, const char *line, const Lines *lines, Row
     }
 }
 
-/* A benchmark's own prints may follow its heading. Iai's headings are bare names. */
-static bool is_heading(const char *line, const char *next) {
+/* What a benchmark prints follows its heading, so there only a path in the same file is another. Iai's
+ * headings are bare names. */
+static bool is_heading(const Block *block, const char *line, const char *next) {
     const char *path = strstr(line, "::");
-    return (path && path < strchrnul(line, ' ')) ||
+    if (block->heading && strstr(block->heading, "::") && !block->has_values)
+        return strncmp(line, block->heading, strcspn(block->heading, ":") + strlen("::")) == 0;
+    return (path && strstr(path + 2, "::") && strstr(path + 2, "::") < strchrnul(line, ' ')) ||
            (!strchr(line, ' ') && after_prefix(next, "  Instructions:"));
 }
 
@@ -80,8 +83,7 @@ static void read_text(const char *text, Rows *rows) {
     Block block = {0};
     start_block(&block, NULL);
     for (char *line; !rows_refused(rows) && (line = lines_next(&lines));) {
-        bool awaits_values = block.heading && strstr(block.heading, "::") && !block.has_values;
-        if (*line && *line != ' ' && is_heading(g_strchomp(line), awaits_values ? "" : lines.rest)) {
+        if (*line && *line != ' ' && is_heading(&block, g_strchomp(line), lines.rest)) {
             add_block(&block, rows);
             start_block(&block, line);
         } else if (after_prefix(line, "  Comparison with ") || after_prefix(line, "  =====")) {

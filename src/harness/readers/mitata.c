@@ -63,19 +63,21 @@ static void read_result(char *line, char *per_iteration, const char *group, cons
 static void read_text(const char *text, Rows *rows) {
     g_auto(Lines) lines = {text};
     g_autofree char *group = NULL;
-    bool is_in_table = false, follows_title = false;
+    bool follows_title = false;
+    long name_width = 0; /* once the header has come */
     for (char *line; !rows_refused(rows) && (line = lines_next(&lines));) {
         char *title = after_prefix(line, "• "), *error = strstr(line, " error: ");
         char *per_iteration = g_strrstr(line, "s/iter");
         if (after_prefix(line, "cpu: "))
             rows_set_hardware(rows, g_strchomp(line + strlen("cpu: ")));
-        is_in_table |= is_header(line);
+        if (is_header(line) && strstr(line, " avg "))
+            name_width = strstr(line, " avg ") - line;
         /* A rule with no title above it starts benchmarks that have no group. */
         if (title || (after_prefix(line, "-----") && !follows_title)) {
             replace_string(&group, title ? g_strdup(g_strchomp(title)) : NULL);
-        } else if (is_in_table && per_iteration) {
+        } else if (name_width && per_iteration) {
             read_result(line, per_iteration + 1, group, &lines, rows);
-        } else if (is_in_table && error && *line != ' ') {
+        } else if (name_width && error && error - line >= name_width - 1 && *line != ' ') {
             *error = '\0';
             begin(rows, group, g_strchomp(line));
             rows_stop(rows, metric_time(0), STATUS_FAILED, g_strchomp(error + strlen(" error: ")));

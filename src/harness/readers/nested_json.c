@@ -13,10 +13,15 @@ typedef struct {
     Context context;
     bool is_record;                    /* an element of a list, or a document with a name */
     bool is_in_record, is_in_settings; /* it, or an object around it */
-    bool is_summary;                   /* it has a mean or a median */
-    Better stated;                     /* by a member such as "better" */
+    bool is_in_config;                 /* of the settings, those that a benchmark is seldom named like */
+    bool is_large;
+    bool is_summary; /* it has a mean or a median */
+    Better stated;   /* by a member such as "better" */
     bool is_begun, has_number, has_cost, has_time;
 } Object;
+
+/* Finding a member takes a pass over its object. */
+enum { MOST_SEARCHED_MEMBERS = 500 };
 
 static const char *const name_keys[] = {"name",  "benchmark", "bench", "test", "case",
                                         "label", "title",     "id",    NULL};
@@ -72,8 +77,6 @@ static bool is_spread_of_sibling(const cJSON *parent, const char *key) {
 
 /* Under "config" or "thresholds" nothing is gated, though a benchmark may have such a name too. */
 static Result as_setting(Result row) {
-    row.better = row.role == ROLE_CHECK ? BETTER_UNKNOWN : row.better;
-    row.role = row.role == ROLE_CHECK ? ROLE_DETAIL : row.role;
     row.guess = row.better != BETTER_UNKNOWN ? guess_of_setting : NULL;
     return row;
 }
@@ -86,12 +89,12 @@ static Result read_member(Walk *walk, const cJSON *parent, const cJSON *member, 
     if (!isfinite(row.value))
         return row;
     guess_from_parent(walk, object, &row);
-    if (row.guess && is_spread_of_sibling(parent, member->string))
+    if (row.guess && !object->is_large && is_spread_of_sibling(parent, member->string))
         row.guess = NULL;
     if (key_is_headline(member->string))
         row =
             with_direction(object->is_record ? with_name_heeded(row, walk->path->str) : row, object->stated);
-    return object->is_in_settings ? as_setting(row) : row;
+    return object->is_in_config ? as_setting(row) : row;
 }
 
 /* An array of scalars is repeats. */
@@ -208,6 +211,7 @@ static void add_listed_failures(Walk *walk, const cJSON *list) {
 static bool read_members(Walk *walk, const cJSON *value, const cJSON *name, Object *object) {
     const cJSON *member = NULL;
     object->is_summary = json_get(value, "mean") || json_get(value, "median") || json_get(value, "avg");
+    object->is_large = cJSON_GetArraySize(value) > MOST_SEARCHED_MEMBERS;
     object->stated = members_direction(walk->rows, value);
     cJSON_ArrayForEach(member, value)
         if (member != name && !cJSON_IsObject(member) && !rows_refused(walk->rows) &&
@@ -297,11 +301,13 @@ static void read_children(Walk *walk, const cJSON *value, const Object *object, 
         else
             name_record(walk, member, index);
         bool holds_settings = is_object && key_holds_settings(member->string);
+        bool holds_config = holds_settings && !word_is_among(member->string, " host system context ");
         read_value(walk, member,
                    (Object){{is_object ? member->string : object->context.key, object->context.unit},
                             .is_record = !is_object,
                             .is_in_record = object->is_in_record,
-                            .is_in_settings = object->is_in_settings || holds_settings});
+                            .is_in_settings = object->is_in_settings || holds_settings,
+                            .is_in_config = object->is_in_config || holds_config});
         g_string_truncate(walk->path, length);
         g_string_truncate(walk->stem, stem_length);
     }

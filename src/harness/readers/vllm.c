@@ -7,14 +7,16 @@ static bool is_of_serving(const cJSON *document) {
            json_get(document, "request_throughput");
 }
 
+/* Any script may have these keys and the next ones, so there must be no others. */
 static bool is_of_latency(const cJSON *document) {
     return json_get(document, "avg_latency") && json_array(document, "latencies") &&
-           json_object(document, "percentiles");
+           json_get(json_object(document, "percentiles"), "50") && cJSON_GetArraySize(document) == 3;
 }
 
 static bool is_of_throughput(const cJSON *document) {
     return json_get(document, "elapsed_time") && json_get(document, "total_num_tokens") &&
-           json_get(document, "requests_per_second");
+           json_get(document, "requests_per_second") && json_get(document, "tokens_per_second") &&
+           cJSON_GetArraySize(document) == 5;
 }
 
 static bool is_document(const cJSON *document) {
@@ -51,6 +53,16 @@ static bool is_latency_key(const char *key) {
                                             (*key == 'p' && g_ascii_isdigit(key[1])));
 }
 
+/* What a wrapper has added, such as "peak_memory_mb". The duration and the peak rate say little. */
+static void add_other_member(const cJSON *member, Rows *rows) {
+    if (!cJSON_IsNumber(member) || after_prefix(member->string, "std_") ||
+        word_is_among(member->string, " duration max_output_tokens_per_s "))
+        return;
+    Result row = metric_from_key(member->string, member->valuedouble);
+    if (row.better != BETTER_UNKNOWN || row.guess)
+        rows_add(rows, row);
+}
+
 static void read_serving(const cJSON *document, Rows *rows) {
     double completed = json_number(document, "completed"), failed = json_number(document, "failed");
     if (!(completed > 0))
@@ -64,6 +76,8 @@ static void read_serving(const cJSON *document, Rows *rows) {
     for (const cJSON *member = document->child; member; member = member->next)
         if (is_latency_key(member->string) && !rows_has(rows, member->string))
             add_figure(document, member->string, "ms", ROLE_MEASURE, rows);
+        else if (!rows_has(rows, member->string))
+            add_other_member(member, rows);
     /* Older versions do not count failures. */
     Result failures = metric_count(
         "failed", isnan(failed) ? fmax(0, json_number(document, "num_prompts") - completed) : failed, "");
