@@ -48,7 +48,6 @@ static const char go_source[] =
     "package work\nimport ( \"testing\"; \"time\")\n"
     "var sum int\n"
     "func BenchmarkWork(b *testing.B) {\n"
-
     "    for i := 0; i < 1000*b.N; i++ { sum += i * sum }\n"
     "}\n"
     "func BenchmarkSleep(b *testing.B) { for i := 0; i < b.N; i++ { time.Sleep(5 * time.Millisecond) } }\n";

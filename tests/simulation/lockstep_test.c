@@ -71,7 +71,7 @@ Test(lockstep, what_only_turns_can_see_still_fails) {
     serial.lost_cores = 0.4;
     cr_expect_geq(tally_of("waits 20% longer", waiting, 60).failed, 0.95);
     cr_expect_geq(tally_of("a fifth fewer cores", serial, 60).failed, 0.95);
-    /* Not asserted to be rare: the manual gives this figure as a limit. */
+    /* Turns are too noisy to catch most of these, as the manual says. */
     waiting.unseen_change = 0.1;
     cr_expect_geq(tally_of("waits 10% longer", waiting, 60).failed, 0.4);
 }
