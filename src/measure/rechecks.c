@@ -30,6 +30,7 @@ typedef struct {
 
 struct Rechecks {
     Timing timing;
+    bool is_serial_clock;
     double limit;
     GHashTable *rows; /* from a SequentialTest to its RowChecks */
     double busy[SIDE_COUNT];
@@ -55,11 +56,11 @@ static void row_checks_free(RowChecks *row) {
     g_free(row);
 }
 
-Rechecks *rechecks_new(Timing timing, double limit) {
+Rechecks *rechecks_new(const ModeChoice *choice) {
     Rechecks *rechecks = g_new(Rechecks, 1);
-    *rechecks =
-        (Rechecks){timing, limit, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)row_checks_free),
-                   .losses = numbers_new()};
+    *rechecks = (Rechecks){choice->timing, choice->is_serial_clock, choice->limit,
+                           g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)row_checks_free),
+                           .losses = numbers_new()};
     return rechecks;
 }
 
@@ -145,8 +146,9 @@ static Agreement weigh_change(RowChecks *row, const SequentialTest *test) {
 }
 
 /* A figure that ignores the clock doubles beside the other side, so the line is drawn halfway to that. One
- * that shrinks has lost what the benchmark waits for. */
-static Agreement weigh_clock(const RowChecks *row, const SequentialTest *test) {
+ * that shrinks has lost what the benchmark waits for. Go's own time is known to come from the clock, and may
+ * grow as much when the sides share a branch predictor. */
+static Agreement weigh_clock(const Rechecks *rechecks, const RowChecks *row, const SequentialTest *test) {
     size_t count = SIDE_COUNT * test->rounds;
     g_autofree double *logs = g_new(double, count);
     for (size_t i = 0; i < count; i++)
@@ -154,7 +156,8 @@ static Agreement weigh_clock(const RowChecks *row, const SequentialTest *test) {
                   log(fmax(DBL_MIN, series_sample(test->series, i % SIDE_COUNT, i / SIDE_COUNT).value));
     double in_turns = median_of(numbers_of(row->works), row->works->len);
     size_t grown = 0;
-    for (size_t i = 0; i < count; i++)
+    bool may_ignore_clock = !rechecks->is_serial_clock || !same(test->series->id.metric, "time");
+    for (size_t i = 0; may_ignore_clock && i < count; i++)
         grown += logs[i] - in_turns > G_LN2 / 2;
     /* The machine's own speed may change as much for a while. */
     if (4 * grown < 3 * count && median_of(logs, count) - in_turns > -G_LN2)
@@ -174,7 +177,7 @@ const char *rechecks_weigh(Rechecks *rechecks) {
             continue;
         has_suspect |= is_suspect(test);
         row->change = weigh_change(row, test);
-        row->clock = rechecks->timing == TIMING_CLOCK ? weigh_clock(row, test) : AGREES;
+        row->clock = rechecks->timing == TIMING_CLOCK ? weigh_clock(rechecks, row, test) : AGREES;
         if (row->clock == DISAGREES)
             return CLOCK_IGNORED;
         if (row->change == DISAGREES)

@@ -7,8 +7,8 @@
 
 typedef struct Rechecks Rechecks;
 
-/* `limit` is the smallest T of the group's rows. */
-Rechecks *rechecks_new(Timing timing, double limit);
+/* For a group that has just entered lockstep. */
+Rechecks *rechecks_new(const ModeChoice *choice);
 void rechecks_free(Rechecks *rechecks);
 
 /* Take in a round in turns: what its processes did, which lasted as long as that many benchmarks, and each

@@ -102,6 +102,12 @@ static double rate_of(const Loop *loop, const RunnerPair *pair) {
     return judge_layouts_rate(loop->report, pair->first_row, loop->options->policy, loop->row_rate);
 }
 
+/* A few layouts in a row may have met the same spell of noise. */
+static bool is_contradicted_by_few(const SequentialTest *test, const LayoutTest *across, double rate) {
+    return test->rules.gated && across->layouts < LAYOUTS_TO_CLEAR && layouts_show_regression(across, rate) &&
+           !sequential_leans_worse(test);
+}
+
 static bool wants_layouts(const LayoutStage *stage, const Group *group, const SequentialTest *test,
                           double rate) {
     const Loop *loop = stage->loop;
@@ -117,8 +123,8 @@ static bool wants_layouts(const LayoutStage *stage, const Group *group, const Se
     if (stage->group && !should_not_wait(loop, test))
         return keeps_out_of_lockstep(group, test) && layouts < LAYOUTS_TO_CLEAR &&
                !layouts_show_regression(&across, rate) && may_go_on(stage, test, &across);
-    return is_suspect(loop, test) && !layouts_are_settled(&across, sequential_estimate(test), rate) &&
-           may_go_on(stage, test, &across);
+    bool is_open = is_suspect(loop, test) && !layouts_are_settled(&across, sequential_estimate(test), rate);
+    return (is_open || is_contradicted_by_few(test, &across, rate)) && may_go_on(stage, test, &across);
 }
 
 /* As after a first failure as built, the other rows get a little longer to show themselves. */

@@ -7,8 +7,9 @@ const path = require('path');
 
 // Milliseconds and calls. The warm-up is for the JIT.
 const TINYBENCH = {time: 50, iterations: 5, warmupTime: 50, warmupIterations: 5};
-// In Vitest's worker the JIT and the collector are busy with Vitest's own start for longer.
+// In Vitest's worker the JIT and the collector are also busy with Vitest's own code, above all at first.
 const VITEST = {...TINYBENCH, time: 150, warmupTime: 150};
+const FIRST_IN_VITEST = {...VITEST, warmupTime: 450};
 // Seconds for one sample, and after which it stops once it has its least number of samples.
 const BENCHMARK_JS = {minTime: 0.025, maxTime: 0.1};
 
@@ -44,13 +45,15 @@ function shortenTinybench({Bench, Task}) {
   const optionsOf = bench => bench.opts || bench;
   const defaults = optionsOf(new Bench());
   const seen = new WeakSet();
+  let isFirst = true;
   function shorten(bench, method) {
     if (!bench || seen.has(bench)) return;
     seen.add(bench);
     const options = optionsOf(bench);
     // With no warm-up, the JIT needs that time within the run.
     const isWarmed = method.startsWith('warmup') || options.warmup === true;
-    const usual = vitestsTinybench ? VITEST : TINYBENCH;
+    const usual = !vitestsTinybench ? TINYBENCH : isFirst ? FIRST_IN_VITEST : VITEST;
+    isFirst = false;
     const lengths = {...usual, time: usual.time * (isWarmed ? 1 : 3)};
     for (const key in lengths) if (options[key] === defaults[key]) Reflect.set(options, key, lengths[key]);
   }
