@@ -158,6 +158,7 @@ Test(simulated_layouts, good_luck_earns_no_pass_where_the_layouts_see_a_slowdown
     const Comparison *row = report_at(report, 1);
     cr_expect_lt(row->change, -0.3);
     cr_expect_float_eq(row->across.change, 0.15, 0.02);
+    cr_expect_geq(row->across.layouts, 16);
     cr_expect(row->doubtful);
     cr_expect_neq(report->outcome, OUTCOME_PASS);
 }

@@ -84,6 +84,14 @@ Test(lockstep, a_lost_thread_does_not_pass_on_a_machine_with_no_free_core) {
     cr_expect_eq(tally_of("no free core", scenario, 20).passed, 0);
 }
 
+/* Sharing a branch predictor can double a time, though Go's timer reads the clock. */
+Test(lockstep, go_keeps_lockstep_when_its_time_grows_there) {
+    Scenario scenario = clocked(2, NOISE_NORMAL);
+    scenario.clock = CLOCK_READ_BUT_UNUSED;
+    scenario.is_go = true;
+    cr_expect_geq(tally_of("grows in lockstep", scenario, 40).in_lockstep, 0.9);
+}
+
 Test(lockstep, a_figure_that_ignores_the_clock_is_judged_in_turns) {
     for (SimulatedClock clock = CLOCK_NEVER_READ; clock <= CLOCK_READ_BUT_UNUSED; clock++) {
         Scenario scenario = clocked(2, NOISE_NORMAL);

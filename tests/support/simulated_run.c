@@ -176,6 +176,7 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
         runners[side] = (Runner){.suite = &suite,
                                  .policy = &suite,
                                  .is_timed = scenario->threads_noise > 0,
+                                 .format = scenario->is_go ? "go" : NULL,
                                  .first = warm_up.results,
                                  .first_seconds = warm_up.usage.wall,
                                  .first_usage = warm_up.usage,

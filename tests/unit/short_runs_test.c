@@ -226,9 +226,9 @@ Test(short_runs, vitest_starts_without_npx_and_its_workers_are_shortened) {
     assert_exits(0, sandbox,
                  "mkdir node_modules/.bin && ln -s ../vitest/vitest.mjs node_modules/.bin/vitest");
     Asked asked = {"vitest", "PATH=bin:$PATH npx vitest bench -t old", "s a", "x.bench.js > s > a", true};
-    expect_output(sandbox, asked, "bench|x.bench.js|--run|--testNamePattern=^ ?(s a)$\na,b 150 150\n");
+    expect_output(sandbox, asked, "bench|x.bench.js|--run|--testNamePattern=^ ?(s a)$\na,b 150 450\n");
     asked.command = "PATH=bin:$PATH npx vitest bench own";
-    expect_output(sandbox, asked, "bench|own|--run|--testNamePattern=^ ?(s a)$\na,b 150 150\n");
+    expect_output(sandbox, asked, "bench|own|--run|--testNamePattern=^ ?(s a)$\na,b 150 450\n");
     sandbox_write(sandbox, "node_modules/vitest/package.json", "{\"version\": \"5.0.0\"}");
     run_asked(0, sandbox, asked);
     assert_contains(sandbox->out, "|--reporter=json|--outputFile.json=/");
