@@ -75,3 +75,8 @@ bool works_elsewhere(const Runner *runner) {
 bool clock_is_serial(const Runner *runner) {
     return same(runner->format, "go");
 }
+
+bool runs_go_test(const Runner *runner) {
+    const char *command = runner->suite->run;
+    return command && harness_for_command(command) == harness_for_format("go");
+}

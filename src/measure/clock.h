@@ -25,3 +25,6 @@ bool works_elsewhere(const Runner *runner);
 
 /* Whether its clock is Go's timer, which counts no sleeping and runs one thread at a time. */
 bool clock_is_serial(const Runner *runner);
+
+/* Whether the command itself is `go test`, whose timer is the one that benchgate supplies. */
+bool runs_go_test(const Runner *runner);

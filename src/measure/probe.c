@@ -77,7 +77,7 @@ static void add_recheck(Group *group, const GPtrArray *tests, const RoundFacts *
     if (!group->choice.is_handed_over)
         return;
     if (!group->rechecks)
-        group->rechecks = rechecks_new(&group->choice);
+        group->rechecks = rechecks_new(&group->choice, runs_go_test(group->pair->runners[SIDE_HEAD]));
     rechecks_add_round(group->rechecks, facts->sides, length_of(group, facts));
     for (size_t i = 0; i < tests->len; i++) {
         const Result *base = usable_result(series_at(tests, i), SIDE_BASE, round->sides[SIDE_BASE].results);

@@ -30,7 +30,7 @@ typedef struct {
 
 struct Rechecks {
     Timing timing;
-    bool is_serial_clock;
+    bool has_go_timer;
     double limit;
     GHashTable *rows; /* from a SequentialTest to its RowChecks */
     double busy[SIDE_COUNT];
@@ -56,9 +56,9 @@ static void row_checks_free(RowChecks *row) {
     g_free(row);
 }
 
-Rechecks *rechecks_new(const ModeChoice *choice) {
+Rechecks *rechecks_new(const ModeChoice *choice, bool has_go_timer) {
     Rechecks *rechecks = g_new(Rechecks, 1);
-    *rechecks = (Rechecks){choice->timing, choice->is_serial_clock, choice->limit,
+    *rechecks = (Rechecks){choice->timing, has_go_timer, choice->limit,
                            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)row_checks_free),
                            .losses = numbers_new()};
     return rechecks;
@@ -156,7 +156,7 @@ static Agreement weigh_clock(const Rechecks *rechecks, const RowChecks *row, con
                   log(fmax(DBL_MIN, series_sample(test->series, i % SIDE_COUNT, i / SIDE_COUNT).value));
     double in_turns = median_of(numbers_of(row->works), row->works->len);
     size_t grown = 0;
-    bool may_ignore_clock = !rechecks->is_serial_clock || !same(test->series->id.metric, "time");
+    bool may_ignore_clock = !rechecks->has_go_timer || !same(test->series->id.metric, "time");
     for (size_t i = 0; may_ignore_clock && i < count; i++)
         grown += logs[i] - in_turns > G_LN2 / 2;
     /* The machine's own speed may change as much for a while. */

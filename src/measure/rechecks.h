@@ -7,8 +7,9 @@
 
 typedef struct Rechecks Rechecks;
 
-/* For a group that has just entered lockstep. */
-Rechecks *rechecks_new(const ModeChoice *choice);
+/* For a group that has just entered lockstep. `has_go_timer` is for `go test`, and not for another program
+ * that prints its format. */
+Rechecks *rechecks_new(const ModeChoice *choice, bool has_go_timer);
 void rechecks_free(Rechecks *rechecks);
 
 /* Take in a round in turns: what its processes did, which lasted as long as that many benchmarks, and each

@@ -105,7 +105,7 @@ static double rate_of(const Loop *loop, const RunnerPair *pair) {
 /* A few layouts in a row may have met the same spell of noise. */
 static bool is_contradicted_by_few(const SequentialTest *test, const LayoutTest *across, double rate) {
     return test->rules.gated && across->layouts < LAYOUTS_TO_CLEAR && layouts_show_regression(across, rate) &&
-           !sequential_leans_worse(test);
+           sequential_estimate(test) <= test->limit;
 }
 
 static bool wants_layouts(const LayoutStage *stage, const Group *group, const SequentialTest *test,

@@ -170,13 +170,13 @@ Report *simulate_run(const Scenario *scenario, GRand *random) {
     if (scenario->false_alarm_rate)
         plan->false_alarm_rate = scenario->false_alarm_rate;
     Suite suite = {"", .only = scenario->group_size ? "{regex}" : NULL};
+    suite.run = scenario->is_go ? "go test -bench ." : NULL;
     Runner runners[SIDE_COUNT];
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Execution warm_up = execute(&world, side, names, ROUND_IN_TURNS);
         runners[side] = (Runner){.suite = &suite,
                                  .policy = &suite,
                                  .is_timed = scenario->threads_noise > 0,
-                                 .format = scenario->is_go ? "go" : NULL,
                                  .first = warm_up.results,
                                  .first_seconds = warm_up.usage.wall,
                                  .first_usage = warm_up.usage,

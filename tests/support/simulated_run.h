@@ -46,7 +46,7 @@ typedef struct {
     double threads_noise;  /* if set, it is a timed process on two cores, and this is the deviation of that
                               count */
     bool has_no_free_core; /* so in turns, two threads gain nothing */
-    bool is_go;            /* its results are in Go's format */
+    bool is_go;            /* its command is `go test` */
     double seconds; /* of each benchmark, in place of one; `rounds` is then left to the default budget */
 } Scenario;
 
