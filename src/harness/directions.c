@@ -1,15 +1,6 @@
 #include "harness/directions.h"
 
 #include "harness/keys.h"
-#include "harness/metrics.h"
-
-static Better direction_of_word(const char *word) {
-    if (word_is_among(word, " higher bigger larger greater more high up max maximize maximise increase "))
-        return BETTER_HIGHER;
-    return word_is_among(word, " lower smaller less fewer low down min minimize minimise decrease ")
-               ? BETTER_LOWER
-               : BETTER_UNKNOWN;
-}
 
 /* Of "higher", "higher_is_better" or "HigherBetter". `is_phrase` says whether "better" followed. */
 static Better direction_of_phrase(const char *text, bool *is_phrase) {
@@ -45,31 +36,6 @@ Better direction_of_field(const char *key, const char *value) {
     if (of_key == BETTER_UNKNOWN || !is_phrase || !word_is_among(answer, " true yes 1 false no 0 "))
         return BETTER_UNKNOWN;
     return word_is_among(answer, " true yes 1 ") == (of_key == BETTER_HIGHER) ? BETTER_HIGHER : BETTER_LOWER;
-}
-
-Better direction_in_text(const char *text, char **rest) {
-    const char *verb = strcasestr(text, " is better"), *start = verb;
-    while (start && start > text && g_ascii_isalpha(start[-1]))
-        start--;
-    g_autofree char *word = verb ? g_ascii_strdown(start, verb - start) : NULL;
-    Better better = word ? direction_of_word(word) : BETTER_UNKNOWN;
-    if (rest)
-        *rest = NULL;
-    if (rest && better != BETTER_UNKNOWN) {
-        while (start > text && strchr(" ,;([", start[-1]))
-            start--;
-        const char *end = verb + strlen(" is better");
-        *rest = g_strdup_printf("%.*s%s", (int)(start - text), text, end + strspn(end, ")]"));
-    }
-    return better;
-}
-
-Result with_direction(Result row, Better stated) {
-    if (stated != BETTER_UNKNOWN && row.role != ROLE_CHECK) {
-        row.better = stated;
-        row.guess = NULL;
-    }
-    return row;
 }
 
 Result with_name_heeded(Result row, const char *name) {

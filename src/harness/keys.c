@@ -1,7 +1,6 @@
 #include "harness/keys.h"
 
 #include "base/units.h"
-#include "harness/directions.h"
 #include "harness/metrics.h"
 
 static const char time_words[] = " time times timing timings duration durations latency latencies elapsed "
@@ -315,7 +314,7 @@ KeyKind key_kind(const char *key) {
     g_auto(GStrv) words = key_words(key);
     Result meaning = metric_from_key(key, 1);
     bool is_amount_of_data = same(meaning.unit, "B") && !has_any(words, memory_words);
-    if ((meaning.guess && !is_amount_of_data) || key_states_direction(key) ||
+    if ((meaning.guess && !is_amount_of_data) || has_any(words, " better ") ||
         has_any(words, " out output result compressed binary per id iter iters iterations "
                        "rounds loops reps calls runs samples "))
         return KEY_RESULT;

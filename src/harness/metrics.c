@@ -1,7 +1,6 @@
 #include "harness/metrics.h"
 
 #include "base/units.h"
-#include "harness/directions.h"
 
 const char guess_of_direction[] = "its name leaves open which way is better";
 const char guess_of_setting[] = "it may be a setting or a count, and no measurement";
@@ -14,6 +13,41 @@ bool counts_trouble(char *const *words) {
             if (g_ascii_strncasecmp(*words, troubles[i], strlen(troubles[i])) == 0)
                 return true;
     return false;
+}
+
+Better direction_of_word(const char *word) {
+    static const char *const higher[] = {"higher", "bigger", "larger",   "greater",  "more",     "high",
+                                         "up",     "max",    "maximize", "maximise", "increase", NULL};
+    static const char *const lower[] = {"lower", "smaller",  "less",     "fewer",    "low", "down",
+                                        "min",   "minimize", "minimise", "decrease", NULL};
+    return g_strv_contains(higher, word)  ? BETTER_HIGHER
+           : g_strv_contains(lower, word) ? BETTER_LOWER
+                                          : BETTER_UNKNOWN;
+}
+
+Better direction_in_text(const char *text, char **rest) {
+    const char *verb = strcasestr(text, " is better"), *start = verb;
+    while (start && start > text && g_ascii_isalpha(start[-1]))
+        start--;
+    g_autofree char *word = verb ? g_ascii_strdown(start, verb - start) : NULL;
+    Better better = word ? direction_of_word(word) : BETTER_UNKNOWN;
+    if (rest)
+        *rest = NULL;
+    if (rest && better != BETTER_UNKNOWN) {
+        while (start > text && strchr(" ,;([", start[-1]))
+            start--;
+        const char *end = verb + strlen(" is better");
+        *rest = g_strdup_printf("%.*s%s", (int)(start - text), text, end + strspn(end, ")]"));
+    }
+    return better;
+}
+
+Result with_direction(Result row, Better stated) {
+    if (stated != BETTER_UNKNOWN && row.role != ROLE_CHECK) {
+        row.better = stated;
+        row.guess = NULL;
+    }
+    return row;
 }
 
 Result metric_time(double seconds) {

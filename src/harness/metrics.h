@@ -25,6 +25,16 @@ Result metric_count(const char *metric, double value, const char *unit);
 Result metric_peak_memory(double bytes);
 Result metric_check(const char *metric, bool holds);
 
+/* Of a word in lower case, such as "higher" or "smaller". */
+Better direction_of_word(const char *word);
+
+/* Finds a phrase such as "(higher is better)". `rest`, if given, gets the text without it, or NULL if there
+ * is none. */
+Better direction_in_text(const char *text, char **rest);
+
+/* Gives `row` a direction that was stated, if one was. That ends any doubt about it. */
+Result with_direction(Result row, Better stated);
+
 /* Whether any of the words is one such as "errors" or "faults", of which more in a second is no better. */
 bool counts_trouble(char *const *words);
 
