@@ -159,7 +159,8 @@ static void check_waits(void) {
 
 static void check_coverage(void) {
     int64_t covered = 0;
-    int file = open(getenv(CLOCK_VARIABLE), O_RDONLY);
+    const char *path = getenv(CLOCK_VARIABLE);
+    int file = open(path ? path : "", O_RDONLY);
     expect(read(file, &covered, sizeof covered) > 0 && covered > now(CLOCK_PROCESS_CPUTIME_ID) / 2,
            "coverage", covered);
     close(file);

@@ -107,6 +107,12 @@ static void select_benchmark(State *state, const char *name) {
     rows_resume(state->rows, full, name);
 }
 
+static Better stated_direction(const char *stated) {
+    if (stated && word_is_among("better=higher", stated))
+        return BETTER_HIGHER;
+    return stated && word_is_among("better=lower", stated) ? BETTER_LOWER : BETTER_UNKNOWN;
+}
+
 static void add_figure(const State *state, Figure figure, const char *unit) {
     Rows *rows = state->rows;
     if (same(unit, "B/op") || same(unit, "allocs/op")) {
@@ -115,10 +121,7 @@ static void add_figure(const State *state, Figure figure, const char *unit) {
     }
     Result row = metric_in_unit(figure.value, figure.rounding, unit);
     const char *stated = g_hash_table_lookup(state->units, unit);
-    Better better = !stated                                  ? BETTER_UNKNOWN
-                    : word_is_among("better=higher", stated) ? BETTER_HIGHER
-                    : word_is_among("better=lower", stated)  ? BETTER_LOWER
-                                                             : BETTER_UNKNOWN;
+    Better better = stated_direction(stated);
     if (same(unit, "ns/op") || same(unit, "sec/op")) {
         /* Without a package, lines of one name may be those of several. */
         (state->package || !(row.value >= 0) ? rows_add_headline : rows_add_repeat_or_step)(rows, row);
