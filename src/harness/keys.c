@@ -236,10 +236,11 @@ static Result as_cost(Result row, char *const *words, bool has_unit) {
     return row;
 }
 
-/* What the unit and the words say, where nothing among them casts doubt on that. */
-static Result as_measurement(Result row, char *const *words, bool has_unit, bool is_open) {
+/* What the unit and the words say, where nothing among them casts doubt on that. A row that is left open has
+ * no unit, and so has its value as `given`. */
+static Result as_measurement(Result row, double given, char *const *words, bool has_unit, bool is_open) {
     if (g_str_has_suffix(row.unit, "/s"))
-        return row.guess || !counts_trouble(words) ? row : left_open(row.metric, row.value);
+        return row.guess || !counts_trouble(words) ? row : left_open(row.metric, given);
     bool is_time = same(row.unit, "s"), is_memory = has_any(words, memory_words);
     if (!is_open && !is_time &&
         (has_any(words, rate_words) || (is_efficiency(words) && !is_memory && !counts_trouble(words))))
@@ -252,7 +253,7 @@ static Result as_measurement(Result row, char *const *words, bool has_unit, bool
         word_is_among(subject_of(words), " efficiency utilization score gain savings improvement "
                                          "headroom factor rate speed processed ") &&
         (has_cost_word || !is_time);
-    return is_open || is_turned ? left_open(row.metric, NAN) : as_cost(row, words, has_unit);
+    return is_open || is_turned ? left_open(row.metric, given) : as_cost(row, words, has_unit);
 }
 
 static Result read_key(const char *key, double value) {
@@ -276,15 +277,12 @@ static Result read_key(const char *key, double value) {
         row.guess = NULL;
         return row;
     }
-    Result meant = as_measurement(row, words, unit, is_open);
+    Result meant = as_measurement(row, value, words, unit, is_open);
     if (may_be_no_cost(words)) {
         row.guess = meant.better != BETTER_UNKNOWN || meant.guess ? guess_of_direction : NULL;
         row.better = BETTER_UNKNOWN;
         return row;
     }
-    /* A rate that was left open has no unit, and so its value is as it was given. */
-    if (meant.guess && !*meant.unit)
-        meant.value = value;
     if (meant.better != BETTER_UNKNOWN &&
         (may_be_a_setting(words, meant.unit) || (!unit && may_count_loops(words))))
         meant.guess = guess_of_setting;
@@ -314,8 +312,8 @@ KeyKind key_kind(const char *key) {
     g_auto(GStrv) words = key_words(key);
     Result meaning = metric_from_key(key, 1);
     bool is_amount_of_data = same(meaning.unit, "B") && !has_any(words, memory_words);
-    if ((meaning.guess && !is_amount_of_data) || has_any(words, " better ") ||
-        has_any(words, " out output result compressed binary per id iter iters iterations "
+    if ((meaning.guess && !is_amount_of_data) ||
+        has_any(words, " better out output result compressed binary per id iter iters iterations "
                        "rounds loops reps calls runs samples "))
         return KEY_RESULT;
     if (meaning.better == BETTER_UNKNOWN && has_any(words, parameter_words))

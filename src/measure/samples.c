@@ -31,8 +31,8 @@ static void count_miss(Series *series, Side side, const Result *result) {
 static const Result *observe(Series *series, Side side, const Results *results) {
     if (!results || series->status[side] != STATUS_OK)
         return NULL;
-    const Result *result = usable_result(series, side, results),
-                 *given = series_result(series, side, results);
+    const Result *result = usable_result(series, side, results);
+    const Result *given = result ? result : series_result(series, side, results);
     if (given && given->is_gap)
         series_set_status(series, side, given);
     else if (!result)

@@ -184,8 +184,9 @@ static Column *describe_columns(const Table *table) {
         bool is_new = g_hash_table_add(seen, (char *)header);
         if (i == table->value_column || i == table->name_column)
             continue;
-        *column = (Column){metric_from_key(header, 1), key_kind(header), field_of_key(header),
-                           .may_state_direction = meaning_of(table->rows, header)->may_state_direction};
+        const Meaning *meaning = meaning_of(table->rows, header);
+        *column = (Column){meaning->one, meaning->kind, meaning->field,
+                           .may_state_direction = meaning->may_state_direction};
         if (column->kind == KEY_POSSIBLE && table->body->len &&
             is_time_with_unit(first_row(table)->cells[i])) {
             column->one.better = BETTER_LOWER;

@@ -29,9 +29,10 @@ static bool is_own_statistic(const cJSON *row, GHashTable *by_name) {
     double repeats = json_number(row, "iterations");
     for (size_t i = 0; repeats <= MOST_REPEATS && i < LONGEST_STEM && own[i]; i++) {
         g_autofree char *stddev = own[i] == '_' ? g_strdup_printf("%.*s_stddev", (int)i, own) : NULL;
-        g_autofree char *own_stddev = stddev ? g_strconcat(own, "_stddev", NULL) : NULL;
-        if (stddev && json_number(g_hash_table_lookup(by_name, stddev), "iterations") == repeats)
-            return !g_hash_table_contains(by_name, own_stddev);
+        if (!stddev || json_number(g_hash_table_lookup(by_name, stddev), "iterations") != repeats)
+            continue;
+        g_autofree char *own_stddev = g_strconcat(own, "_stddev", NULL);
+        return !g_hash_table_contains(by_name, own_stddev);
     }
     return false;
 }
