@@ -21,7 +21,7 @@ Test(endings, a_failure_that_the_base_lacks_is_an_error) {
         {TIMED "./app | gzip >out", "kill -SEGV $$", "signal 11"},
         {TIMED "./app & wait", "exit 3", "status 3"},
         {TIMED "test -e broken && rm -f times; cat times | wc", "true", "'cat times'"},
-        {"suites: [{run: ./app | cat}]", "test $n != 4", "status 1"},
+        {"mode: turns\nsuites: [{run: ./app | cat}]", "test $n != 4", "status 1"},
         {"suites: [{run: './app || true; ./old.sh'}]", "exit 1", "status 1"},
         {"suites: [{run: './old.sh || test ! -e broken || exit 2; ./app; exit 1'}]", "true",
          "do not explain"},
