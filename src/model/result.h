@@ -17,6 +17,7 @@ typedef struct {
     double value;         /* finite when the status is ok */
     double rounding;      /* half the last printed digit, for a value read from console text */
     double cpu_time;      /* if positive, what `value` would be by the CPU clock; this permits lockstep */
+    double requests;      /* with ROLE_FAILED_SHARE: how many were made, the failed ones included */
     const char *selector; /* what the harness's filter calls the benchmark, when that is not `name` */
     const char *message;  /* why it failed or was skipped */
     const char *stem;     /* this and the next two as in RowId */

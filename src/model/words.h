@@ -23,6 +23,10 @@ typedef enum {
     ROLE_PEAK_MEMORY, /* noisy, and differences under 1 MiB are none */
     ROLE_PROCESS_CPU, /* a timed process's CPU time */
     ROLE_DETAIL,      /* explains another row, as one kernel's time does; never gated, and may come and go */
+    ROLE_PERCENTILE,  /* of the latencies of a load generator's requests */
+    ROLE_SPARSE_PERCENTILE, /* the same from too few requests; shown, and never gated */
+    ROLE_FAILED_SHARE,      /* of requests, from 0 to 1 */
+    ROLE_FILE_SIZE, /* of one file of a `size` suite, which may come and go since a total is gated too */
 } Role;
 extern const char *const role_words[];
 
