@@ -95,6 +95,9 @@ static void read_documents(Reading *reading) {
             break;
         }
     }
+    for (const Format *const *format = formats; *format; format++)
+        if ((*format)->end_documents)
+            (*format)->end_documents(reading->rows);
 }
 
 static void read_text(Reading *reading, const char *text) {

@@ -42,6 +42,7 @@ typedef struct {
     bool may_guess;           /* if no call is recognised and only one could be the harness, that is edited */
     const char *keyword;      /* if set, a command is the harness's only if it holds this too, in any case */
     const HarnessFile *files; /* NULL, or a list that ends in an empty one */
+    bool is_load_generator;   /* it sends requests to a server, and its rows are those of harness/load.h */
 } Harness;
 
 /* Asks for machine-readable output, a short run and, if it can, just the selected benchmarks. Whatever the

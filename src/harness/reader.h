@@ -14,6 +14,7 @@ typedef struct {
 
     bool (*is_document)(const cJSON *document);
     void (*read_document)(const cJSON *document, Rows *rows);
+    void (*end_documents)(Rows *rows); /* if set, it follows the last one */
     const char *telltale; /* a quoted key that marks JSON as this format's even when it does not parse */
 
     bool (*is_text)(const char *text);

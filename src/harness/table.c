@@ -20,6 +20,13 @@
     ROW(format_benchmarktools)                                                                               \
     ROW(format_vllm)                                                                                         \
     ROW(format_llama_bench)                                                                                  \
+    ROW(format_wrk)                                                                                          \
+    ROW(format_hey)                                                                                          \
+    ROW(format_oha)                                                                                          \
+    ROW(format_vegeta)                                                                                       \
+    ROW(format_k6)                                                                                           \
+    ROW(format_autocannon)                                                                                   \
+    ROW(format_pgbench)                                                                                      \
     ROW(format_vitest)                                                                                       \
     ROW(format_gha_custom)                                                                                   \
     ROW(format_bmf)                                                                                          \

@@ -95,6 +95,7 @@ Test(formats, text_that_stops_inside_a_result_is_refused) {
 
 static void check_console(const char *text, G_GNUC_UNUSED const char *folder, const char *name) {
     const char *const flags[][2] = {{"asv", "--set-commit-hash"},
+                                    {"autocannon", "--json"},
                                     {"benchmarkdotnet", "--exporters json"},
                                     {"codspeed", ".codspeed/results"},
                                     {"llama", "-o json"},
