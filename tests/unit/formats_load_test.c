@@ -240,10 +240,10 @@ Test(load, pgbench) {
     expect_load(results, "transactions", 2744.901699, 560, 2659 + 560);
     expect_latency(results, "latency", 0.429e-3, 5e-7, ROLE_MEASURE);
     cr_expect_eq(results->rows->len, 3);
-    g_autoptr(Results) old = READ_CHANGED("pgbench/clean.txt", "number of failed transactions: 0 (0.000%)\n",
-                                          "", "(without initial connection time)",
-                                          "(including connections establishing)\n"
-                                          "tps = 1310.5 (excluding connections establishing)");
+    g_autoptr(Results) old = READ_CHANGED(
+        "pgbench/clean.txt", "number of failed transactions: 0 (0.000%)\n", "",
+        "(without initial connection time)",
+        "(including connections establishing)\ntps = 1310.5 (excluding connections establishing)");
     expect_load(old, "transactions", 1310.5, 0, 1281);
     g_autoptr(Results) aborted = READ_CHANGED(
         "pgbench/clean.txt", "connection time)\n",
