@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034
 build_packages=(build-essential cmake ninja-build pkg-config git libglib2.0-dev libyaml-dev libcjson-dev
-  libcurl4-openssl-dev libexpat1-dev libcsv-dev)
+  libcurl4-openssl-dev libexpat1-dev libcsv-dev zlib1g-dev)
 
 # Installs those of the packages that are missing. On other distributions it does nothing.
 need() {

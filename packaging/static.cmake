@@ -1,7 +1,7 @@
 # Sets `libraries` for a release, in which only libcurl and libc are shared. Distributions ship no static
 # cJSON, so it is compiled here.
 
-pkg_check_modules(ARCHIVED REQUIRED glib-2.0 yaml-0.1 expat)
+pkg_check_modules(ARCHIVED REQUIRED glib-2.0 yaml-0.1 expat zlib)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 
 configure_file(${BENCHGATE_CJSON_SOURCE}/cJSON.h bundled/cjson/cJSON.h COPYONLY)

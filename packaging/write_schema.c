@@ -14,6 +14,10 @@ static const char *shape_of(SettingKind kind) {
     case SETTING_PATH:
     case SETTING_FLOOR:
         return "{'type': ['string', 'number']}";
+    case SETTING_LIMIT:
+        return "{'type': ['string', 'number'], 'minimum': 0, 'pattern': '^" NUMBER " *([%/A-Za-zµ].*)?$'}";
+    case SETTING_READY:
+        return "{'type': 'string', 'pattern': '^\\\\.?/|\\\\s'}";
     case SETTING_PATTERN:
     case SETTING_FORMAT:
     case SETTING_CHOICE:
@@ -78,7 +82,8 @@ static void describe_mapping(cJSON *schema, const Setting *table) {
     json_add_string(schema, "type", "object");
     json_add_flag(schema, "additionalProperties", false);
     if (table == suite_settings)
-        json_add_string(json_add_array(schema, "required"), NULL, "run");
+        cJSON_AddItemToObject(schema, "anyOf",
+                              json_parse("[{\"required\": [\"run\"]}, {\"required\": [\"size\"]}]", NULL));
     cJSON *properties = json_add_object(schema, "properties");
     for (const Setting *setting = table; setting->key; setting++)
         cJSON_AddItemToObject(properties, setting->key, describe_setting(setting));

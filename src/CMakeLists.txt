@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.72 libcjson yaml-0.1 expat libcurl)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.72 libcjson yaml-0.1 expat zlib libcurl)
 find_library(CSV_LIBRARY csv REQUIRED)
 set(libraries PkgConfig::LIBRARIES ${CSV_LIBRARY})
 if(BENCHGATE_CJSON_SOURCE)

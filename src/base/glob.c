@@ -17,7 +17,31 @@ static bool segments_match(char **glob, char **path, bool is_folder) {
     return spans_folders || (fnmatch(*glob, *path, 0) == 0 && segments_match(glob + 1, path + 1, is_folder));
 }
 
+static bool glob_matches_path(const char *glob, const char *path, bool is_folder);
+
+/* For a glob with `{a,b}` from `open` to `close`. */
+static bool any_choice_matches(const char *glob, const char *open, const char *close, const char *path, bool is_folder) {
+    for (const char *choice = open + 1; choice <= close; choice += strcspn(choice, ",}") + 1) {
+        g_autofree char *one = g_strdup_printf("%.*s%.*s%s", (int)(open - glob), glob, (int)strcspn(choice, ",}"), choice, close + 1);
+        if (glob_matches_path(one, path, is_folder))
+            return true;
+    }
+    return false;
+}
+
+/* Each pair of braces multiplies the work, so a glob with many is taken as it stands. */
+static bool has_few_choices(const char *glob) {
+    enum { MOST_COMMAS = 16 };
+    size_t commas = 0;
+    for (; *glob; glob++)
+        commas += *glob == ',';
+    return commas <= MOST_COMMAS;
+}
+
 static bool glob_matches_path(const char *glob, const char *path, bool is_folder) {
+    const char *open = strchr(glob, '{'), *close = open ? strchr(open, '}') : NULL;
+    if (close && memchr(open, ',', close - open) && has_few_choices(glob))
+        return any_choice_matches(glob, open, close, path, is_folder);
     glob += g_str_has_prefix(glob, "./") ? 2 : *glob == '/';
     g_auto(GStrv) glob_segments = g_strsplit(same(glob, ".") ? "" : glob, "/", -1);
     g_auto(GStrv) path_segments = g_strsplit(path, "/", -1);

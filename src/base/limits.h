@@ -9,6 +9,7 @@ enum {
     LIMIT_JSON_VALUES = 12000000, /* a parsed value takes 80 bytes or more */
     LIMIT_NESTING = 200,
     LIMIT_ROWS = 1000000, /* benchmarks times metrics */
+    LIMIT_SIZED_FILES = 100000,
     LIMIT_NAME_BYTES = 4096,
     LIMIT_PATTERN_STEPS = 1000000, /* backtracking in one match */
     LIMIT_PATTERN_SECONDS = 3,     /* all matches in one text */

@@ -120,7 +120,7 @@ static void add_rounds(Run *run, Report *report) {
         if (needed > had)
             rounds = MAX(rounds, needed - had);
     }
-    Sampling sampling = paired_sampling(rounds, run->sides.policy->budget - report->seconds);
+    Sampling sampling = paired_sampling(rounds, plan_whole_budget(run->sides.policy) - report->seconds);
     if (sampling.max_rounds < FEWEST_ROUNDS || sampling.budget <= 0)
         return;
     g_autoptr(Report) more = run_measure(run, &sampling, NULL);

@@ -84,7 +84,7 @@ static bool files_name_side(const BisectState *state, const Build *build, const 
         const Suite *suite = spec->suites->pdata[i];
         g_string_append_printf(builds, "%s%s", suite->setup ? suite->setup : "",
                                suite->build ? suite->build : "");
-        g_string_append_printf(runs, "%s\n", suite->run);
+        g_string_append_printf(runs, "%s\n%s\n", suite->run, suite->serve ? suite->serve : "");
     }
     char *const not_prose[] = {":!*.md", ":!*.rst", ":!.github", NULL};
     g_auto(GStrv) files = builds->len > 0 ? git_grep(build->path, "BENCHGATE_SIDE", not_prose) : NULL;

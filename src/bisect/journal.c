@@ -26,7 +26,7 @@ static bool take_lock(BisectState *state, const char *root, GError **error) {
 /* All that the measurements depend on, besides the commits. */
 static char *question_of(const RunOptions *options, const Sides *ends) {
     g_autofree char *policy = policy_hash(ends->policy);
-    g_autofree char *here = options->flags && options->flags->command ? realpath(".", NULL) : NULL;
+    g_autofree char *here = plan_flags_give_suite(options->flags) ? realpath(".", NULL) : NULL;
     const char *parts[] = {
         policy, ends->config_text, options->config, options->suite, options->filter, options->variant, here};
     g_autoptr(GString) text = g_string_new(BENCHGATE_VERSION);

@@ -105,11 +105,14 @@ bool build_wrote(const Build *build, const char *path);
 /* Whether a tree that this plan built can serve as either side, and in a later run. */
 bool build_is_portable(const Plan *plan);
 
+/* A suite's `env` keeps this as it is, until its server has been given a port. */
+#define PORT_PLACEHOLDER "${PORT}"
+
 /* Where the commands of `suite` run, and their whole environment. A NULL suite is the plan's own commands. */
 char *build_folder(const Build *build, const Suite *suite);
 GStrv build_environment(const Build *build, const Suite *suite);
 
-/* The program that the suite's command starts, or NULL if that is not plain. */
+/* The program that the suite's server or else its command starts, or NULL if that is not plain. */
 char *suite_program(const Build *build, const Suite *suite);
 
 /* The links of a side's commands are recorded, so that they can be repeated. A link is made by `setup` or

@@ -86,6 +86,8 @@ GStrv build_environment(const Build *build, const Suite *suite) {
     env = with_cargo_target(env, build, folder);
     env = with_search_path(env, build, "PYTHONPATH", python_path);
     env = with_search_path(env, build, "LD_LIBRARY_PATH", "");
-    env = with_settings(env, build->plan->env);
-    return with_settings(env, suite ? suite->env : NULL);
+    bool has_server = suite && suite->serve;
+    env = has_server ? g_environ_setenv(env, "PORT", PORT_PLACEHOLDER, true) : env;
+    env = with_settings(with_settings(env, build->plan->env), suite ? suite->env : NULL);
+    return has_server ? g_environ_unsetenv(env, "PORT") : env;
 }

@@ -39,6 +39,10 @@ bool written_since(const char *path, struct timespec time) {
     return changes_since(path, time) != 0;
 }
 
+bool created_since(const char *path, struct timespec time) {
+    return changes_since(path, time) & USE_CREATED;
+}
+
 Footprint *footprint_new(void) {
     Footprint *footprint = g_new(Footprint, 1);
     *footprint =

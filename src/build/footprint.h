@@ -45,3 +45,4 @@ char *bytecode_source(const char *path);
 /* The time now, by the clock that dates files. What was written before this call is dated earlier. */
 struct timespec file_clock(void);
 bool written_since(const char *path, struct timespec time);
+bool created_since(const char *path, struct timespec time);

@@ -69,8 +69,8 @@ static bool fail_foreign(const SidesSeen *seen, Side side, const char *path, GEr
         return fail(
             error,
             "the %s connects to a server that runs '%s', which is not in its own tree, so both sides could "
-            "be measuring the same code; start one for each side in 'setup', at an address that depends on "
-            "$BENCHGATE_SIDE, or list a stand-in server under 'harness'",
+            "be measuring the same code; start it with 'serve', so that each side has its own, or list a "
+            "stand-in server under 'harness'",
             side_words[side], path);
     return fail(
         error,
@@ -122,7 +122,7 @@ static bool has_own_server(const SidesSeen *seen, Side side) {
 
 static bool names_its_side(const SidesSeen *seen, Side side) {
     const Suite *suite = seen->suites[side];
-    char *const *lists[] = {(char *[]){suite->run, NULL}, suite->env, seen->builds[side]->plan->env};
+    char *const *lists[] = {(char *[]){suite->run, suite->serve, NULL}, suite->env, seen->builds[side]->plan->env};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (char *const *text = lists[i]; text && *text; text++)
             if (strstr(*text, "BENCHGATE_SIDE") || strstr(*text, "BENCHGATE_TREE"))
@@ -179,7 +179,7 @@ static bool check_evidence(const SidesSeen *seen, Side side, GArray *issues, GEr
         return fail(
             error,
             "a server or another helper of the %s read the %s's '%s', so both sides could be measuring the "
-            "same code; start one for each side in 'setup', at an address that depends on $BENCHGATE_SIDE",
+            "same code; start it with 'serve', so that each side has its own",
             side_words[side], side_words[!side], source);
     const char *program = NULL;
     if (used_something_own(seen, side, &program) || names_its_side(seen, side))

@@ -32,6 +32,8 @@ bool build_is_portable(const Plan *plan) {
         const Suite *suite = plan->suites->pdata[i];
         append_suite(recipe, suite);
         append_text(recipe, suite->run);
+        append_text(recipe, suite->serve);
+        append_text(recipe, suite->prepare);
         has_cleanup |= suite->cleanup != NULL;
     }
     return !has_cleanup && !strstr(recipe->str, "BENCHGATE_SIDE");

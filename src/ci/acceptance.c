@@ -19,7 +19,7 @@ static const double SPENT_SHARE = 0.9;
 
 /* The kinds of finding that a row can have, besides a regression. */
 static const char failure_kind[] = "failure", absence_kind[] = "absence", drift_kind[] = "drift",
-                  unsettled_kind[] = "unsettled", doubts_kind[] = "doubts";
+                  unsettled_kind[] = "unsettled", doubts_kind[] = "doubts", limit_kind[] = "limit";
 
 static const Size no_size = {NAN, NAN};
 
@@ -72,7 +72,7 @@ static void offer_issues(const Report *report, GString *list, PullState *saved) 
 /* Returns whether any of its findings was accepted. A slower suite's size stands for each of its rows. */
 static bool find_acceptance(RowId key, Comparison *row, const PullState *saved) {
     RowId suite = key_of_issue(ISSUE_SUITE_SLOWER, key.suite, key.variant);
-    Size size = no_size, drift = no_size, unsettled = no_size, doubts = {0};
+    Size size = no_size, drift = no_size, unsettled = no_size, limit = no_size, doubts = {0};
     bool has_size = rows_find(saved->accepted, &key, NULL, &size);
     if (!has_size && row->series.role == ROLE_MEASURE && rows_find(saved->accepted, &suite, NULL, &size)) {
         has_size = true;
@@ -81,9 +81,11 @@ static bool find_acceptance(RowId key, Comparison *row, const PullState *saved) 
     rows_find(saved->accepted, &key, doubts_kind, &doubts);
     bool has_other = rows_find(saved->accepted, &key, drift_kind, &drift);
     has_other |= rows_find(saved->accepted, &key, unsettled_kind, &unsettled);
+    has_other |= rows_find(saved->accepted, &key, limit_kind, &limit);
     row->accepted = (Acceptance){size.change,
                                  size.difference,
                                  drift.change,
+ limit.difference,
                                  unsettled.change,
                                  rows_find(saved->accepted, &key, failure_kind, NULL),
                                  rows_find(saved->accepted, &key, absence_kind, NULL),
@@ -109,7 +111,7 @@ void acceptance_judge(Report *part, const Plan *policy, const PullState *saved) 
 /* Whether a failure ended the run while the budget had more rounds in it. */
 static bool ended_early(const Report *report, const Plan *policy) {
     unsigned parts = MAX(1, policy->shards) * (policy->variants ? g_strv_length(policy->variants) : 1);
-    return report->outcome == OUTCOME_FAIL && report->seconds <= SPENT_SHARE * policy->budget * parts;
+    return report->outcome == OUTCOME_FAIL && report->seconds <= SPENT_SHARE * plan_whole_budget(policy) * parts;
 }
 
 static bool was_cut_short(const Report *report, const Comparison *row, const Plan *policy) {
@@ -124,9 +126,12 @@ static Size size_of_regression(const Comparison *row) {
 }
 
 static void offer_row(const Report *report, const Comparison *row, RowId key, GString *list) {
-    if (row->blocking && verdict_lacks_a_side(row->verdict))
+    bool is_past = row->limit.state == LIMIT_CROSSED || (row->limit.state == LIMIT_UNSURE && report->fail_inconclusive);
+    if (is_past)
+        rows_append(list, &key, limit_kind, (Size){NAN, row->head});
+    if (row->blocking && verdict_lacks_a_side(row->verdict) && !is_past)
         rows_append(list, &key, row->verdict == VERDICT_FAILED ? failure_kind : absence_kind, no_size);
-    else if (row->blocking)
+    else if (row->blocking && (row->verdict == VERDICT_REGRESSED || !is_past))
         rows_append(list, &key, NULL, size_of_regression(row));
     else if (row->doubtful && report->fail_inconclusive)
         rows_append(list, &key, unsettled_kind, (Size){unsettled_size(row), NAN});

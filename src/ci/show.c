@@ -14,9 +14,13 @@ static const double SMALLEST_GAIN = 0.01;
 static void annotate_row(const CiJob *job, const Findings *findings, const Comparison *row) {
     g_auto(Cells) cells = cells_of(findings, row, true);
     g_autoptr(GString) message = g_string_new(cells.name);
+    bool is_past_limit = row->limit.state == LIMIT_CROSSED;
     g_string_append_printf(message, "%s%s: %s", *cells.metric ? " " : "", cells.metric,
-                           verdict_words[row->verdict]);
-    if (row->verdict == VERDICT_REGRESSED)
+                           is_past_limit ? cells.columns[COLUMN_HEAD] : verdict_words[row->verdict]);
+    g_autofree char *limit = is_past_limit ? limit_cell(row) : NULL;
+    if (limit)
+        g_string_append_printf(message, " is past its %s of %s", row->limit.is_min ? "min" : "max", limit);
+    else if (row->verdict == VERDICT_REGRESSED)
         g_string_append_printf(message, " from %s to %s (%s)", cells.columns[COLUMN_BASE],
                                cells.columns[COLUMN_HEAD], cells.columns[COLUMN_CHANGE]);
     job_annotate(job, &(Annotation){"error", job->context, message->str});

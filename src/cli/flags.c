@@ -29,6 +29,10 @@ const GOptionEntry reading_flags[] = {
 
 const GOptionEntry build_flags[] = {
     TEXT_FLAG("build", &flags.plan.build, "Run this once on each side first", "CMD"),
+    TEXT_FLAG("prepare", &flags.plan.prepare, "Run this before each process, untimed", "CMD"),
+    TEXT_FLAG("serve", &flags.plan.serve, "Start this server on $PORT for the command", "CMD"),
+    TEXT_FLAG("ready", &flags.plan.ready, "A path that answers once the server is up", "PATH"),
+    {"size", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.plan.size, "Gate the sizes of these files; repeat it", "GLOB"},
     TEXT_FLAG("budget", &flags.plan.budget, "Measuring time; default 10m, or 30s without a config", "TIME"),
     {0},
 };

@@ -68,8 +68,8 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
         return EXIT_ERROR;
     const PlanFlags *plan = &flags.plan;
     bool describes_command =
-        plan->build || plan->format || plan->pattern || plan->sections || request.setup || request.results;
-    if (describes_command && !plan->command)
+        plan->build || plan->format || plan->pattern || plan->sections || plan->prepare || plan->serve || request.setup || request.results;
+    if (describes_command && !plan_flags_give_suite(plan))
         return verb_misused(verb, "flags for building and reading a suite need its command, after '--'",
                             error);
     request.overwrites = force;
@@ -86,6 +86,9 @@ const Verb verb_init = {
     "[-- COMMAND...]",
     "Find the benchmarks, try them once, and write the config and the workflows",
     "benchgate init\n"
-    "benchgate init --build make -- ./app input.txt",
+    "benchgate init --build make -- ./app input.txt\n"
+    "benchgate init --build 'npm run build' --size 'dist/**/*.js'\n"
+    "benchgate init --serve 'node server.js' -- wrk 'http://127.0.0.1:$PORT/'\n"
+    "benchgate init --prepare 'make clean' -- make",
     run,
 };

@@ -80,9 +80,28 @@ static bool read_env(Reader *reader, const yaml_node_t *node, const Setting *set
     return true;
 }
 
-static bool check_suite(Reader *reader, const yaml_node_t *node, Suite *suite, bool is_alone) {
+static bool check_commands(Reader *reader, const yaml_node_t *node, Suite *suite) {
+    static const char *const keys_for_run[] = {"serve", "prepare", "results", "format", "pattern", "only", NULL};
+    if (!suite->run && !suite->size)
+        return fail_at(reader, node, "a suite needs 'run', the command that runs its benchmarks, or 'size'");
+    for (const char *const *key = keys_for_run; !suite->run && *key; key++)
+        if (G_STRUCT_MEMBER(char *, suite, setting_find(suite_settings, *key)->offset))
+            return fail_at(reader, node, "'%s' needs a 'run' command; the files of 'size' come from 'build'", *key);
+    if (!suite->run && suite->trace_gpu)
+        return fail_at(reader, node, "'trace-gpu' needs a 'run' command");
     if (!suite->run)
-        return fail_at(reader, node, "a suite needs 'run', the command that runs its benchmarks");
+        suite->run = g_strdup("");
+    if (suite->ready && !suite->serve)
+        return fail_at(reader, node, "'ready' needs 'serve', the command that starts the server");
+    if (suite->serve && (suite->trace_gpu || suite->mode == MODE_LOCKSTEP))
+        return fail_at(reader, node, "'serve' and '%s' exclude each other; remove one",
+                       suite->trace_gpu ? "trace-gpu" : "mode: lockstep");
+    return true;
+}
+
+static bool check_suite(Reader *reader, const yaml_node_t *node, Suite *suite, bool is_alone) {
+    if (!check_commands(reader, node, suite))
+        return false;
     if (!suite->name && !is_alone)
         return fail_at(reader, node, "each of several suites needs a 'name'");
     if (!suite->name)
@@ -108,10 +127,17 @@ static bool check_rule(Reader *reader, const yaml_node_t *node, const Rule *rule
         return fail_at(reader, node,
                        "a floor with no unit could be seconds, bytes or a count; give it a unit, or give the "
                        "rule a 'metric'");
-    bool acts = rule->was || !isnan(rule->threshold) || !isnan(rule->floor) || rule->better || rule->ignore ||
-                rule->exact;
-    return acts || fail_at(reader, node,
-                           "this rule does nothing; give it threshold, floor, better, ignore, exact or was");
+    if ((same(rule->max.unit, "") || same(rule->min.unit, "")) && !rule->metric)
+        return fail_at(reader, node,
+                       "a limit with no unit could be seconds, bytes or a count; give it a unit, or give the "
+                       "rule a 'metric'");
+    if (rule->min.unit && same(rule->min.unit, rule->max.unit) && rule->min.value > rule->max.value)
+        return fail_at(reader, node, "'min' is more than 'max', so nothing could pass");
+    if ((rule->max.unit || rule->min.unit) && rule->ignore == SWITCH_ON)
+        return fail_at(reader, node, "'ignore' would turn the limit off; to gate by the limit alone, use 'threshold: 1000%%'");
+    return rule->was || rule_is_policy(rule) ||
+           fail_at(reader, node,
+                   "this rule does nothing; give it threshold, floor, max, min, better, ignore, exact or was");
 }
 
 static bool read_item(Reader *reader, const yaml_node_t *item, const Setting *setting, void *owner,

@@ -12,23 +12,36 @@ static const struct {
     {"mode", offsetof(PlanFlags, mode)},           {"against", offsetof(PlanFlags, against)},
     {"build", offsetof(PlanFlags, build)},         {"format", offsetof(PlanFlags, format)},
     {"pattern", offsetof(PlanFlags, pattern)},     {"base-build", offsetof(PlanFlags, base_build)},
+{"prepare", offsetof(PlanFlags, prepare)}, {"serve", offsetof(PlanFlags, serve)}, {"ready", offsetof(PlanFlags, ready)},
 };
 
 static char *flag_text(const PlanFlags *flags, size_t index) {
     return G_STRUCT_MEMBER(char *, flags, text_flags[index].offset);
 }
 
-static void replace_suites(Plan *plan, GStrv command) {
+static void replace_suites(Plan *plan, GStrv command, bool has_server) {
     g_ptr_array_set_size(plan->suites, 0);
     Suite *suite = plan_add_suite(plan);
     suite->name = g_strdup("");
+    if (!command) {
+        suite->run = g_strdup("");
+        return;
+    }
     /* One quoted argument is a line for the shell, as it is for hyperfine and watch. */
     if (!command[1] && strpbrk(command[0], " ;|&<>$*") && !g_file_test(command[0], G_FILE_TEST_EXISTS)) {
         suite->run = g_strdup(command[0]);
         return;
     }
     suite->run = text_shell_command((const char *const *)command);
-    suite->argv = g_strdupv(command);
+    if (!has_server) {
+        suite->argv = g_strdupv(command);
+        return;
+    }
+    /* A word that holds $PORT has been put in single quotes. */
+    GString *run = g_string_new(suite->run);
+    g_string_replace(run, "${PORT}", "$PORT", 0);
+    g_string_replace(run, "$PORT", "'$PORT'", 0);
+    replace_string(&suite->run, g_string_free(run, false));
 }
 
 static bool assign(const Setting *setting, void *owner, const char *flag, const char *text, GError **error) {
@@ -47,20 +60,29 @@ static bool apply_flag(Plan *plan, const char *key, const char *text, GError **e
         Suite *suite = plan->suites->pdata[i];
         if (same(key, "build"))
             g_clear_pointer(&suite->build, g_free);
-        else if (!assign(in_suite, suite, key, text, error))
+        else if (same(key, "budget"))
+            suite->budget = 0;
+        else if (*suite->run && !assign(in_suite, suite, key, text, error))
             return false;
     }
     return true;
 }
 
 bool plan_flags_apply(const PlanFlags *flags, Plan *plan, GError **error) {
-    if (flags->command)
-        replace_suites(plan, flags->command);
+    if (flags->ready && !flags->serve)
+        return fail(error, "--ready needs --serve, the command that starts the server");
+    if (flags->serve && !flags->command)
+        return fail(error, "--serve needs the command that makes the requests, after '--'");
+    if (plan_flags_give_suite(flags))
+        replace_suites(plan, flags->command, flags->serve != NULL);
+    for (char **glob = flags->size; glob && *glob; glob++)
+        if (!assign(setting_find(suite_settings, "size"), plan->suites->pdata[0], "size", *glob, error))
+            return false;
     for (size_t i = 0; i < G_N_ELEMENTS(text_flags); i++)
         if (flag_text(flags, i) && !apply_flag(plan, text_flags[i].key, flag_text(flags, i), error))
             return false;
     /* Beside a command, the build runs where the command does. */
-    if (flags->command && flags->build)
+    if (plan_flags_give_suite(flags) && flags->build)
         ((Suite *)plan->suites->pdata[0])->build = g_steal_pointer(&plan->build);
     if (flags->sections && !flags->pattern)
         return fail(error, "--section needs --pattern for the lines under the headings");
@@ -86,6 +108,8 @@ void plan_flags_append(const PlanFlags *flags, GString *command_line) {
         append_flag(command_line, text_flags[i].key, flag_text(flags, i));
     for (char **section = flags->sections; section && *section; section++)
         append_flag(command_line, "section", *section);
+    for (char **glob = flags->size; glob && *glob; glob++)
+        append_flag(command_line, "size", *glob);
     if (flags->command) {
         g_autofree char *command = text_shell_command((const char *const *)flags->command);
         g_string_append_printf(command_line, " -- %s", command);

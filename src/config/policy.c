@@ -16,7 +16,7 @@ static char *rules_text(const Plan *plan) {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < plan->rules->len; i++) {
         const Rule *rule = plan->rules->pdata[i];
-        if (!isnan(rule->threshold) || !isnan(rule->floor) || rule->better || rule->ignore || rule->exact)
+        if (rule_is_policy(rule))
             append_policy(text, rule_settings, rule);
     }
     return g_string_free(text, false);

@@ -8,6 +8,7 @@
 static const char *const pass_or_fail[] = {"pass", "fail", NULL};
 static const char *const warn_or_fail[] = {"warn", "fail", NULL};
 static const char *const keep_or_fresh[] = {"keep", "fresh", NULL};
+static const char *const always_or_on_change[] = {"always", "on-change", NULL};
 static const char *const error_or_skip[] = {"error", "skip", NULL};
 
 #define PLAN(field) offsetof(Plan, field)
@@ -48,6 +49,7 @@ const Setting plan_settings[] = {
     {"on-drift", SETTING_EITHER, PLAN(fail_drift), "What drift past its limit does.", warn_or_fail},
     {"approval-phrase", SETTING_TEXT, PLAN(approval_phrase), "The comment that approves a run."},
     {"bot", SETTING_TEXT, PLAN(bot), "The login that the gate's comments come from."},
+    {"comment", SETTING_EITHER, PLAN(comments_on_change), "Whether a plain pass starts a comment.", always_or_on_change},
     {"explain", SETTING_FLAG, PLAN(explain), "Profile the worst regression in CI."},
     {"suites", SETTING_SUITES, PLAN(suites), "What to run."},
     {"rules", SETTING_RULES, PLAN(rules), "Exceptions by benchmark and metric; later ones win."},
@@ -57,8 +59,12 @@ const Setting plan_settings[] = {
 #define SUITE(field) offsetof(Suite, field)
 const Setting suite_settings[] = {
     {"name", SETTING_TEXT, SUITE(name), "Prefixes its benchmarks' names; a lone suite may omit it."},
+    {"serve", SETTING_COMMAND, SUITE(serve), "Starts a server on $PORT for 'run', and stays in the foreground.", .per_side = true},
+    {"ready", SETTING_READY, SUITE(ready), "A path that answers, or a command that succeeds, once the server is up.", .per_side = true},
+    {"prepare", SETTING_COMMAND, SUITE(prepare), "Runs before each process of 'run', and is not timed.", .per_side = true},
     {"run", SETTING_COMMAND, SUITE(run), "The benchmark command, or a glob of executables.",
      .per_side = true},
+    {"size", SETTING_PATHS, SUITE(size), "Globs of the files whose sizes are gated."},
     {"setup", SETTING_COMMAND, SUITE(setup), "Runs once a side, before the builds.", .per_side = true},
     {"build", SETTING_COMMAND, SUITE(build), "Runs once a side, after the top-level build.",
      .per_side = true},
@@ -76,6 +82,7 @@ const Setting suite_settings[] = {
     {"only", SETTING_SELECTOR, SUITE(only), "Flags that select benchmarks by {regex}."},
     {"profile", SETTING_COMMAND, SUITE(profile),
      "A profiler's command, which runs {command} and writes folded stacks to {output}."},
+    {"budget", SETTING_DURATION, SUITE(budget), "Measuring time for this suite, in place of a share of the top-level budget."},
     {"timeout", SETTING_DURATION, SUITE(timeout), "How long one process of this suite may take."},
     {"mode", SETTING_CHOICE, SUITE(mode), "Overrides the top-level mode.", mode_words},
     {"paths", SETTING_LIST, SUITE(paths), "Skip the suite unless a file matching these globs changed."},
@@ -90,6 +97,8 @@ const Setting rule_settings[] = {
     {"metric", SETTING_TEXT, RULE(metric), "A glob over metrics."},
     {"threshold", SETTING_PERCENT, RULE(threshold), "Overrides the top-level threshold.", .max = 1000},
     {"floor", SETTING_FLOOR, RULE(floor), "Differences under this amount are none, as in 2ms or 1MiB."},
+    {"max", SETTING_LIMIT, RULE(max), "The most that the value may be, as in 20ms or 250kB."},
+    {"min", SETTING_LIMIT, RULE(min), "The least that the value may be, as in 5000/s."},
     {"better", SETTING_CHOICE, RULE(better), "Which way is good.", better_words},
     {"ignore", SETTING_SWITCH, RULE(ignore), "Show the row, but never fail on it."},
     {"exact", SETTING_SWITCH, RULE(exact), "The value is a count with no noise."},
@@ -152,6 +161,31 @@ static bool parse_floor(const char *text, Rule *rule, GError **error) {
     return true;
 }
 
+static bool parse_limit(const char *text, Limit *limit, GError **error) {
+    static const char *const units[] = {"ns", "us", "ms", "s", "B", "kB", "KiB", "MB", "MiB", "GB", "GiB", "/s", NULL};
+    const char *end = number_parse(text, &limit->value, NULL), *word = end ? end + strspn(end, " ") : "";
+    Unit unit = same(word, "%") ? (Unit){DIMENSION_OTHER, "%", 0.01} : *word ? unit_parse(word) : (Unit){DIMENSION_OTHER, "", 1};
+    bool is_known = !*word || same(word, "%") || unit.dimension != DIMENSION_OTHER;
+    /* A lone k, m or g could be of bytes, of minutes or of a count. */
+    const char *closest = is_known || strlen(word) < 2 ? NULL : text_closest(word, units);
+    if (closest)
+        return fail(error, "unknown unit '%s' (did you mean '%s'?)", word, closest);
+    if (!end || !is_known || limit->value < 0 || strchr(",.", *word ? *word : ' '))
+        return fail(error, "'%s' is not an amount; write it as in 20ms, 250kB, 5000/s, 1%% or 10", text);
+    limit->value *= unit.scale;
+    limit->unit = unit.name;
+    return true;
+}
+
+/* One word is a path, unless it is plainly a script. */
+static bool check_ready(const char *text, GError **error) {
+    const char *scheme = strstr(text, "://"), *path = scheme ? strchr(scheme + strlen("://"), '/') : NULL;
+    if (*text == '/' || g_str_has_prefix(text, "./") || strpbrk(text, " \n"))
+        return true;
+    return fail(error, "'%s' is neither a path nor a command (did you mean '%s%s'?)", text, path ? "" : "/",
+                path ? path : scheme ? "" : text);
+}
+
 static bool parse_count(const Setting *setting, const char *text, unsigned *count, GError **error) {
     guint64 number = 0;
     if (!g_ascii_string_to_unsigned(text, 10, setting->min, setting->max, &number, NULL))
@@ -183,6 +217,8 @@ static bool check_text(const Setting *setting, const char *text, GError **error)
     case SETTING_PATH:
     case SETTING_PATHS:
         return check_path(text, error);
+    case SETTING_READY:
+        return check_ready(text, error);
     case SETTING_FORMAT:
         return check_format(text, error);
     case SETTING_PATTERN:
@@ -216,6 +252,8 @@ bool setting_assign(const Setting *setting, void *owner, const char *text, GErro
                fail(error, "'%s' is not a length of time; write it as in 30s, 10m or 1h", text);
     case SETTING_FLOOR:
         return parse_floor(text, owner, error);
+    case SETTING_LIMIT:
+        return parse_limit(text, field, error);
     case SETTING_COUNT:
         return parse_count(setting, text, field, error);
     case SETTING_FLAG:
@@ -251,6 +289,10 @@ char *setting_value(const Setting *setting, const void *owner) {
     case SETTING_FLOOR: {
         const Rule *rule = owner;
         return g_strdup_printf("%.12g%s", rule->floor, rule->floor_unit ? rule->floor_unit : "");
+    }
+    case SETTING_LIMIT: {
+        const Limit *limit = field;
+        return limit->unit ? g_strdup_printf("%.12g%s", limit->value, limit->unit) : g_strdup("");
     }
     case SETTING_COUNT:
     case SETTING_SWITCH:

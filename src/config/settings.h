@@ -10,6 +10,7 @@ typedef enum {
     SETTING_FORMAT,   /* char * */
     SETTING_PATTERN,  /* char * */
     SETTING_SELECTOR, /* char *, with {regex} */
+    SETTING_READY,    /* char *: the path of a URL, or a command */
     SETTING_LIST,     /* GStrv; a lone value is a list of one */
     SETTING_PATHS,    /* GStrv of SETTING_PATH */
     SETTING_SECTIONS, /* GStrv of regexes */
@@ -17,6 +18,7 @@ typedef enum {
     SETTING_PERCENT,  /* double */
     SETTING_DURATION, /* double */
     SETTING_FLOOR,    /* a Rule's floor and floor_unit */
+    SETTING_LIMIT,    /* Limit */
     SETTING_COUNT,    /* unsigned */
     SETTING_FLAG,     /* bool */
     SETTING_SWITCH,   /* Switch */

@@ -61,7 +61,7 @@ static int add_mapping(yaml_document_t *document, const Setting *table, const vo
     int mapping = yaml_document_add_mapping(document, NULL, YAML_BLOCK_MAPPING_STYLE);
     for (const Setting *setting = table; setting->key; setting++) {
         g_autofree char *value = setting_value(setting, owner), *usual_value = setting_value(setting, usual);
-        if (same(value, usual_value) && !g_strv_contains(always, setting->key))
+        if (same(value, usual_value) && !(table == plan_settings && g_strv_contains(always, setting->key)))
             continue;
         int key = add_scalar(document, setting->key), node = add_value(document, setting, owner);
         yaml_document_append_mapping_pair(document, mapping, key, node);

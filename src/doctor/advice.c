@@ -128,7 +128,7 @@ static GArray *forecasts_of(const Report *report, const Plan *plan, Pool *pool, 
     double row_rate = judge_row_rate(report, plan);
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
-        if (!row->gated || row->series.role == ROLE_CHECK || !forecast_is_possible(&row->series))
+        if (!row->gated || row->series.role == ROLE_CHECK || role_is_size(row->series.role) || !forecast_is_possible(&row->series))
             continue;
         Forecast forecast = {&row->series, judge_row_rules(report, i, plan), row_rate, pool};
         g_array_append_val(forecasts, forecast);
@@ -190,8 +190,8 @@ void advise(Diagnosis *diagnosis, const Plan *plan, Progress progress) {
     for (size_t i = 0; i < sensitivities->len; i++)
         rounds_taken += g_array_index(sensitivities, Sensitivity, i).row->rounds;
     diagnosis->round_seconds = report->seconds * sensitivities->len / rounds_taken;
-    diagnosis->budget = plan->budget;
-    double affordable = fmin(plan->budget / diagnosis->round_seconds, G_MAXINT);
+    diagnosis->budget = plan_whole_budget(plan);
+    double affordable = fmin(plan_whole_budget(plan) / diagnosis->round_seconds, G_MAXINT);
     diagnosis->rounds = fmax(FEWEST_ROUNDS, fmin(affordable, plan->max_rounds ? plan->max_rounds : INFINITY));
 
     double settling_rounds = FEWEST_ROUNDS;
@@ -212,7 +212,7 @@ void advise(Diagnosis *diagnosis, const Plan *plan, Progress progress) {
         notes_add(diagnosis->problems,
                   "Most benchmarks are too noisy here for any threshold up to 100%%. Use a quieter "
                   "machine, longer benchmarks or a larger budget.");
-    diagnosis->advised_budget = fmax(plan->budget, ROUNDS_TO_CLEAR * diagnosis->round_seconds);
+    diagnosis->advised_budget = fmax(plan_whole_budget(plan), ROUNDS_TO_CLEAR * diagnosis->round_seconds);
     if (plan->max_rounds && plan->max_rounds < fmin(settling_rounds, affordable))
         notes_add(diagnosis->remarks, "`max-rounds: %u` stops the run before every benchmark can settle.",
                   plan->max_rounds);

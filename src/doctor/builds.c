@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "measure/idle_builds.h"
 
 static const struct {
     const char *regex, *finding;
@@ -21,7 +22,7 @@ static const struct {
 static const char *sign_in_commands(const Runner *runner) {
     const Plan *plan = runner->build->plan;
     const char *commands[] = {plan->setup, plan->build, runner->suite->setup, runner->suite->build,
-                              runner->suite->run};
+                              runner->suite->serve, runner->suite->run};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         for (size_t j = 0; commands[i] && j < G_N_ELEMENTS(command_signs); j++)
             if (g_regex_match_simple(command_signs[j].regex, commands[i], G_REGEX_MULTILINE, 0))
@@ -70,6 +71,9 @@ static const char *sign_in_program(const char *program) {
 }
 
 void doctor_check_build(const Runner *runner, Diagnosis *diagnosis) {
+    /* The time of a debug build is worth gating. */
+    if (runner->is_timed && warm_up_builds(runner) && runner->suite->prepare)
+        return;
     g_autofree char *program = suite_program(runner->build, runner->suite);
     bool is_own = program && path_within(runner->build->path, program);
     const char *sign = sign_in_commands(runner);

@@ -62,6 +62,18 @@ static bool is_rounded(const Comparison *row) {
     return row->caveats & CAVEAT_ROUNDED;
 }
 
+static bool is_past_limit(const Comparison *row) {
+    return row->limit.state == LIMIT_ALREADY_PAST;
+}
+
+static bool is_near_limit(const Comparison *row) {
+    return row->limit.state == LIMIT_UNSURE;
+}
+
+static bool has_few_requests(const Comparison *row) {
+    return row->series.role == ROLE_SPARSE_PERCENTILE;
+}
+
 static const struct {
     bool (*shows)(const Comparison *row);
     bool is_problem;
@@ -75,6 +87,9 @@ static const struct {
      "Add a rule with `better: lower` or `better: higher`."},
     {has_two_speeds, false, "It flips between two speeds", "That takes many more rounds to settle."},
     {is_rounded, false, "It is printed too coarsely to settle", "Print more digits."},
+    {is_past_limit, false, "It is past its limit already", "It fails only if it gets worse by more than the threshold."},
+    {is_near_limit, false, "It is too near its limit to tell", "Give the limit more room, or runs will be inconclusive."},
+    {has_few_requests, false, "A percentile rests on too few requests, so it is not gated", "Run the load for longer."},
 };
 
 static void check_rows(Diagnosis *diagnosis) {
@@ -107,8 +122,9 @@ static void take_notes(Diagnosis *diagnosis) {
         g_autofree char *sentence = issue_sentence(issue);
         bool is_expected = issue->kind == ISSUE_SAME_COMMIT || issue->kind == ISSUE_SAME_PROGRAM ||
                            issue->kind == ISSUE_ROUND_LIMIT || issue->kind == ISSUE_LAYOUT_UNCHECKED;
+        bool measures_nothing = issue->kind == ISSUE_NOTHING_TO_DO || issue->kind == ISSUE_REQUESTS_FAIL;
         if (sentence && !is_expected)
-            notes_add(diagnosis->remarks, "%s", sentence);
+            notes_add(measures_nothing ? diagnosis->problems : diagnosis->remarks, "%s", sentence);
     }
     g_autofree char *failure = report->failure.message ? failure_text(&report->failure) : NULL;
     if (failure)
@@ -154,6 +170,8 @@ static bool measure(RunOptions options, const char *repo, const char *config, co
     g_autoptr(GError) problem = NULL;
     if (run_open(&run, &options, &problem))
         diagnosis->report = run_all(&run, &sampling, &problem);
+    if (diagnosis->report)
+        run_check_rules(&run, diagnosis->report);
     if (problem) {
         g_autofree char *failure = error_text(problem);
         return fail(error, "%s%s", failure,
@@ -179,7 +197,7 @@ bool doctor_run(const RunOptions *options, bool measures, Diagnosis *diagnosis, 
     const char *name = options->config ? options->config : CONFIG_NAME;
     g_autofree char *path = g_canonicalize_filename(name, options->config ? NULL : repo);
     bool has_config = options->config || g_file_test(path, G_FILE_TEST_EXISTS);
-    if (!has_config && !options->flags->command)
+    if (!has_config && !plan_flags_give_suite(options->flags))
         return fail(error, "there is no %s; write one with 'benchgate init', or give a command after '--'",
                     name);
     g_autofree char *config =
@@ -191,7 +209,7 @@ bool doctor_run(const RunOptions *options, bool measures, Diagnosis *diagnosis, 
         return false;
     if (plan->suites->len == 0)
         return fail(error, "%s lists no suites; add one, or give a command after '--'", name);
-    if (!flags.command)
+    if (!plan_flags_give_suite(&flags))
         doctor_check_workflows(repo, diagnosis);
     return !measures || measure(*options, repo, config, plan, diagnosis, error);
 }

@@ -14,7 +14,7 @@ static double number_or_zero(const cJSON *object, const char *key) {
     return fmax(0, json_number(object, key));
 }
 
-static bool read_samples(const cJSON *object, Series *series, Side side, GError **error) {
+static bool read_samples(const cJSON *object, GArray *samples, GError **error) {
     const cJSON *values = json_array(object, "values"), *roundings = json_array(object, "rounding"),
                 *value = NULL;
     const cJSON *rounding = roundings ? roundings->child : json_get(object, "rounding");
@@ -23,7 +23,7 @@ static bool read_samples(const cJSON *object, Series *series, Side side, GError 
     cJSON_ArrayForEach(value, values) {
         if (isnan(json_as_number(value)))
             return fail(error, "an observation is not a number");
-        series_add(series, side, (Sample){json_as_number(value), fmax(0, json_as_number(rounding))});
+        g_array_append_vals(samples, &(Sample){json_as_number(value), fmax(0, json_as_number(rounding))}, 1);
         rounding = roundings && rounding ? rounding->next : rounding;
     }
     return true;
@@ -33,7 +33,7 @@ static bool read_side(const cJSON *object, Series *series, Side side, GError **e
     series->warm_up[side] = json_number(object, "warm_up");
     series->misses[side] = json_count(object, "misses");
     return read_word(object, "status", status_words, &series->status[side], error) &&
-           read_samples(object, series, side, error);
+           read_samples(object, series->samples[side], error);
 }
 
 static void read_batches(const cJSON *object, Series *series) {
@@ -50,8 +50,8 @@ static bool read_relinked(const cJSON *object, Series *series, GError **error) {
     series_start_layouts(series);
     Series *relinked = series->relinked;
     read_batches(object, relinked);
-    if (!read_samples(json_object(object, "base"), relinked, SIDE_BASE, error) ||
-        !read_samples(json_object(object, "head"), relinked, SIDE_HEAD, error))
+    if (!read_samples(json_object(object, "base"), relinked->samples[SIDE_BASE], error) ||
+        !read_samples(json_object(object, "head"), relinked->samples[SIDE_HEAD], error))
         return false;
     size_t count = series_count(relinked, SIDE_BASE);
     return (count > 0 && count == series_count(relinked, SIDE_HEAD) && count % LAYOUT_OFFSETS == 0) ||
@@ -62,6 +62,7 @@ static bool read_relinked(const cJSON *object, Series *series, GError **error) {
 static bool read_observations(const cJSON *object, Series *series, GError **error) {
     series->paired = json_flag(object, "paired");
     series->is_disputed = json_flag(object, "disputed");
+    series->is_unit_assumed = json_flag(object, "unit_assumed");
     series->round_seconds = number_or_zero(object, "round_seconds");
     read_batches(object, series);
     if (!read_word(object, "role", role_words, &series->role, error) ||
@@ -69,6 +70,9 @@ static bool read_observations(const cJSON *object, Series *series, GError **erro
         !read_side(json_object(object, "base"), series, SIDE_BASE, error) ||
         !read_side(json_object(object, "head"), series, SIDE_HEAD, error) ||
         !read_relinked(json_object(object, "relinked"), series, error))
+        return false;
+    const cJSON *alone = series->status[SIDE_BASE] == STATUS_OK ? NULL : json_object(object, "head_alone");
+    if (alone && !read_samples(alone, series->alone, error))
         return false;
     return !series->paired || series_count(series, SIDE_BASE) == series_count(series, SIDE_HEAD) ||
            fail(error, "the sides have different numbers of paired observations");
@@ -123,9 +127,12 @@ static void read_remarks(const cJSON *object, Comparison *row) {
     row->across = (AcrossLayouts){json_count(across, "count"), json_number(across, "change"),
                                   json_number(across, "low"), json_number(across, "high")};
     row->series.layout_doubt = g_strdup(json_string(object, "layout_doubt"));
+    const cJSON *limit = json_object(object, "limit");
+    row->limit = (LimitCheck){MAX(0, word_index(limit_words, json_string(limit, "state"))),
+                              fmax(number_or_zero(limit, "max"), number_or_zero(limit, "min")), json_get(limit, "min") != NULL};
     row->accepted =
         (Acceptance){json_number(object, "accepted_change"), json_number(object, "accepted_difference"),
-                     json_number(object, "accepted_drift"), NAN};
+                     json_number(object, "accepted_drift"), json_number(object, "accepted_past_limit"), NAN};
     row->accepted.failure = row->accepted.absence =
         cJSON_IsNull(json_get(object, "accepted_change")) && isnan(row->accepted.difference);
 }
@@ -171,7 +178,20 @@ static void read_hotspots(const cJSON *list, GPtrArray *hotspots) {
     }
 }
 
+static void read_means(const cJSON *list, GArray *means) {
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, list) {
+        if (!json_string(item, "suite"))
+            continue;
+        SuiteMean mean = {g_strdup(json_string(item, "variant")), g_strdup(json_string(item, "suite")),
+                          json_count(item, "benchmarks"), json_number(item, "change"), json_number(item, "low"),
+                          json_number(item, "high")};
+        g_array_append_val(means, mean);
+    }
+}
+
 static void read_extras(const cJSON *root, Report *report) {
+    read_means(json_array(root, "means"), report->means);
     const cJSON *profiles = json_array(root, "profiles"), *item = NULL;
     cJSON_ArrayForEach(item, profiles) {
         if (!json_string(item, "suite") || !json_string(item, "name"))

@@ -10,13 +10,13 @@ static void add_if_set(cJSON *object, const char *key, const char *text) {
         json_add_string(object, key, text);
 }
 
-static void add_samples(cJSON *object, const Series *series, Side side) {
-    size_t count = series_count(series, side);
+static void add_samples(cJSON *object, const GArray *samples) {
+    size_t count = samples->len;
     g_autofree double *values = g_new(double, count), *roundings = g_new(double, count);
     bool roundings_differ = false;
     for (size_t i = 0; i < count; i++) {
-        values[i] = series_sample(series, side, i).value;
-        roundings[i] = series_sample(series, side, i).rounding;
+        values[i] = g_array_index(samples, Sample, i).value;
+        roundings[i] = g_array_index(samples, Sample, i).rounding;
         roundings_differ |= roundings[i] != roundings[0];
     }
     json_add_numbers(object, "values", values, count);
@@ -31,7 +31,7 @@ static void add_side(cJSON *object, const Series *series, Side side) {
     add_if_known(object, "warm_up", series->warm_up[side]);
     if (series->misses[side])
         json_add_number(object, "misses", series->misses[side]);
-    add_samples(object, series, side);
+    add_samples(object, series->samples[side]);
 }
 
 static void add_batches(cJSON *object, const Series *series) {
@@ -45,7 +45,7 @@ static void add_batches(cJSON *object, const Series *series) {
 static void add_relinked(cJSON *object, const Series *relinked) {
     add_batches(object, relinked);
     for (Side side = 0; side < SIDE_COUNT; side++)
-        add_samples(json_add_object(object, side_words[side]), relinked, side);
+        add_samples(json_add_object(object, side_words[side]), relinked->samples[side]);
 }
 
 static void add_across(cJSON *object, const AcrossLayouts *across) {
@@ -61,11 +61,15 @@ static void add_observations(cJSON *object, const Series *series) {
     json_add_flag(object, "paired", series->paired);
     if (series->is_disputed)
         json_add_flag(object, "disputed", true);
+    if (series->is_unit_assumed)
+        json_add_flag(object, "unit_assumed", true);
     if (series->round_seconds > 0)
         json_add_number(object, "round_seconds", series->round_seconds);
     add_batches(object, series);
     for (Side side = 0; side < SIDE_COUNT; side++)
         add_side(json_add_object(object, side_words[side]), series, side);
+    if (series->alone->len > 0)
+        add_samples(json_add_object(object, "head_alone"), series->alone);
     if (series->relinked)
         add_relinked(json_add_object(object, "relinked"), series->relinked);
 }
@@ -90,7 +94,13 @@ static void add_acceptance(cJSON *object, const Acceptance *accepted) {
     if (!isnan(accepted->change) || !isnan(accepted->difference) || accepted->failure || accepted->absence)
         json_add_number(object, "accepted_change", accepted->change);
     add_if_known(object, "accepted_difference", accepted->difference);
+    add_if_known(object, "accepted_past_limit", accepted->past_limit);
     add_if_known(object, "accepted_drift", accepted->drift);
+}
+
+static void add_limit(cJSON *object, const LimitCheck *limit) {
+    json_add_number(object, limit->is_min ? "min" : "max", limit->value);
+    json_add_string(object, "state", limit_words[limit->state]);
 }
 
 static void add_remarks(cJSON *object, const Comparison *row) {
@@ -113,6 +123,8 @@ static void add_remarks(cJSON *object, const Comparison *row) {
     if (row->across.layouts > 0)
         add_across(json_add_object(object, "layouts"), &row->across);
     add_if_set(object, "layout_doubt", row->series.layout_doubt);
+    if (row->limit.state != LIMIT_UNSET)
+        add_limit(json_add_object(object, "limit"), &row->limit);
     add_acceptance(object, &row->accepted);
 }
 
@@ -154,8 +166,20 @@ static void add_hotspots(cJSON *list, const GPtrArray *hotspots) {
     }
 }
 
+static void add_mean(cJSON *object, const SuiteMean *mean) {
+    add_if_set(object, "variant", mean->variant);
+    json_add_string(object, "suite", mean->suite);
+    json_add_number(object, "benchmarks", mean->benchmarks);
+    json_add_number(object, "change", mean->change);
+    json_add_number(object, "low", mean->low);
+    json_add_number(object, "high", mean->high);
+}
+
 static void add_extras(cJSON *root, const Report *report) {
     report_issues_to_json(report, root);
+    cJSON *means = report->means->len ? json_add_array(root, "means") : NULL;
+    for (size_t i = 0; i < report->means->len; i++)
+        add_mean(json_add_object(means, NULL), &g_array_index(report->means, SuiteMean, i));
     if (report->failure.message)
         failure_to_json(&report->failure, json_add_object(root, "failure"));
     add_if_set(root, "reproduce", report->reproduce);

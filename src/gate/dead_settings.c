@@ -132,7 +132,7 @@ static void check_drift_limit(Run *run) {
 }
 
 static bool has_command(const Run *run) {
-    return run->options.flags && run->options.flags->command;
+    return plan_flags_give_suite(run->options.flags);
 }
 
 bool run_check_settings(Run *run, GError **error) {

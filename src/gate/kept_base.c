@@ -48,7 +48,7 @@ bool run_base_lacks_a_result(const Run *run) {
     for (size_t i = 0; i < run->suites->len; i++) {
         const SuiteRun *suite = run->suites->pdata[i];
         const Runner *base = suite->runners[SIDE_BASE], *head = suite->runners[SIDE_HEAD];
-        for (size_t j = 0; base && j < head->first->rows->len; j++)
+        for (size_t j = 0; base && !head->sized && j < head->first->rows->len; j++)
             if (result_is_new_value(results_at(head->first, j), base->first))
                 return true;
     }
@@ -76,7 +76,9 @@ static void drop_unused(const Run *run, GHashTable *made) {
     for (void *path; g_hash_table_iter_next(&next, &path, NULL);) {
         bool is_used = false;
         for (size_t i = 0; i < run->suites->len; i++) {
-            const Runner *runner = ((const SuiteRun *)run->suites->pdata[i])->runners[SIDE_BASE];
+            const SuiteRun *suite = run->suites->pdata[i];
+            const Runner *runner = suite->runners[SIDE_BASE], *sizer = suite->sizers[SIDE_BASE];
+            is_used |= sizer && footprint_use(sizer->footprint, path);
             const Footprint *footprint = runner ? runner->footprint : NULL;
             is_used |= !footprint || footprint->is_blind || footprint_use(footprint, path) ||
                        (footprint->has_gaps && file_is_code(path));

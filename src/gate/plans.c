@@ -74,7 +74,7 @@ static bool find_config(Sides *sides, const RunOptions *options, GError **error)
         if (!error_is(problem, ERROR_NOT_FOUND))
             return fail(error, "%s", problem->message);
     }
-    bool has_command = options->flags && options->flags->command;
+    bool has_command = plan_flags_give_suite(options->flags);
     return (has_command && !options->config) ||
            fail_as(error, ERROR_NOT_FOUND,
                    "there is no %s; write one with 'benchgate init', or give a command after '--'",
@@ -84,7 +84,7 @@ static bool find_config(Sides *sides, const RunOptions *options, GError **error)
 static bool apply_flags(Plan *plan, const Sides *sides, const PlanFlags *flags, GError **error) {
     if (!plan_flags_apply(flags, plan, error))
         return false;
-    if (!flags->command || !sides->repo || (sides->folders[SIDE_BASE] && sides->folders[SIDE_HEAD]))
+    if (!plan_flags_give_suite(flags) || !sides->repo || (sides->folders[SIDE_BASE] && sides->folders[SIDE_HEAD]))
         return true;
     /* A command runs in the tree's counterpart of the folder that it was typed in. */
     g_autofree char *here = realpath(".", NULL);

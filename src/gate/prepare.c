@@ -4,6 +4,7 @@
 #include "gate/kept_base.h"
 #include "gate/reconcile.h"
 #include "judge/duplicates.h"
+#include "measure/executor.h"
 
 static const char *const slots[SIDE_COUNT] = {"work/base", "work/head"};
 

@@ -4,6 +4,8 @@
 #include "base/paths.h"
 #include "build/isolation.h"
 #include "build/remake.h"
+#include "measure/service.h"
+#include "measure/sizes.h"
 
 GPtrArray *run_known_selectors(const Run *run, const SuiteRun *suite) {
     const RunOptions *options = &run->options;
@@ -47,17 +49,37 @@ static bool warm_beside_checkout(Run *run, Runner *runner, const WarmUp *warm_up
     return is_warm;
 }
 
+/* The policy's globs apply, unless one finds nothing on a side that has others: that change has moved the files. */
+static bool take_sizes(Run *run, const SuiteRun *suite, Runner *runner, GError **error) {
+    GStrv own = runner->suite->size, globs = suite->policy->size ? suite->policy->size : own;
+    globs = own && sizes_dead_glob(runner->dir, globs) ? own : globs;
+    runner_give_sizes(runner, globs);
+    if (!runner_warm_up(runner, &(WarmUp){.issues = run->issues}, error))
+        return false;
+    const char *dead = runner->build->side == SIDE_HEAD ? sizes_dead_glob(runner->dir, globs) : NULL;
+    if (dead)
+        issues_printf(run->issues, ISSUE_SETTING_UNMATCHED,
+                      "`%s` in the `size` of suite `%s` matches no file on the head; mend or remove it.", dead, suite->name);
+    return true;
+}
+
 static bool warm_runners(Run *run, SuiteRun *suite, Side side, Asking most, GError **error) {
     g_autoptr(GPtrArray) selectors = run_known_selectors(run, suite);
     WarmUp warm_up = {side == SIDE_HEAD ? suite->runners[SIDE_BASE] : NULL, selectors, most, run->issues};
     Runner *runner = suite->runners[side] = runner_for(run, suite, side, "suite");
+    if (!*runner->suite->run)
+        return take_sizes(run, suite, runner, error);
     if (!warm_beside_checkout(run, runner, &warm_up, error))
+        return false;
+    if (suite->policy->size && *suite->suites[SIDE_HEAD]->run &&
+        !take_sizes(run, suite, suite->sizers[side] = runner_for(run, suite, side, "size"), error))
         return false;
     if (!suite->policy->trace_gpu)
         return true;
     Runner *tracer = suite->tracers[side] = runner_for(run, suite, side, "trace");
     tracer->is_traced = true;
     tracer->is_timed = false;
+    g_clear_pointer(&tracer->service, g_free);
     tracer->is_fixed_work = !runner->harness || !runner->harness->calibrates;
     if (!tracer->is_fixed_work)
         issues_add(run->issues, &(Issue){ISSUE_GPU_UNGATED, {suite->name}, runner->harness->name});
@@ -233,7 +255,10 @@ static bool reconcile_suite(Run *run, SuiteRun *suite, Inventory *inventory, GEr
     if (!keep_what_works(run, suite, error) || !ask_alike(run, suite, error) ||
         !account_for_endings(run, suite, error) || !check_isolation(run, suite, inventory, error))
         return false;
+    if (suite->runners[SIDE_HEAD]->sized)
+        return true;
     runners_choose_watch(suite->runners);
+    services_choose(suite->runners, run->sides.policy);
     g_autoptr(GPtrArray) selectors = run_known_selectors(run, suite);
     return !suite->runners[SIDE_BASE] || (look_again_for_new_rows(run, suite, error) &&
                                           runners_level(suite->runners, selectors, run->issues, error));

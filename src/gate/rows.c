@@ -92,7 +92,7 @@ static bool add_pair(Run *run, const SuiteRun *suite, Runner *const *runners, Re
     g_autoptr(Report) rows = pair_suite(run, suite, base ? base->first : NULL, head->first, error);
     if (!rows)
         return false;
-    if (suite->own_listing && !head->is_traced && !add_lost_rows(run, suite, rows, report->issues, error))
+    if (suite->own_listing && !head->is_traced && !head->sized && !add_lost_rows(run, suite, rows, report->issues, error))
         return false;
     RunnerPair pair = {{runners[SIDE_BASE], runners[SIDE_HEAD]},
                        report->comparisons->len,
@@ -141,7 +141,8 @@ static bool add_suite(Run *run, const SuiteRun *suite, Report *report, size_t *w
         return false;
     if (base)
         unread_weigh_base(report, run->sides.policy, suite->name, base->first);
-    return !suite->tracers[SIDE_HEAD] || add_pair(run, suite, suite->tracers, report, wanted, error);
+    return (!suite->tracers[SIDE_HEAD] || add_pair(run, suite, suite->tracers, report, wanted, error)) &&
+           (!suite->sizers[SIDE_HEAD] || add_pair(run, suite, suite->sizers, report, wanted, error));
 }
 
 bool run_add_rows(Run *run, bool is_paired, Report *report, GError **error) {

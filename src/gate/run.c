@@ -1,7 +1,10 @@
 #include "gate/run.h"
 
+#include "gate/symbols.h"
 #include "judge/judge.h"
 #include "judge/outcome.h"
+#include "measure/executor.h"
+#include "measure/service.h"
 #include "sys/host.h"
 #include "sys/nvml.h"
 
@@ -134,6 +137,11 @@ Report *run_measure(Run *run, const Sampling *sampling, GError **error) {
     note_gpu_state(run, report->issues);
     judge_report(report, policy);
     note_round_limit(policy, report);
+    for (size_t i = 0; i < run->pairs->len; i++) {
+        const RunnerPair *pair = &g_array_index(run->pairs, RunnerPair, i);
+        service_add_issues(pair->runners[SIDE_HEAD], report->issues);
+        symbols_note_growth(pair, report);
+    }
     report_decide(report);
     return g_steal_pointer(&report);
 }

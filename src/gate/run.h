@@ -24,6 +24,7 @@ typedef struct {
 
     /* Filled in by the steps. */
     Runner *runners[SIDE_COUNT], *tracers[SIDE_COUNT];
+    Runner *sizers[SIDE_COUNT]; /* of a suite that has both `run` and `size` */
     GError *base_error;   /* why the base has no runner */
     Results *own_listing; /* what the base gave with its own harness files, if the head's replaced them */
     bool base_is_broken;  /* with its own files too */
@@ -103,8 +104,8 @@ bool globs_take_entry(char *const *globs, const TreeEntry *entry);
 bool run_globs_are_dead(const Run *run, char *const *globs);
 bool run_glob_is_dead(const Run *run, char *const *globs, size_t index);
 
-/* False only if the suite has `paths`, and it is certain that none of `changed` is in them, in `harness` or
- * the config. NULL stands for unknown changes. */
+/* False only if the suite has `paths`, and it is certain that none of `changed` is in them, in `harness`,
+ * the config or a lockfile at the root. NULL stands for unknown changes. */
 bool changes_reach_suite(Run *run, const Suite *policy, char *const *changed);
 
 /* Whether the head changes `harness` files. It is taken to edit them if git cannot say. */

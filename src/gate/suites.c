@@ -7,6 +7,7 @@
 void suite_drop_runners(SuiteRun *suite, Side side) {
     g_clear_pointer(&suite->runners[side], runner_free);
     g_clear_pointer(&suite->tracers[side], runner_free);
+    g_clear_pointer(&suite->sizers[side], runner_free);
 }
 
 bool run_wants(const Run *run, const RowId *id) {
@@ -27,7 +28,7 @@ bool run_shard_owns(const Run *run, const RowId *id) {
 }
 
 static bool mentions(const char *text, const Suite *suite) {
-    return strstr(text, suite->name) || strstr(text, suite->run);
+    return strstr(text, suite->name) || (*suite->run && strstr(text, suite->run));
 }
 
 /* For a base with no valid config. One that cannot be parsed lacks a suite only if it plainly has others. */
@@ -46,8 +47,10 @@ static SuiteRun suite_of_head(const Sides *sides, const Suite *head) {
     const char *base_name = former && !plan_find_suite(renames, former) ? former : head->name;
     const Suite *own = plan_find_suite(base, base_name);
     const Suite *policy = plan_find_suite(sides->policy, base_name);
+    /* A base that has only sizes is tried with the head's command, as for a new suite. */
+    bool has_command = own && (*own->run || !*head->run);
     return (SuiteRun){head->name,
-                      {own ? own : head, head},
+                      {has_command ? own : head, head},
                       policy ? policy : head,
                       .is_new = !own || (sides->base_borrows && is_unknown_to_base(sides, head))};
 }

@@ -87,6 +87,7 @@ static void add_named(Rows *rows, const Load *load, const char *name) {
     if (good > 0)
         rate = (Figure){load->rate.value * (good / load->rated), load->rate.rounding * (good / load->rated)};
     Result throughput = metric_in_unit(rate.value, rate.rounding, "requests/s");
+    throughput.unit = same(load->name, "requests") ? "req/s" : "tx/s";
     rows_begin(rows, name, NULL);
     if (load->requests == 0) {
         g_autofree char *message = g_strdup_printf("%s completed no %s", load->tool, load->name);

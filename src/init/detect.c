@@ -7,7 +7,7 @@
 #include "git/git.h"
 
 static Detector *const detectors[] = {detect_cmake,  detect_cargo, detect_go,
-                                      detect_python, detect_npm,   detect_deno};
+                                      detect_python, detect_npm, detect_bundle, detect_deno};
 
 /* Where other people's code, and its benchmarks, are kept. */
 static const char *const foreign_folders[] = {
@@ -49,7 +49,8 @@ void draft_absorb(Draft *draft, Draft *other) {
         draft_add_harness(draft, "", *glob);
     if (other->plan->build)
         replace_string(&draft->plan->build, g_steal_pointer(&other->plan->build));
-    g_string_append(draft->toolchain, other->toolchain->str);
+    if (!strstr(draft->toolchain->str, other->toolchain->str))
+        g_string_append(draft->toolchain, other->toolchain->str);
 }
 
 bool project_has(const Project *project, const char *name) {

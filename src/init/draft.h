@@ -36,7 +36,7 @@ typedef struct {
 /* NULL if the project is of another kind or has no benchmarks; with an error, if it has some and no draft
  * could be made. */
 typedef Draft *Detector(const Project *project, GError **error);
-Detector detect_cmake, detect_cargo, detect_go, detect_python, detect_npm, detect_deno;
+Detector detect_cmake, detect_cargo, detect_go, detect_python, detect_npm, detect_bundle, detect_deno;
 
 bool project_has(const Project *project, const char *name);
 

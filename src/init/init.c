@@ -67,7 +67,7 @@ static Draft *draft_from_command(const Setup *setup, GError **error) {
     if (!plan_flags_apply(setup->request->flags, draft->plan, error))
         return NULL;
     Suite *suite = draft->plan->suites->pdata[0];
-    replace_string(&suite->name, g_strdup("bench"));
+    replace_string(&suite->name, g_strdup(*suite->run ? "bench" : "size"));
     suite->cwd = *setup->here ? g_strdup(setup->here) : NULL;
     suite->results = g_strdup(setup->request->results);
     draft->plan->setup = g_strdup(setup->request->setup);
@@ -113,8 +113,8 @@ static Draft *draft_from_detect(const Setup *setup, GError **error) {
     else
         fail(error,
              "found no benchmarks for CMake (Google Benchmark, Catch2, nvbench), Cargo, Go, pytest, npm or "
-             "Deno; "
-             "give the commands, as in: %s",
+             "Deno, and no bundle; give the commands, as in: %s\n"
+             "For a size, add --size GLOB; for a server, --serve CMD; and for a build's time, --prepare CMD.",
              by_hand);
     return NULL;
 }
@@ -130,6 +130,8 @@ static void finish_draft(const InitRequest *request, Plan *plan, InitOutcome *ou
     if (plan->harness)
         notes_add(outcome->notes,
                   "The head's `harness` files run on both sides, so a slowdown in one of those is not seen.");
+    if (request->flags->serve)
+        notes_add(outcome->notes, "The workflows must install the load generator: add a step where they say to set up the toolchain.");
     if (plan->share)
         notes_add(outcome->notes, "The workflows must put the shared files in place: add a step where they "
                                   "say to set up the toolchain.");
@@ -165,7 +167,7 @@ static void fit_layout(Setup *setup, const Plan *plan) {
 
 static bool check_own_config(Setup *setup, GError **error) {
     const InitRequest *request = setup->request;
-    if (request->flags->command || request->share || request->flags->threshold || request->flags->budget)
+    if (plan_flags_give_suite(request->flags) || request->share || request->flags->threshold || request->flags->budget)
         return fail(error, "there is a %s already; edit it, or replace it with --force", CONFIG_NAME);
     g_autofree char *path = g_build_filename(setup->repo, CONFIG_NAME, NULL);
     g_autofree char *text = file_read_text(path, LIMIT_CONFIG_BYTES, error);
@@ -252,7 +254,7 @@ bool init_run(const InitRequest *request, InitOutcome *outcome, GError **error) 
     if (must_keep(&setup, CONFIG_NAME))
         return check_own_config(&setup, error) && write_files(&setup, NULL, action, error);
     g_autoptr(Draft) draft =
-        (request->flags->command ? draft_from_command : draft_from_detect)(&setup, error);
+        (plan_flags_give_suite(request->flags) ? draft_from_command : draft_from_detect)(&setup, error);
     if (!draft)
         return false;
     finish_draft(request, draft->plan, outcome);

@@ -2,6 +2,7 @@
 #include "init/draft.h"
 
 #include "base/json.h"
+#include "config/settings.h"
 
 Draft *detect_cargo(const Project *project, G_GNUC_UNUSED GError **error) {
     g_autofree char *manifest = project_read(project, "Cargo.toml");
@@ -150,4 +151,66 @@ Draft *detect_npm(const Project *project, GError **error) {
     if (!g_str_has_prefix(manager->install, "npm"))
         g_string_append(draft->toolchain, "corepack enable\n");
     return draft;
+}
+
+static bool depends_on(const cJSON *package, const char *name) {
+    return json_get(json_object(package, "devDependencies"), name) || json_get(json_object(package, "dependencies"), name);
+}
+
+static void add_size(Suite *suite, const cJSON *glob) {
+    if (cJSON_IsString(glob))
+        setting_assign(setting_find(suite_settings, "size"), suite, glob->valuestring, NULL);
+}
+
+/* size-limit lists its files in package.json or in a file of its own, each entry with one path or several. */
+static void add_size_limit_paths(const Project *project, const cJSON *package, Suite *suite) {
+    g_autofree char *text = project_read(project, ".size-limit.json");
+    g_autoptr(cJSON) own = text ? json_parse(text, NULL) : NULL;
+    const cJSON *entries = cJSON_IsArray(own) ? own : json_array(package, "size-limit"), *entry = NULL, *path = NULL;
+    cJSON_ArrayForEach(entry, entries) {
+        add_size(suite, json_get(entry, "path"));
+        cJSON_ArrayForEach(path, json_array(entry, "path"))
+            add_size(suite, path);
+    }
+}
+
+/* A library may use a bundler only for its tests, so the build script has to name it. */
+static const char *bundler_output(const cJSON *package, const char *script) {
+    static const struct {
+        const char *package, *program, *glob;
+    } bundlers[] = {
+        {"next", "next", ".next/static/**/*.{js,css}"},
+        {"react-scripts", "react-scripts", "build/static/**/*.{js,css}"},
+        {"@sveltejs/kit", "vite", ".svelte-kit/output/client/**/*.{js,css}"},
+        {"vite", "vite", NULL},
+        {"esbuild", "esbuild", NULL},
+        {"webpack", "webpack", NULL},
+        {"rollup", "rollup", NULL},
+        {"parcel", "parcel", NULL},
+        {"tsup", "tsup", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(bundlers); i++)
+        if (depends_on(package, bundlers[i].package) && strstr(script, bundlers[i].program))
+            return bundlers[i].glob ? bundlers[i].glob : "dist/**/*.{js,mjs,cjs,css}";
+    return NULL;
+}
+
+Draft *detect_bundle(const Project *project, G_GNUC_UNUSED GError **error) {
+    g_autofree char *text = project_read(project, "package.json");
+    g_autoptr(cJSON) package = text ? json_parse(text, NULL) : NULL;
+    const char *script = json_string(json_object(package, "scripts"), "build");
+    if (!script)
+        return NULL;
+    g_autoptr(Draft) draft = draft_new("bundle");
+    Suite *suite = draft_add_suite(draft, "bundle", project->folder, "");
+    add_size_limit_paths(project, package, suite);
+    const char *output = suite->size ? NULL : bundler_output(package, script);
+    if (output)
+        setting_assign(setting_find(suite_settings, "size"), suite, output, NULL);
+    const PackageManager *manager = package_manager(project);
+    suite->setup = g_strdup(manager->install);
+    suite->build = g_strconcat(manager->run_script, " build", NULL);
+    if (!g_str_has_prefix(manager->install, "npm"))
+        g_string_append(draft->toolchain, "corepack enable\n");
+    return suite->size ? g_steal_pointer(&draft) : NULL;
 }

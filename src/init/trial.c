@@ -47,6 +47,11 @@ static bool try_once(const InitRequest *request, const char *config, const PlanF
         g_autofree char *sentence = issue_sentence(fixed_time);
         return fail(error, "timing it may show nothing. %s", sentence);
     }
+    if (issues_find(report->issues, ISSUE_NOTHING_TO_DO, NULL))
+        return fail(error, "it times a build that has nothing left to do after its first run; say what undoes the "
+                           "build with 'prepare', as in --prepare 'make clean'");
+    if (issues_find(report->issues, ISSUE_REQUESTS_FAIL, NULL))
+        return fail(error, "most of its requests fail; check the address that they go to");
     for (size_t i = 0; i < run.pairs->len; i++)
         tally->is_timed |= g_array_index(run.pairs, RunnerPair, i).runners[SIDE_HEAD]->is_timed;
     count_rows(report, tally);

@@ -1,6 +1,7 @@
 #include "judge/doubts.h"
 
 #include "judge/differences.h"
+#include "judge/requests.h"
 #include "judge/rules.h"
 
 static bool is_finding(const Comparison *row) {
@@ -20,7 +21,7 @@ static bool were_run_unlike(const Comparison *row) {
     const Series *series = &row->series;
     return row->caveats & CAVEAT_MORE_WORK ||
            (series->differences[SIDE_BASE] && series_is_live(series) &&
-            (series->role != ROLE_COUNT || !differences_are_of_hardware(series)));
+            (!role_is_exact(series->role) || !differences_are_of_hardware(series)));
 }
 
 unsigned row_doubts(const Report *report, size_t index) {
@@ -86,6 +87,8 @@ void row_add_issues(Report *report, size_t index) {
     unsigned doubts = row->caveats & CAVEAT_DOUBT_ACCEPTED ? 0 : row_doubts(report, index);
     if (doubts & DOUBT_MISSES)
         add_issue(report, ISSUE_ROW_MISSED, series, NULL);
+    if (requests_mostly_fail(row))
+        add_issue(report, ISSUE_REQUESTS_FAIL, series, NULL);
     add_reading_issue(report, row, doubts & DOUBT_READING);
     /* A row that fails needs no doubt, but its reader should know. */
     if (doubts & DOUBT_PARAMETERS || (row->blocking && were_run_unlike(row)))

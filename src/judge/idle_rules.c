@@ -10,6 +10,7 @@ typedef struct {
     bool has_row, has_unit;
     bool has_settled_row; /* one that is or may come to be gated, or that a rule chose to ignore */
     bool has_aimless_row; /* one that would be gated if it had a direction */
+    bool has_max, has_min; /* a row that takes it */
     bool has_renamed, has_added;
 } Reach;
 
@@ -71,9 +72,12 @@ static void reach_row(const Report *report, const Plan *plan, const Rule *rule, 
     }
     RowRules rules = rules_for_row(plan, series);
     reach->has_row = true;
-    reach->has_unit |= !rule->floor_unit || !*rule->floor_unit || same(rule->floor_unit, series->id.unit);
+    reach->has_unit |= !rule->floor_unit || amount_fits(rule->floor_unit, series);
     reach->has_settled_row |= rules.gated || rules.ignored || series->role == ROLE_DERIVED;
     reach->has_aimless_row |= rules.better == BETTER_UNKNOWN && series->role != ROLE_DETAIL;
+    bool takes_limits = rules_have_limit(&rules) || rules.ignored;
+    reach->has_max |= takes_limits && limit_fits(&rule->max, series);
+    reach->has_min |= takes_limits && limit_fits(&rule->min, series);
     reach->has_renamed |= series->former_name != NULL;
     reach->has_added |= series->status[SIDE_BASE] == STATUS_ABSENT;
 }
@@ -82,7 +86,7 @@ static Reach reach_of(const Report *report, const Plan *plan, const Rule *rule) 
     Reach reach = {.is_unknown = may_be_about_unmeasured(report, rule)};
     for (size_t i = 0; !reach.is_unknown && i < report->comparisons->len; i++) {
         reach_row(report, plan, rule, &report_at(report, i)->series, &reach);
-        if (reach.has_settled_row && reach.has_unit && !rule->was)
+        if (reach.has_settled_row && reach.has_unit && !rule->was && !rule->max.unit && !rule->min.unit)
             break;
     }
     return reach;
@@ -143,6 +147,11 @@ static void find_faults(const Report *report, const Plan *plan, size_t index, GA
                   rule->threshold < before.threshold || reach.has_aimless_row);
     if (!isnan(rule->floor) && !reach.has_unit)
         add_fault(faults, rule, "floor", "applies to no row in its unit", false);
+    const char *unfit = reach.has_row ? "applies to no gated row in its unit" : "applies to no row";
+    if (rule->max.unit && !reach.has_max)
+        add_fault(faults, rule, "max", unfit, true);
+    if (rule->min.unit && !reach.has_min)
+        add_fault(faults, rule, "min", unfit, true);
     if (reach.has_row)
         return;
     if (rule->better != BETTER_UNKNOWN)

@@ -5,7 +5,9 @@
 #include "judge/differences.h"
 #include "judge/doubts.h"
 #include "judge/layouts.h"
+#include "judge/limits.h"
 #include "judge/paired.h"
+#include "judge/requests.h"
 #include "judge/suites.h"
 #include "judge/values.h"
 
@@ -65,7 +67,10 @@ static Rates divide_rate(const Report *report, const Plan *plan) {
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Series *series = &report_at(report, i)->series;
         RowRules rules = judge_row_rules(report, i, plan);
-        rows += is_tested(series) && rules.gated;
+        /* A percentile may come to be gated in the rounds, and a size is no test. */
+        bool may_be_gated = rules.gated || series->role == ROLE_SPARSE_PERCENTILE;
+        if (!role_is_size(series->role))
+            rows += (is_tested(series) && may_be_gated) + (rules.max != NULL) + (rules.min != NULL);
         in_suite = same(series->id.suite, suite) ? in_suite : 0;
         suite = series->id.suite;
         if (is_tested(series) && suite_test_takes(series, &rules))
@@ -140,7 +145,7 @@ static Verdict plain_verdict(const Series *series) {
 }
 
 bool judge_is_broken(const Series *series, const RowRules *rules, const Plan *plan) {
-    if (series->status[SIDE_BASE] != STATUS_OK || rules->ignored)
+    if (series->status[SIDE_BASE] != STATUS_OK || rules->ignored || series->role == ROLE_FILE_SIZE)
         return false;
     if (series->role == ROLE_CHECK && tally(series, SIDE_BASE).zeros > 0)
         return false;
@@ -417,6 +422,7 @@ static void judge_row(const JudgeState *state, size_t index) {
     row->doubtful = is_comparable && row->gated && row->verdict == VERDICT_INCONCLUSIVE &&
                     (is_worse_in_layouts || could_be_worse(evidence->test, row));
     apply_acceptance(state, evidence, row);
+    limit_weigh(&evidence->rules, (LimitTest){state->rates.row, state->plan->gross_change}, row);
     if (row->doubtful && state->plan->fail_inconclusive && is_accepted_as_unsettled(row)) {
         row->verdict = VERDICT_ACCEPTED;
         row->doubtful = false;
@@ -443,6 +449,7 @@ static size_t judge_suite(const JudgeState *state, size_t first) {
         g_autofree char *size = percent_change_format(suite_slowdown(report, &suite));
         issues_add(report->issues, &(Issue){ISSUE_SUITE_SLOWER, suite, size + (*size == '+')});
     }
+    requests_withhold_gains(report, (Span){first, end});
     report_expect_suite(report, NULL, suite.suite, report->shards > 0);
     return end;
 }

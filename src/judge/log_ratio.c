@@ -43,16 +43,16 @@ void log_ratio_set_interval(Comparison *row, double least, double most) {
 }
 
 double typical_value(const Series *series, Side side) {
-    size_t count = series_count(series, side);
-    if (count == 0)
+    const GArray *samples = series_values(series, side);
+    if (samples->len == 0)
         return series->warm_up[side];
-    if (side_is_constant(series, side))
-        return series_sample(series, side, 0).value;
-    double mean = 0, mean_log = 0;
-    for (size_t i = 0; i < count; i++) {
-        double value = series_sample(series, side, i).value;
-        mean += value / count;
-        mean_log += value > 0 ? log(value) / count : NAN;
+    double first = g_array_index(samples, Sample, 0).value, mean = 0, mean_log = 0;
+    bool is_constant = true;
+    for (size_t i = 0; i < samples->len; i++) {
+        double value = g_array_index(samples, Sample, i).value;
+        is_constant &= value == first;
+        mean += value / samples->len;
+        mean_log += value > 0 ? log(value) / samples->len : NAN;
     }
-    return isnan(mean_log) ? mean : exp(mean_log);
+    return is_constant ? first : isnan(mean_log) ? mean : exp(mean_log);
 }

@@ -2,6 +2,7 @@
 
 #include "judge/accepted.h"
 #include "judge/doubts.h"
+#include "judge/means.h"
 
 /* What the rows of one suite amount to. */
 typedef struct {
@@ -125,6 +126,7 @@ void report_decide(Report *report) {
         [EFFECT_ERROR] = OUTCOME_ERROR,
     };
     derive_issues(report);
+    means_fill(report);
     Effect worst = EFFECT_NONE;
     for (size_t i = 0; i < report->issues->len; i++)
         worst = MAX(worst, issue_effect(report->issues, issue_at(report->issues, i)));

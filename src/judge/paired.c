@@ -17,6 +17,8 @@ static double *cautious_log_ratios(const SequentialTest *test, double direction)
 }
 
 void pool_add(Pool *pool, const Series *series, const RowRules *rules, double variance) {
+    if (role_is_size(series->role))
+        return;
     pool->counts += rules->exact;
     pool->wobbling_counts += rules->exact && !series_is_constant(series);
     if (isnan(variance))

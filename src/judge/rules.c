@@ -6,6 +6,15 @@
 
 static const double memory_floor = 1 << 20;
 
+/* Bytes. A new hash in an import changes how a file compresses, and the total still answers for small files. */
+static const double size_floor = 100;
+
+/* One request in ten thousand fails now and then on any server. */
+static const double failed_share_floor = 1e-4;
+
+/* The slowest request in a hundred is so noisy that the usual threshold would seldom be settled. */
+enum { TAIL_THRESHOLDS = 5 };
+
 bool benchmark_matches(const char *glob, const char *suite, const char *name) {
     g_autofree char *whole = g_strconcat(suite, "/", name, NULL);
     return glob_matches_name(glob, whole) || glob_matches_name(glob, name) || same(glob, suite);
@@ -61,30 +70,80 @@ static bool switched(Switch setting, bool otherwise) {
     return setting == SWITCH_UNSET ? otherwise : setting == SWITCH_ON;
 }
 
+static double usual_floor(const Series *series) {
+    switch (series->role) {
+    case ROLE_PEAK_MEMORY:
+        return same(series->id.unit, "B") ? memory_floor : 0;
+    case ROLE_FILE_SIZE:
+        return size_floor;
+    case ROLE_TOTAL_SIZE:
+        return same(series->id.metric, "gzip") ? size_floor : 0;
+    case ROLE_FAILED_SHARE:
+        return failed_share_floor;
+    case ROLE_PERCENTILE:
+        /* No edit can give more digits to a load generator, so one step of the last is no difference. */
+        return series_count(series, SIDE_BASE) > 0 ? 3 * series_sample(series, SIDE_BASE, 0).rounding : 0;
+    default:
+        return 0;
+    }
+}
+
+static bool is_plain_rate(const char *unit) {
+    return g_str_has_suffix(unit, "/s") && !same(unit, "B/s");
+}
+
+bool amount_fits(const char *unit, const Series *series) {
+    return !*unit || same(unit, series->id.unit) || (is_plain_rate(unit) && is_plain_rate(series->id.unit));
+}
+
+/* A bare number could be in any unit of time, unless the row's own figures are bare too. */
+bool limit_fits(const Limit *limit, const Series *series) {
+    const char *unit = series->id.unit;
+    if (!limit->unit)
+        return false;
+    if (same(unit, "s"))
+        return same(limit->unit, series->is_unit_assumed ? "" : "s");
+    if (same(limit->unit, "%"))
+        return series->role == ROLE_FAILED_SHARE;
+    return amount_fits(limit->unit, series);
+}
+
+/* A limit says which way is better where nothing else does. Returns whether the rule has one for the row. */
+static bool take_limits(const Rule *rule, const Series *series, RowRules *rules) {
+    bool has_max = limit_fits(&rule->max, series), has_min = limit_fits(&rule->min, series);
+    rules->max = has_max ? &rule->max : rules->max;
+    rules->min = has_min ? &rule->min : rules->min;
+    if (has_max != has_min && rules->better == BETTER_UNKNOWN)
+        rules->better = has_max ? BETTER_LOWER : BETTER_HIGHER;
+    return has_max || has_min;
+}
+
 RowRules rules_for_row(const Plan *plan, const Series *series) {
-    RowRules rules = {.threshold = plan->threshold,
-                      .floor =
-                          series->role == ROLE_PEAK_MEMORY && same(series->id.unit, "B") ? memory_floor : 0,
-                      .better = series->better,
-                      .exact = series->role == ROLE_COUNT};
+    Role role = series->role;
+    double widening = role == ROLE_PERCENTILE && !same(series->id.metric, "p50") ? TAIL_THRESHOLDS : 1;
+    RowRules rules = {widening * plan->threshold, usual_floor(series), series->better, .exact = role_is_exact(role)};
     bool is_guessed = series->guess;
     for (size_t i = 0; i < plan->rules->len; i++) {
         const Rule *rule = plan->rules->pdata[i];
         if (!rule_applies(rule, series))
             continue;
-        rules.threshold = isnan(rule->threshold) ? rules.threshold : rule->threshold;
-        if (!isnan(rule->floor) && (!*rule->floor_unit || same(rule->floor_unit, series->id.unit)))
+        if (!isnan(rule->threshold))
+            rules.threshold = (rule->metric ? 1 : widening) * rule->threshold;
+        if (!isnan(rule->floor) && amount_fits(rule->floor_unit, series))
             rules.floor = rule->floor;
         /* A rule for a whole benchmark does not turn its throughput or its flags upside down. */
-        bool follows_another = series->role == ROLE_DERIVED && !rule->metric;
-        if (rule->better != BETTER_UNKNOWN && series->role != ROLE_CHECK && !follows_another)
+        bool follows_another = role == ROLE_DERIVED && !rule->metric;
+        if (rule->better != BETTER_UNKNOWN && role != ROLE_CHECK && !follows_another)
             rules.better = rule->better;
-        is_guessed &= rule->better == BETTER_UNKNOWN;
-        rules.exact = switched(rule->exact, rules.exact);
+        is_guessed &= !take_limits(rule, series, &rules) && rule->better == BETTER_UNKNOWN;
+        rules.exact = switched(rule->exact, rules.exact) || role_is_size(role);
         rules.ignored = switched(rule->ignore, rules.ignored);
     }
-    bool is_own = series->role != ROLE_DERIVED && series->role != ROLE_DETAIL && !is_guessed;
-    rules.gated = !rules.ignored && is_own && (rules.better != BETTER_UNKNOWN || series->role == ROLE_CHECK);
+    bool is_only_shown = role == ROLE_DETAIL || role == ROLE_SPARSE_PERCENTILE;
+    bool is_own = role != ROLE_DERIVED && !is_only_shown && !is_guessed;
+    rules.gated = !rules.ignored && is_own && (rules.better != BETTER_UNKNOWN || role == ROLE_CHECK);
+    if (rules.ignored || is_only_shown || role == ROLE_CHECK)
+        rules.max = rules.min = NULL;
     return rules;
 }
 

@@ -10,7 +10,18 @@ typedef struct {
     Better better;
     bool exact, ignored;
     bool gated; /* it has a direction, is a measurement of its own, and is not ignored */
+    const Limit *max, *min; /* the plan's, or NULL */
 } RowRules;
+
+static inline bool rules_have_limit(const RowRules *rules) {
+    return rules->max || rules->min;
+}
+
+/* Whether an amount in that unit, or with "" in none, can be of the row. Any count a second is as good as another. */
+bool amount_fits(const char *unit, const Series *series);
+
+/* Whether the limit is set, and is in the row's unit. */
+bool limit_fits(const Limit *limit, const Series *series);
 
 /* A renamed row keeps the rules of its former name, so that a rename cannot loosen them. */
 RowRules rules_for_row(const Plan *plan, const Series *series);

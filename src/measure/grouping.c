@@ -79,12 +79,22 @@ static bool find_timing(const Loop *loop, const RunnerPair *pair, const WorkItem
     return needs_clock ? has_speed && !pair_works_elsewhere(pair) : has_cpu_time;
 }
 
+/* Lockstep keeps the ratio of two times, and not the times themselves. */
+static bool has_limit_on_speed(const Loop *loop, const WorkItem *item) {
+    for (size_t row = item->first_row; row < item->first_row + item->row_count; row++)
+        if (rules_have_limit(&loop->tests[row].rules) && series_is_speed(loop_series(loop, row)))
+            return true;
+    return false;
+}
+
 static Method method_for(const Loop *loop, const RunnerPair *pair, const WorkItem *item) {
     const Runner *head = pair->runners[SIDE_HEAD];
     Method method = {head->policy->mode == MODE_AUTO ? loop->options->policy->mode : head->policy->mode};
     bool shares_a_file =
         head->needs_turns || (head->suite->results && g_path_is_absolute(head->suite->results));
-    bool may_share_a_core = !shares_a_file && !head->policy->needs_gpu && !head->policy->trace_gpu;
+    if (head->sized || head->service || pair->runners[SIDE_BASE]->service)
+        return (Method){MODE_TURNS};
+    bool may_share_a_core = !shares_a_file && !head->policy->needs_gpu && !head->policy->trace_gpu && !has_limit_on_speed(loop, item);
     if (method.mode != MODE_TURNS && may_share_a_core && find_timing(loop, pair, item, &method.timing))
         return method;
     if (method.mode == MODE_LOCKSTEP)

@@ -33,6 +33,43 @@ static GStrv without_leak_check(GStrv env) {
     return g_environ_setenv(env, "LSAN_OPTIONS", more, true);
 }
 
+GStrv launch_environment(const Runner *runner, size_t padding) {
+    g_autofree char *filler = g_strnfill(padding, 'x');
+    GStrv env = g_environ_setenv(g_strdupv(runner->env), "BENCHGATE_PADDING", filler, true);
+    /* Both sides of a round get one seed, so that Python's sets and dicts are lucky or unlucky alike. */
+    g_autofree char *seed = g_strdup_printf("%zu", padding + 1);
+    env = g_environ_setenv(env, "PYTHONHASHSEED", seed, false);
+    if (runner->watch != WATCH_NOTHING)
+        env = without_leak_check(env);
+    return runner->watch == WATCH_ALL ? link_watch_environment(runner->build, LINKED_IN_RUN, env) : env;
+}
+
+GStrv environment_with_port(GStrv env, unsigned port) {
+    g_autofree char *number = g_strdup_printf("%u", port);
+    for (char **entry = env; *entry; entry++) {
+        GString *text = g_string_new(*entry);
+        g_string_replace(text, PORT_PLACEHOLDER, number, 0);
+        replace_string(entry, g_string_free(text, false));
+    }
+    return g_environ_setenv(env, "PORT", number, true);
+}
+
+bool launch_prepare(const Launch *launch, const Runner *runner, GError **error) {
+    g_auto(GStrv) env = g_strdupv(runner->env);
+    env = launch->port ? environment_with_port(env, launch->port) : env;
+    Command command = {.shell = runner->suite->prepare, .dir = runner->dir, .env = env, .capture = CAPTURE_LOG, .timeout = runner->timeout};
+    g_auto(Completion) completion = {0};
+    if (!command.shell)
+        return true;
+    if (!process_run(&command, &completion, error))
+        return false;
+    g_autofree char *subject = runner_describe(runner), *ending = completion_describe(&completion),
+                    *tail = completion_tail(&completion);
+    return completion_succeeded(&completion) ||
+           fail_run(error, RUN_ERROR_FAILED, (RunDetails){runner->build->side, command.shell, tail},
+                    "'prepare' of %s %s", subject, ending);
+}
+
 bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selectors, size_t padding,
                  GError **error) {
     g_autofree char *own_file = g_build_filename(runner->scratch, "results", NULL);
@@ -51,16 +88,8 @@ bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selector
         return fail_run(error, RUN_ERROR_FAILED, (RunDetails){runner->build->side, runner->suite->run},
                         "%s could not start: %s", subject, problem->message);
     }
-    g_autofree char *filler = g_strnfill(padding, 'x');
     launch->shell = invocation.command;
-    launch->env = g_environ_setenv(g_strdupv(runner->env), "BENCHGATE_PADDING", filler, true);
-    /* Both sides of a round get one seed, so that Python's sets and dicts are lucky or unlucky alike. */
-    g_autofree char *seed = g_strdup_printf("%zu", padding + 1);
-    launch->env = g_environ_setenv(launch->env, "PYTHONHASHSEED", seed, false);
-    if (runner->watch != WATCH_NOTHING)
-        launch->env = without_leak_check(launch->env);
-    if (runner->watch == WATCH_ALL)
-        launch->env = link_watch_environment(runner->build, LINKED_IN_RUN, launch->env);
+    launch->env = launch_environment(runner, padding);
     launch->results =
         invocation.writes_file ? g_strconcat(own_file, "*", NULL) : g_strdup(runner->suite->results);
     if (runner->is_traced && !gpu_trace_prepare(runner->scratch, &launch->env, error))
@@ -166,6 +195,13 @@ static char *take_headings(const Runner *runner, const char *text) {
     return g_string_free(rest, false);
 }
 
+/* Each server has another port, which a benchmark's name may hold. */
+static char *hide_port(const char *text, unsigned port) {
+    g_autofree char *pattern = g_strdup_printf("(?<=localhost:|127\\.0\\.0\\.1:|\\[::1\\]:)%u\\b", port);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(regex, text, -1, 0, "0", 0, NULL);
+}
+
 static Results *read_results(const Launch *launch, const Runner *runner, GError **error) {
     if (runner->is_traced)
         return gpu_trace_read(runner->scratch, runner->is_fixed_work, error);
@@ -176,6 +212,8 @@ static Results *read_results(const Launch *launch, const Runner *runner, GError 
     if (!printed)
         return NULL;
     g_autofree char *text = places_hide(runner->build, printed);
+    if (launch->port)
+        replace_string(&text, hide_port(text, launch->port));
     if (runner->watch == WATCH_ALL)
         replace_string(&text, take_headings(runner, text));
     return read_text(runner, text, error);

@@ -10,6 +10,7 @@ typedef struct {
     GStrv env;
     char *results;     /* a path or glob, or NULL for the output */
     GHashTable *stale; /* files that matched the glob beforehand */
+    unsigned port;     /* of the suite's server, or 0 */
     Completion completion;
 } Launch;
 
@@ -18,6 +19,13 @@ bool launch_init(Launch *launch, const Runner *runner, const GPtrArray *selector
                  GError **error);
 void launch_clear(Launch *launch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
+
+/* The environment of the runner's next process, and the same for a server on `port`, which takes `env`. */
+GStrv launch_environment(const Runner *runner, size_t padding);
+GStrv environment_with_port(GStrv env, unsigned port);
+
+/* Runs the suite's `prepare`, if it has one. That it fails is a RUN_ERROR. */
+bool launch_prepare(const Launch *launch, const Runner *runner, GError **error);
 
 /* What the finished process gave. Every error is a RUN_ERROR. */
 Results *launch_collect(Launch *launch, const Runner *runner, GError **error);

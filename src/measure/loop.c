@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "judge/judge.h"
+#include "judge/limits.h"
 #include "measure/samples.h"
 
 /* With fewer rounds than this in the budget, none can be spared for finding out whether lockstep suits. */
@@ -17,6 +18,7 @@ static void row_id_free(gpointer id) {
 static void loop_clear(Loop *loop) {
     g_ptr_array_unref(loop->groups);
     g_ptr_array_unref(loop->items);
+    g_hash_table_unref(loop->allowances);
     g_hash_table_unref(loop->late_rows);
     g_hash_table_unref(loop->relinkings);
     g_free(loop->tests);
@@ -38,8 +40,8 @@ static void update_item(Loop *loop, size_t index) {
         series_number_rounds(series, loop->batches);
         series->round_seconds = schedule_item(&loop->schedule, index)->cost;
         is_doubted |= rechecks_doubt(loop_group_of(loop, index)->rechecks, &loop->tests[row]);
-        /* The rounds show whether a rate only restates its time. */
-        if (series->role == ROLE_DERIVED)
+        /* The rounds show whether a rate only restates its time, and what a percentile rests on. */
+        if (series->role == ROLE_DERIVED || series->role == ROLE_PERCENTILE)
             loop->tests[row].rules = judge_row_rules(loop->report, row, loop->options->policy);
     }
     ItemStatus status = item_status_of(&loop->tests[item->first_row], item->row_count, loop->options->policy,
@@ -79,6 +81,10 @@ static void restart_group(Loop *loop, const Group *group) {
     update_group(loop, group);
 }
 
+static size_t allowance_of(const Loop *loop, const RunnerPair *pair) {
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(loop->allowances, pair->runners[SIDE_HEAD]->policy));
+}
+
 /* Puts the groups from index `first` on the schedule. */
 static void schedule_groups(Loop *loop, size_t first) {
     double sweep = 0;
@@ -89,7 +95,8 @@ static void schedule_groups(Loop *loop, size_t first) {
         Group *group = loop->groups->pdata[i];
         group_start_mode(loop, group, !can_probe);
         for (size_t j = 0; j < group->items->len; j++) {
-            schedule_add(&loop->schedule, i, group->seconds / group->items->len);
+            size_t item = schedule_add(&loop->schedule, i, group->seconds / group->items->len);
+            schedule_item(&loop->schedule, item)->allowance = allowance_of(loop, group->pair);
             g_ptr_array_add(loop->items, &g_array_index(group->items, WorkItem, j));
         }
     }
@@ -158,15 +165,15 @@ static bool run_items(Loop *loop, const GArray *indexes, GError **error) {
     return true;
 }
 
-static bool check_budget(const Loop *loop, GError **error) {
-    double least = schedule_least_budget(&loop->schedule);
-    if (least <= loop->schedule.budget)
+static bool check_budget(const Loop *loop, const RunnerPair *pair, GError **error) {
+    size_t index = allowance_of(loop, pair);
+    double least = schedule_least_budget(&loop->schedule, index), given = schedule_allowance(&loop->schedule, index)->budget;
+    if (least <= given)
         return true;
-    g_autofree char *budget = duration_format(loop->schedule.budget);
-    g_autofree char *needed = duration_setting(1.2 * least);
-    return fail(error,
-                "a budget of %s is too small for the three rounds that a verdict needs; give it at least %s",
-                budget, needed);
+    g_autofree char *budget = duration_format(given), *needed = duration_setting(1.2 * least);
+    g_autofree char *subject = runner_describe(pair->runners[SIDE_HEAD]);
+    return fail(error, "a budget of %s%s%s is too small for the three rounds that a verdict needs; give it at least %s",
+                budget, index ? " for " : "", index ? subject : "", needed);
 }
 
 static void show_progress(const Loop *loop) {
@@ -197,7 +204,7 @@ static bool run_as_built(Loop *loop, GArray *indexes, GError **error) {
             return false;
         schedule_record(&loop->schedule, indexes, loop->report->seconds - before);
         Group *group = loop_group_of(loop, g_array_index(indexes, size_t, 0));
-        if (!check_budget(loop, error) || !try_layouts_early(loop, group, error))
+        if (!check_budget(loop, group->pair, error) || !try_layouts_early(loop, group, error))
             return false;
     }
     return true;
@@ -338,6 +345,53 @@ static bool check_other_rows(Loop *loop, const GArray *pairs, GError **error) {
     return run_head_alone(loop, unchecked, rounds, error);
 }
 
+static bool has_new_row_near_limit(const Loop *loop, const RunnerPair *pair) {
+    for (size_t row = pair->first_row; row < pair->first_row + pair->row_count; row++) {
+        const Series *series = loop_series(loop, row);
+        RowRules rules = judge_row_rules(loop->report, row, loop->options->policy);
+        if (!series_is_live(series) && series->alone->len < loop->schedule.max_rounds &&
+            series->misses[SIDE_HEAD] == 0 && limit_check(series, &rules, (LimitTest){loop->row_rate}).state == LIMIT_UNSURE)
+            return true;
+    }
+    return false;
+}
+
+/* A row that the base lacks has no rounds to hold against its limit, so the head goes on alone. */
+static bool settle_new_limits(Loop *loop, const GArray *pairs, GError **error) {
+    enum { MOST_PROCESSES = 100 };
+    for (size_t i = 0; i < pairs->len && isinf(loop->schedule.deadline); i++) {
+        const RunnerPair *pair = &g_array_index(pairs, RunnerPair, i);
+        Allowance *allowance = schedule_allowance(&loop->schedule, allowance_of(loop, pair));
+        for (int runs = 0; runs < MOST_PROCESSES && (runs < FEWEST_ROUNDS || allowance->spent < allowance->budget) &&
+                           has_new_row_near_limit(loop, pair); runs++) {
+            progress_say(loop->options->progress, false, "Measuring a new benchmark against its limit");
+            double before = loop->report->seconds;
+            if (!batch_run_head(loop, pair, error))
+                return false;
+            allowance->spent += loop->report->seconds - before;
+        }
+    }
+    return true;
+}
+
+/* A budget that the caller gives is for all suites. */
+static void start_schedule(Loop *loop, const GArray *pairs) {
+    const Sampling *sampling = &loop->options->sampling;
+    const Plan *policy = loop->options->policy;
+    schedule_init(&loop->schedule, sampling->budget > 0 ? sampling->budget : policy->budget,
+                  sampling->max_rounds ? sampling->max_rounds : policy->max_rounds);
+    bool is_shared = pairs->len == 0;
+    for (size_t i = 0; i < pairs->len; i++) {
+        const Suite *suite = g_array_index(pairs, RunnerPair, i).runners[SIDE_HEAD]->policy;
+        if (sampling->budget > 0 || suite->budget == 0)
+            is_shared = true;
+        else if (!g_hash_table_contains(loop->allowances, suite))
+            g_hash_table_insert(loop->allowances, (gpointer)suite,
+                                GSIZE_TO_POINTER(schedule_add_allowance(&loop->schedule, suite->budget)));
+    }
+    loop->schedule.budget -= is_shared ? 0 : policy->budget;
+}
+
 bool measure_rows(const GArray *pairs, const MeasureOptions *options, Report *report, GError **error) {
     const Sampling *sampling = &options->sampling;
     g_auto(Loop) loop = {
@@ -346,13 +400,13 @@ bool measure_rows(const GArray *pairs, const MeasureOptions *options, Report *re
         .groups = g_ptr_array_new_with_free_func((GDestroyNotify)group_free),
         .items = g_ptr_array_new(),
         .tests = g_new(SequentialTest, report->comparisons->len),
+        .allowances = g_hash_table_new(NULL, NULL),
         .late_rows = g_hash_table_new_full(row_id_hash, row_id_equal, row_id_free, NULL),
         .relinkings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .layout_cap = G_MAXSIZE,
     };
-    schedule_init(&loop.schedule, sampling->budget > 0 ? sampling->budget : options->policy->budget,
-                  sampling->max_rounds ? sampling->max_rounds : options->policy->max_rounds);
+    start_schedule(&loop, pairs);
     if (sampling->head_only)
         return run_head_alone(&loop, pairs, sampling->min_rounds, error);
-    return compare_sides(&loop, pairs, error) && check_other_rows(&loop, pairs, error);
+    return compare_sides(&loop, pairs, error) && check_other_rows(&loop, pairs, error) && settle_new_limits(&loop, pairs, error);
 }

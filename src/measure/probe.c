@@ -117,7 +117,10 @@ void group_start_mode(const Loop *loop, Group *group, bool is_slow) {
 }
 
 RoundKind group_next_kind(const Group *group, const GPtrArray *tests) {
-    const Suite *policy = group->pair->runners[SIDE_HEAD]->policy;
+    const Runner *head = group->pair->runners[SIDE_HEAD];
+    const Suite *policy = head->policy;
+    if (head->service || head->sized)
+        return ROUND_IN_TURNS;
     if (group->choice.mode == MODE_TURNS && !policy->needs_gpu && !policy->trace_gpu &&
         free_cores_want_a_probe(&group->free_cores, group->choice.limit))
         return ROUND_PROBED;

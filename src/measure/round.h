@@ -29,6 +29,9 @@ typedef struct {
     char *fixed_time; /* of a warm-up, as fixed_time_sign gives it */
 } Execution;
 
+void execution_clear(Execution *execution);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Execution, execution_clear)
+
 /* A wrapper, such as a shell or cargo, reads the clock too, but does little of the work. */
 static inline bool has_read_clock(const Execution *execution) {
     return execution->clocked > execution->usage.cpu / 10;
@@ -48,9 +51,6 @@ typedef struct {
     bool (*run)(void *self, const Round *round, RoundResult *result, GError **error);
     void *self;
 } Executor;
-
-/* Starts real processes. */
-extern const Executor process_executor;
 
 /* Runs the round, and gives its benchmarks the names that they had in the warm-up. */
 bool round_run(const Executor *executor, const Round *round, RoundResult *result, GError **error);

@@ -11,13 +11,25 @@ Runner *runner_new(const Build *build, const Suite *suite, const Suite *policy, 
         .scratch = g_build_filename(build->scratch, label, NULL),
         .env = build_environment(build, suite),
         .timeout = timeout,
+        .service = suite->serve ? g_new0(Service, 1) : NULL,
         .is_timed = same(suite->format, "time"),
         .format = same(suite->format, "time") ? NULL : suite->format,
         .owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref),
     };
     /* Python would otherwise compile a fresh tree in every process. */
     runner->env = g_environ_unsetenv(runner->env, "PYTHONDONTWRITEBYTECODE");
+    /* What `prepare` removes, a compiler's cache would only hand back. */
+    if (suite->prepare && runner->is_timed) {
+        runner->env = g_environ_setenv(runner->env, "CCACHE_DISABLE", "1", false);
+        runner->env = g_environ_setenv(runner->env, "SCCACHE_RECACHE", "1", false);
+    }
     return runner;
+}
+
+void runner_give_sizes(Runner *runner, GStrv globs) {
+    g_clear_pointer(&runner->service, g_free);
+    runner->sized = globs;
+    runner->is_timed = false;
 }
 
 void runner_free(Runner *runner) {
@@ -25,6 +37,7 @@ void runner_free(Runner *runner) {
         return;
     g_free(runner->dir);
     g_free(runner->scratch);
+    g_free(runner->service);
     g_strfreev(runner->env);
     results_free(runner->first);
     results_free(runner->incomplete);
@@ -35,7 +48,7 @@ void runner_free(Runner *runner) {
 }
 
 bool runner_can_select(const Runner *runner) {
-    return !runner->is_timed && !runner->is_traced &&
+    return !runner->is_timed && !runner->is_traced && !runner->service && !runner->sized &&
            (runner->policy->only || (runner->asking == ASK_ALL && runner->harness->can_select));
 }
 

@@ -12,6 +12,13 @@
 /* Which of its harness's flags a command is given. */
 typedef enum { ASK_NOTHING, ASK_OUTPUT, ASK_ALL } Asking;
 
+/* What is learnt about a suite's server, in the rounds too. Only the head's says whether the two run at once. */
+typedef struct {
+    bool is_unseen; /* it is not among the processes of `serve`, as in a container */
+    bool is_apart, has_run_together;
+    const char *why_apart; /* static; NULL if that was asked for */
+} Service;
+
 typedef struct {
     const Build *build;
     const Suite *suite;  /* this side's own */
@@ -20,6 +27,8 @@ typedef struct {
     GStrv env;
     double timeout;
     bool may_break; /* it is a base that is known to fail, and whatever it gives before that is read */
+    Service *service; /* NULL without `serve` */
+    GStrv sized;      /* if set, it starts no process, and gives the sizes of the files that these globs match */
 
     /* Settled by the warm-up. */
     const char *format; /* NULL until known */
@@ -50,6 +59,9 @@ Runner *runner_new(const Build *build, const Suite *suite, const Suite *policy, 
                    const char *label);
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
+
+/* Makes a new runner one of sizes. */
+void runner_give_sizes(Runner *runner, GStrv globs);
 
 bool runner_can_select(const Runner *runner);
 

@@ -39,6 +39,10 @@ static const Result *observe(Series *series, Side side, const Results *results) 
         count_miss(series, side, given);
     else if (side == SIDE_HEAD)
         differences_revise(series, result);
+    /* A warm-up is traced, so it makes fewer requests than a round. */
+    bool says_what_it_is = side == SIDE_BASE || series->status[SIDE_BASE] != STATUS_OK;
+    if (result && says_what_it_is && series->role == ROLE_SPARSE_PERCENTILE && result->role == ROLE_PERCENTILE)
+        series->role = ROLE_PERCENTILE;
     return result;
 }
 
@@ -63,6 +67,8 @@ void samples_add(Series *series, Results *const results[SIDE_COUNT], Mode mode) 
     } else if (head && series->role == ROLE_CHECK && head->value < series->warm_up[SIDE_HEAD]) {
         /* With no partner it cannot be a sample, but it must not be lost. */
         count_miss(series, SIDE_HEAD, &(Result){.status = STATUS_FAILED});
+    } else if (head && series->status[SIDE_BASE] != STATUS_OK && mode == MODE_TURNS) {
+        g_array_append_vals(series->alone, &(Sample){head->value, head->rounding}, 1);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "judge/judge.h"
 #include "judge/layouts.h"
+#include "judge/limits.h"
 #include "judge/values.h"
 
 bool row_is_settled(const SequentialTest *test) {
@@ -24,9 +25,14 @@ static void weigh(SequentialTest *test, const Plan *policy, unsigned min_rounds,
         test->is_confirmed || (sequential_verdict(test) == VERDICT_REGRESSED && !test->is_unconfirmed);
     status->failed |=
         test->rules.gated && has_regressed && (test->rules.exact || !values_are_replayed(series));
-    status->open |= test->rounds < MAX(2, test->rules.gated ? min_rounds : 0);
+    bool is_size = role_is_size(series->role);
+    status->open |= test->rounds < MAX(is_size ? 1 : 2, test->rules.gated ? min_rounds : 0);
+    LimitState limit = limit_check(series, &test->rules, (LimitTest){test->row_rate}).state;
+    status->failed |= limit == LIMIT_CROSSED;
+    status->open |= limit == LIMIT_UNSURE;
+    status->is_unsure |= limit == LIMIT_UNSURE;
     status->has_steady_count |=
-        test->rules.gated && sequential_is_fixed(test) && test->rounds < ROUNDS_TO_CLEAR;
+        test->rules.gated && !is_size && sequential_is_fixed(test) && test->rounds < ROUNDS_TO_CLEAR;
     if (row_is_settled(test))
         return;
     status->open = true;
@@ -59,13 +65,21 @@ static const double slight_suspicion = 0.1;
 static const double steady_count_share = 0.1;
 
 void schedule_init(Schedule *schedule, double budget, unsigned max_rounds) {
-    *schedule = (Schedule){g_array_new(false, false, sizeof(Item)), budget,
+    *schedule = (Schedule){g_array_new(false, false, sizeof(Item)), g_array_new(false, false, sizeof(Allowance)),
                            .max_rounds = max_rounds ? max_rounds : G_MAXUINT};
+    schedule_add_allowance(schedule, budget);
     schedule_reopen(schedule);
 }
 
 void schedule_clear(Schedule *schedule) {
     g_clear_pointer(&schedule->items, g_array_unref);
+    g_clear_pointer(&schedule->allowances, g_array_unref);
+}
+
+size_t schedule_add_allowance(Schedule *schedule, double budget) {
+    g_array_append_vals(schedule->allowances, &(Allowance){budget}, 1);
+    schedule->budget += budget;
+    return schedule->allowances->len - 1;
 }
 
 size_t schedule_add(Schedule *schedule, size_t group, double cost) {
@@ -89,18 +103,19 @@ static bool is_nearly_cleared(const Schedule *schedule) {
 
 static bool may_run(const Schedule *schedule, const Item *item, bool may_overrun) {
     const ItemStatus *status = &item->status;
+    const Allowance *allowance = schedule_allowance(schedule, item->allowance);
+    double share = (allowance->spent + item->batch_cost) / allowance->budget;
     if (status->rounds >= MIN(schedule->max_rounds, schedule->round_cap))
         return false;
     if (!status->open)
         return status->has_steady_count && isinf(schedule->deadline) &&
-               schedule->spent + item->batch_cost <= steady_count_share * schedule->budget;
+               share <= steady_count_share;
     if (status->rounds < FEWEST_ROUNDS)
         return true;
     if (status->may_overrun || may_overrun)
-        return schedule->spent + item->batch_cost <= 2 * schedule->budget;
+        return share <= 2;
     bool shows_no_sign = status->rounds >= SWEEPS_AFTER_A_REGRESSION && status->suspicion < slight_suspicion;
-    return schedule->spent + item->batch_cost <=
-           fmin(schedule->budget, shows_no_sign ? schedule->brief_deadline : schedule->deadline);
+    return share <= 1 && schedule->spent + item->batch_cost <= (shows_no_sign ? schedule->brief_deadline : schedule->deadline);
 }
 
 static double cost_of_fewest_rounds(const Schedule *schedule) {
@@ -166,6 +181,7 @@ void schedule_record(Schedule *schedule, const GArray *batch, double seconds) {
     for (size_t i = 0; i < batch->len; i++) {
         Item *item = schedule_item(schedule, g_array_index(batch, size_t, i));
         item->cost = seconds / batch->len;
+        schedule_allowance(schedule, item->allowance)->spent += item->cost;
         item->least_cost = fmin(item->least_cost, item->cost);
         item->batch_cost = seconds;
         item->runs++;
@@ -174,10 +190,12 @@ void schedule_record(Schedule *schedule, const GArray *batch, double seconds) {
     }
 }
 
-double schedule_least_budget(const Schedule *schedule) {
+double schedule_least_budget(const Schedule *schedule, size_t allowance) {
     double seconds = 0;
     for (size_t i = 0; i < schedule->items->len; i++) {
         const Item *item = schedule_item(schedule, i);
+        if (item->allowance != allowance)
+            continue;
         if (item->status.open && !item->runs)
             return 0;
         seconds += item->runs ? FEWEST_ROUNDS * item->least_cost : 0;

@@ -30,11 +30,18 @@ typedef struct {
     double batch_cost; /* of the whole round that it last ran in */
     double turn;       /* the item with the lowest goes next */
     unsigned runs;     /* rounds that it was in, counted or not */
+    size_t allowance;  /* which pays for it */
 } Item;
+
+/* Seconds for the items of one suite, or for all that have none of their own. */
+typedef struct {
+    double budget, spent;
+} Allowance;
 
 typedef struct {
     GArray *items; /* Item */
-    double budget, spent;
+    GArray *allowances;   /* Allowance; the first is the shared one */
+    double budget, spent; /* of them all */
     unsigned max_rounds;
     double deadline;       /* this and the next two are set by a first failure */
     double brief_deadline; /* for items that show no sign of a regression */
@@ -45,6 +52,13 @@ typedef struct {
 void schedule_init(Schedule *schedule, double budget, unsigned max_rounds);
 void schedule_clear(Schedule *schedule);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Schedule, schedule_clear)
+
+/* Returns its index. */
+size_t schedule_add_allowance(Schedule *schedule, double budget);
+
+static inline Allowance *schedule_allowance(const Schedule *schedule, size_t index) {
+    return &g_array_index(schedule->allowances, Allowance, index);
+}
 
 /* `cost` is a guess from the warm-up. Returns the item's index. */
 size_t schedule_add(Schedule *schedule, size_t group, double cost);
@@ -63,8 +77,8 @@ void schedule_record(Schedule *schedule, const GArray *batch, double seconds);
 /* Takes back the early end that a failure brought, when its rounds have been discarded. */
 void schedule_reopen(Schedule *schedule);
 
-/* Seconds that the fewest rounds of everything would take; 0 until every open item has been timed. */
-double schedule_least_budget(const Schedule *schedule);
+/* Seconds that the fewest rounds of that allowance's items would take; 0 until every open item has been timed. */
+double schedule_least_budget(const Schedule *schedule, size_t allowance);
 
 /* How many benchmarks a harness could run in the time that it takes to start, from the times of all `count`
  * together and of one alone. */

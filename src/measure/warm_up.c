@@ -1,6 +1,8 @@
 /* A runner's first, uncounted process, which settles how it is asked and read, and is watched. */
 #include "measure/round.h"
 
+#include "measure/executor.h"
+#include "measure/idle_builds.h"
 #include "measure/launch.h"
 #include "measure/runner.h"
 #include "measure/samples.h"
@@ -25,7 +27,7 @@ static void keep_first(Runner *runner, Execution *execution, bool is_whole) {
         runner->harmless_false_flags = count_false_flags(runner->first);
     runner->is_first_whole = is_whole;
     runner->repeat = runner->asking == ASK_ALL && is_whole;
-    runner->format = runner->is_timed || runner->is_traced ? NULL : runner->first->format;
+    runner->format = runner->is_timed || runner->is_traced || runner->sized ? NULL : runner->first->format;
 }
 
 /* The command as it would be, for telling whether a way of asking changes it. */
@@ -140,6 +142,9 @@ static bool run_first(Runner *runner, const WarmUp *warm_up, GError **error) {
         runner->is_timed = true;
         if (execution->fixed_time)
             issues_add(warm_up->issues, &(Issue){ISSUE_FIXED_TIME, .detail = execution->fixed_time});
+        /* The server's figures have to be among the rows. */
+        if (runner->service)
+            return run_first(runner, warm_up, error);
         results_free(execution->results);
         execution->results = timing_results(runner_result_name(runner), &execution->usage);
     }
@@ -217,10 +222,46 @@ static bool settle(Runner *runner, const WarmUp *warm_up, GError **error) {
     return runner->harness || runner->is_timed || runner->is_traced || try_asking(runner, warm_up, error);
 }
 
+/* The first process of a build has work to do, so only a second shows what the rounds would time. */
+static bool check_build_has_work(Runner *runner, const WarmUp *warm_up, GError **error) {
+    if (!warm_up_builds(runner))
+        return true;
+    struct timespec started = file_clock();
+    g_auto(RoundResult) result = {0};
+    Execution *second = &result.sides[runner->build->side];
+    if (!run_once(runner, warm_up, NULL, &result, error))
+        return false;
+    if (second->error) {
+        g_propagate_error(error, g_steal_pointer(&second->error));
+        return false;
+    }
+    const char *sign = idle_build_sign(runner, second, started);
+    RowId suite = {runner->suite->name};
+    if (sign && !issues_find(warm_up->issues, ISSUE_NOTHING_TO_DO, &suite))
+        issues_add(warm_up->issues, &(Issue){ISSUE_NOTHING_TO_DO, suite, sign, runner->build->side});
+    return true;
+}
+
+static bool take_sizes(Runner *runner, GError **error) {
+    Round round = round_of_one(runner, runner->build->side, NULL);
+    g_auto(RoundResult) result = {0};
+    Execution *execution = &result.sides[round.first];
+    if (!run_watched(runner, &round, &result, error))
+        return false;
+    if (execution->error) {
+        g_propagate_error(error, g_steal_pointer(&execution->error));
+        return false;
+    }
+    keep_first(runner, execution, true);
+    return true;
+}
+
 bool runner_warm_up(Runner *runner, const WarmUp *warm_up, GError **error) {
     runner->footprint = footprint_new();
+    if (runner->sized)
+        return take_sizes(runner, error);
     runner->watch = WATCH_ALL;
-    bool is_warm = clock_install(runner, error) && settle(runner, warm_up, error);
+    bool is_warm = clock_install(runner, error) && settle(runner, warm_up, error) && check_build_has_work(runner, warm_up, error);
     runner->watch = WATCH_NOTHING;
     return is_warm;
 }

@@ -69,6 +69,8 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
          "The command printed {detail}, so it may run for a set time whatever the code does. "
          "Read its figures with `--pattern`, or give `--format time` if its work is fixed.",
          EFFECT_DOUBT},
+    [ISSUE_NOTHING_TO_DO] = {"nothing-to-do", "{suite} times a build that may have had nothing left to do: on the {side}, {detail}. Give it a `prepare` command that removes what the build makes and caches, such as `make clean`.", EFFECT_DOUBT},
+    [ISSUE_REQUESTS_FAIL] = {"requests-fail", "Most requests of {row} fail, so its figures are those of the errors. Check the address in `run`, and the server's log.", EFFECT_DOUBT, .is_derived = true},
     [ISSUE_BASE_BROKEN] = {"base-broken", NULL, EFFECT_EXCUSED_DOUBT, .explains_no_rows = true},
     [ISSUE_BASE_PARTLY_BROKEN] = {"base-partly-broken",
                                   "The base gave only some of the benchmarks of {suite}: {detail}.",
@@ -144,9 +146,12 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
          "The filter of {suite} did not select what was asked for, so every round ran all of it."},
     [ISSUE_LOCKSTEP_UNSUITED] = {"lockstep-unsuited",
                                  "Some benchmarks ran in turns: lockstep serves only times and rates, "
-                                 "and no suite that uses a GPU, a server or a file that the sides share."},
+                                 "none that has a `max` or `min`, and no suite that uses a GPU, a server or a file that the sides share."},
     [ISSUE_LOCKSTEP_ENDED] = {"lockstep-ended",
                               "Some benchmarks went from lockstep back to turns: {detail}."},
+    [ISSUE_SERVERS_APART] = {"servers-apart", "The servers of {suite} ran one at a time, which makes their CPU time noisier, because {detail}."},
+    [ISSUE_SERVER_UNSEEN] = {"server-unseen", "The server of {suite} is not among the processes that `serve` starts, so its CPU time and memory were not measured."},
+    [ISSUE_SYMBOLS] = {"symbols", "{detail}"},
     [ISSUE_ROUND_DISCARDED] = {"round-discarded", "A round was discarded because {detail}."},
     [ISSUE_BASE_MISSED_ROW] = {"base-missed-row", "A few of the base's processes gave no result for {row}.",
                                .is_derived = true},

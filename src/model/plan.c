@@ -5,8 +5,8 @@ enum { TEN_MINUTES = 600 };
 static void suite_free(gpointer data) {
     Suite *suite = data;
     char *strings[] = {suite->name,    suite->setup,  suite->build,   suite->run,  suite->cleanup, suite->cwd,
-                       suite->results, suite->format, suite->pattern, suite->only, suite->profile};
-    GStrv lists[] = {suite->argv, suite->env, suite->sections, suite->paths};
+                       suite->results, suite->format, suite->pattern, suite->only, suite->profile, suite->prepare, suite->serve, suite->ready};
+    GStrv lists[] = {suite->argv, suite->env, suite->sections, suite->paths, suite->size};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -79,8 +79,24 @@ Suite *plan_find_suite(const Plan *plan, const char *name) {
     return NULL;
 }
 
+bool rule_is_policy(const Rule *rule) {
+    return !isnan(rule->threshold) || !isnan(rule->floor) || rule->max.unit || rule->min.unit || rule->better ||
+           rule->ignore || rule->exact;
+}
+
+double plan_whole_budget(const Plan *plan) {
+    double own = 0;
+    bool is_shared = plan->suites->len == 0;
+    for (size_t i = 0; i < plan->suites->len; i++) {
+        const Suite *suite = plan->suites->pdata[i];
+        own += suite->budget;
+        is_shared |= suite->budget == 0;
+    }
+    return own + (is_shared ? plan->budget : 0);
+}
+
 double plan_timeout(const Plan *plan, const Suite *suite) {
     if (suite->timeout > 0)
         return suite->timeout;
-    return plan->timeout > 0 ? plan->timeout : fmax(TEN_MINUTES, plan->budget);
+    return plan->timeout > 0 ? plan->timeout : fmax(TEN_MINUTES, fmax(plan->budget, suite->budget));
 }

@@ -5,12 +5,19 @@
 
 typedef enum { SWITCH_UNSET, SWITCH_OFF, SWITCH_ON } Switch;
 
+/* A `max` or a `min`. */
+typedef struct {
+    double value;
+    const char *unit; /* static, as in a row; "" for a bare number, "%" for a share, and NULL when unset */
+} Limit;
+
 typedef struct {
     char *match;             /* a glob over "suite/name" or the bare name */
     char *metric;            /* a glob; unset is every metric */
     char *was;               /* the former name; `*` stands for what it matched in `match` */
     double threshold, floor; /* NAN when unset */
     const char *floor_unit;  /* static; a floor applies only to metrics in its unit, or with "" to any */
+    Limit max, min;
     Better better;
     Switch ignore, exact;
 } Rule;
@@ -19,7 +26,10 @@ typedef struct {
     char *name; /* "" for the command given after `--` */
 
     /* Each side supplies these for itself. */
-    char *setup, *build, *run, *cleanup;
+    char *setup, *build, *cleanup;
+    char *run;           /* "" in a suite that has only sizes */
+    char *prepare;       /* runs before each process, untimed */
+    char *serve, *ready; /* a server for `run`, and a path or a command that tells when it is up */
     GStrv argv; /* for a command given after `--`: `run` as words, to start with no shell */
     GStrv env;  /* NAME=value */
     char *cwd, *results, *format, *pattern;
@@ -29,6 +39,8 @@ typedef struct {
     char *only;     /* flags that select benchmarks, with {regex} */
     char *profile;  /* a command that writes folded stacks */
     double timeout; /* seconds; 0 is the plan's */
+    double budget;  /* seconds of measuring that are its own; with 0 it shares the plan's */
+    GStrv size;     /* globs, from `cwd` */
     Mode mode;
     GStrv paths; /* the suite is skipped unless one of these changed */
     bool needs_gpu, trace_gpu;
@@ -58,6 +70,7 @@ typedef struct {
 
     char *approval_phrase; /* "/ok to test" */
     char *bot;             /* the login that the gate's comments come from */
+    bool comments_on_change; /* a plain pass starts no comment */
     bool explain;          /* profile the worst regression */
 
     /* Each side supplies these for itself. */
@@ -78,6 +91,12 @@ Suite *plan_add_suite(Plan *plan);
 Rule *plan_add_rule(Plan *plan);
 
 Suite *plan_find_suite(const Plan *plan, const char *name);
+
+/* Whether the rule sets anything but a former name. */
+bool rule_is_policy(const Rule *rule);
+
+/* The seconds of measuring that the plan and its suites allow together. */
+double plan_whole_budget(const Plan *plan);
 
 /* Seconds that one process of `suite` may take. */
 double plan_timeout(const Plan *plan, const Suite *suite);

@@ -42,12 +42,20 @@ static void expected_suite_clear(gpointer data) {
     g_free(suite->name);
 }
 
+static void suite_mean_clear(gpointer data) {
+    SuiteMean *mean = data;
+    g_free(mean->variant);
+    g_free(mean->suite);
+}
+
 Report *report_new(void) {
     Report *report = g_new0(Report, 1);
     report->outcome = OUTCOME_INCONCLUSIVE;
     report->comparisons = g_ptr_array_new_with_free_func(comparison_free);
     report->suites = g_array_new(false, false, sizeof(ExpectedSuite));
     g_array_set_clear_func(report->suites, expected_suite_clear);
+    report->means = g_array_new(false, false, sizeof(SuiteMean));
+    g_array_set_clear_func(report->means, suite_mean_clear);
     report->issues = issues_new();
     report->profiles = g_ptr_array_new_with_free_func(profile_free);
     return report;
@@ -62,6 +70,7 @@ void report_free(Report *report) {
     failure_clear(&report->failure);
     g_ptr_array_unref(report->comparisons);
     g_array_unref(report->suites);
+    g_array_unref(report->means);
     g_array_unref(report->issues);
     g_ptr_array_unref(report->profiles);
     g_free(report->variant);
@@ -109,11 +118,14 @@ static Comparison *add_row(Report *report, const RowId *id, Better better, Role 
 
 Comparison *report_add(Report *report, const char *suite, const Result *row) {
     RowId id = result_id(suite, row);
-    return add_row(report, &id, row->better, row->role);
+    Comparison *added = add_row(report, &id, row->better, row->role);
+    added->series.is_unit_assumed = row->is_unit_assumed;
+    return added;
 }
 
 Comparison *report_add_like(Report *report, const Series *model) {
     Comparison *row = add_row(report, &model->id, model->better, model->role);
+    row->series.is_unit_assumed = model->is_unit_assumed;
     row->series.former_suite = g_strdup(model->former_suite);
     row->series.former_name = g_strdup(model->former_name);
     return row;

@@ -33,12 +33,20 @@ typedef enum { DOUBT_MISSES = 1, DOUBT_READING = 2, DOUBT_PARAMETERS = 4, DOUBT_
 typedef struct {
     double change, difference; /* of a regression: as a fraction, and head less base; or NAN */
     double drift;              /* or NAN */
+    double past_limit;         /* the head's value, in a row that crossed its limit; or NAN */
     double unsettled;          /* the change of an inconclusive row, INFINITY from a base of zero; or NAN */
     bool failure, absence;
     unsigned doubts; /* RowDoubt */
 } Acceptance;
 
-#define NO_ACCEPTANCE ((Acceptance){NAN, NAN, NAN, NAN})
+#define NO_ACCEPTANCE ((Acceptance){NAN, NAN, NAN, NAN, NAN})
+
+/* A row beside its `max` or `min`; the one that matters more if it has both. */
+typedef struct {
+    LimitState state;
+    double value;
+    bool is_min;
+} LimitCheck;
 
 typedef struct {
     Series series;
@@ -57,6 +65,7 @@ typedef struct {
     double slow_share;     /* of the head's processes, that could be far worse for all that the rounds show */
     unsigned rounds, caveats;
     AcrossLayouts across;
+    LimitCheck limit;
 
     Acceptance accepted;
     BaselineDelta baseline;
@@ -95,6 +104,13 @@ typedef struct {
     bool is_shared; /* other shards have some or all of its rows */
 } ExpectedSuite;
 
+/* The geometric mean of the changes in time of a suite's benchmarks, and its 95% interval. */
+typedef struct {
+    char *variant, *suite;
+    unsigned benchmarks;
+    double change, low, high;
+} SuiteMean;
+
 typedef struct {
     Outcome outcome; /* report_decide sets this and the next */
     bool blocking;   /* exit status 1: a failure, or inconclusive where the policy fails that */
@@ -116,6 +132,7 @@ typedef struct {
 
     GPtrArray *comparisons; /* Comparison, with a benchmark's metrics together and its headline first */
     GArray *suites;         /* ExpectedSuite */
+    GArray *means;          /* SuiteMean */
     GArray *issues;         /* Issue */
     GPtrArray *profiles;    /* Profile */
     Failure failure;        /* with OUTCOME_ERROR, or when the base is broken */

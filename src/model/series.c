@@ -10,6 +10,7 @@ void series_init(Series *series, const RowId *id, Better better, Role role) {
         .mode = MODE_TURNS,
         .status = {STATUS_ABSENT, STATUS_ABSENT},
         .samples = {g_array_new(false, false, sizeof(Sample)), g_array_new(false, false, sizeof(Sample))},
+        .alone = g_array_new(false, false, sizeof(Sample)),
         .batches = g_array_new(false, false, sizeof(unsigned)),
         .warm_up = {NAN, NAN},
     };
@@ -23,6 +24,7 @@ void series_copy(Series *to, const Series *from) {
     to->message = g_strdup(from->message);
     to->guess = g_strdup(from->guess);
     to->layout_doubt = g_strdup(from->layout_doubt);
+    to->alone = g_array_copy(from->alone);
     to->batches = g_array_copy(from->batches);
     if (from->relinked)
         series_copy(to->relinked = g_new(Series, 1), from->relinked);
@@ -45,6 +47,7 @@ void series_clear(Series *series) {
         g_free(series->differences[side]);
         g_array_unref(series->samples[side]);
     }
+    g_array_unref(series->alone);
     g_array_unref(series->batches);
 }
 

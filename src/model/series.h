@@ -24,10 +24,12 @@ typedef struct Series {
     char *guess;   /* what the reader could not tell about a row that is therefore not gated; or NULL */
     char *differences[SIDE_COUNT]; /* the parameters in which the sides differ, as "size=10"; or both NULL */
     GArray *samples[SIDE_COUNT];   /* Sample */
+    GArray *alone;                 /* Sample: the head's, in a paired row that the base lacks */
     GArray *batches;  /* unsigned, for each round: rows that ran in one process have one number. It may be
                          empty. */
     bool paired;      /* sample i of each side comes from round i */
     bool is_disputed; /* its rounds in turns left a doubt about its lockstep */
+    bool is_unit_assumed;        /* as in Result */
     bool may_be_mispaired;       /* it is among benchmarks that pair by order, and one has no partner */
     double warm_up[SIDE_COUNT];  /* the uncounted first round, or NAN */
     double round_seconds;        /* what one more round costs, or 0 */
@@ -78,6 +80,11 @@ static inline size_t series_count(const Series *series, Side side) {
 /* How many samples both sides have. */
 static inline size_t series_rounds(const Series *series) {
     return MIN(series_count(series, SIDE_BASE), series_count(series, SIDE_HEAD));
+}
+
+/* The side's samples, paired or not. */
+static inline const GArray *series_values(const Series *series, Side side) {
+    return side == SIDE_HEAD && series->alone->len > 0 ? series->alone : series->samples[side];
 }
 
 static inline size_t series_layouts(const Series *series) {

@@ -26,9 +26,31 @@ typedef enum {
     ROLE_PERCENTILE,  /* of the latencies of a load generator's requests */
     ROLE_SPARSE_PERCENTILE, /* the same from too few requests; shown, and never gated */
     ROLE_FAILED_SHARE,      /* of requests, from 0 to 1 */
-    ROLE_FILE_SIZE, /* of one file of a `size` suite, which may come and go since a total is gated too */
+    ROLE_FILE_SIZE,  /* of one file of a `size` suite, which may come and go since a total is gated too */
+    ROLE_TOTAL_SIZE, /* of all those files */
+    ROLE_SERVER_CPU, /* of a suite's server, for each request or for the whole command */
 } Role;
 extern const char *const role_words[];
+
+/* One look at a file is enough to be sure of its size. */
+static inline bool role_is_size(Role role) {
+    return role == ROLE_FILE_SIZE || role == ROLE_TOTAL_SIZE;
+}
+
+static inline bool role_is_exact(Role role) {
+    return role == ROLE_COUNT || role_is_size(role);
+}
+
+/* Where a row stands to its `max` or `min`. */
+typedef enum {
+    LIMIT_UNSET,
+    LIMIT_WITHIN,
+    LIMIT_UNSURE,
+    LIMIT_CROSSED,      /* by this change, which fails the gate */
+    LIMIT_ALREADY_PAST, /* on the base too */
+    LIMIT_ACCEPTED,
+} LimitState;
+extern const char *const limit_words[];
 
 typedef enum { MODE_AUTO, MODE_TURNS, MODE_LOCKSTEP } Mode;
 extern const char *const mode_words[];

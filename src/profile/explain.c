@@ -50,7 +50,7 @@ static bool sample_side(Case *subject, Side side, GError **error) {
     if (selectors)
         g_ptr_array_add(selectors, (char *)result_selector(result));
     g_auto(Launch) launch = {0};
-    if (!launch_init(&launch, runner, selectors, 0, error))
+    if (!launch_init(&launch, runner, selectors, 0, error) || !launch_prepare(&launch, runner, error))
         return false;
     if (!subject->sides[side])
         subject->sides[side] = stacks_new(runner->build->path, runner->dir);
@@ -190,7 +190,9 @@ static GArray *find_cases(const GArray *pairs, const Report *report, const Expla
         const RunnerPair *pair = &g_array_index(pairs, RunnerPair, i);
         const Runner *head = pair->runners[SIDE_HEAD];
         const char *profile = head->policy->profile ? head->policy->profile : head->suite->profile;
-        for (size_t j = 0; pair->runners[SIDE_BASE] && j < pair->row_count; j++) {
+        /* A profile would be of the load generator. */
+        bool is_served = head->service || (pair->runners[SIDE_BASE] && pair->runners[SIDE_BASE]->service);
+        for (size_t j = 0; pair->runners[SIDE_BASE] && !is_served && j < pair->row_count; j++) {
             const Comparison *row = report_at(report, pair->first_row + j);
             if (row->gated && (row->verdict == VERDICT_REGRESSED || options->always) &&
                 (has_speeds(row) || (head->is_traced && isfinite(row->change))))
@@ -208,7 +210,7 @@ void explain_regressions(const Run *run, const ExplainOptions *options, Report *
     g_autoptr(GArray) cases = find_cases(run->pairs, report, options);
     if (options->always && cases->len == 0)
         issues_printf(report->issues, ISSUE_PROFILE,
-                      "There is no profile, since no time or rate was measured on both sides.");
+                      "There is no profile, since no time or rate was measured on both sides, other than a server's.");
     for (size_t i = 0; i < cases->len && report->profiles->len < MOST_PROFILES; i++) {
         g_auto(Case) subject = g_array_index(cases, Case, i);
         const Series *series = &subject.row->series;

@@ -16,6 +16,8 @@ const char *const column_titles[COLUMN_COUNT] = {"Base",        "Head",  "Change
 
 static char *value_cell(const Comparison *row, Side side) {
     double value = side == SIDE_BASE ? row->base : row->head;
+    if (row->series.role == ROLE_FAILED_SHARE && !isnan(value))
+        return percent_format(value);
     if (row->series.role == ROLE_CHECK && (value == 0 || value == 1))
         return g_strdup(value == 1 ? "true" : "false");
     if (row->series.role == ROLE_CHECK && !isnan(value))
@@ -29,6 +31,8 @@ static char *value_cell(const Comparison *row, Side side) {
 static char *change_cell(const Comparison *row) {
     if (verdict_lacks_a_side(row->verdict))
         return g_strdup(verdict_words[row->verdict]);
+    if (row->series.role == ROLE_FAILED_SHARE && row->base == 0)
+        return g_strdup(row->head > 0 ? "from none" : "");
     if (row_is_restatement(row) && row->series.paired)
         return g_strdup("");
     return percent_change_format(
@@ -38,8 +42,10 @@ static char *change_cell(const Comparison *row) {
 static char *interval_cell(const Comparison *row) {
     if (isnan(row->low) || isnan(row->high) || row->high - row->low < 5e-4 || row_is_restatement(row))
         return g_strdup("");
+    if (row->series.role == ROLE_FAILED_SHARE && row->base == 0)
+        return g_strdup("");
     /* A floor makes every round equal, which leaves no interval to speak of. */
-    if (row->noise == 0 && row->series.role == ROLE_PEAK_MEMORY)
+    if (row->noise == 0 && (row->series.role == ROLE_PEAK_MEMORY || row->series.role == ROLE_PERCENTILE))
         return g_strdup("");
     return percent_interval_format(row->low, row->high);
 }
@@ -97,8 +103,35 @@ static void remark_on_evidence(GString *note, const Comparison *row) {
         remark(note, "only %u rounds", row->rounds);
 }
 
+char *limit_cell(const Comparison *row) {
+    g_autofree char *unit = text_printable(row->series.id.unit, UNIT_CHARACTERS);
+    return row->series.role == ROLE_FAILED_SHARE ? percent_format(row->limit.value) : quantity_format(row->limit.value, unit);
+}
+
+static void remark_on_limit(GString *note, const Comparison *row) {
+    const LimitCheck *limit = &row->limit;
+    if (limit->state == LIMIT_UNSET)
+        return;
+    g_autofree char *unit = text_printable(row->series.id.unit, UNIT_CHARACTERS);
+    g_autofree char *value = limit_cell(row);
+    g_autofree char *excess = quantity_format(fabs(row->head - limit->value), unit);
+    const char *key = limit->is_min ? "min" : "max";
+    if (limit->state == LIMIT_WITHIN)
+        remark(note, "%s %s", key, value);
+    else if (limit->state == LIMIT_UNSURE)
+        remark(note, "too near its %s of %s to tell", key, value);
+    else if (row->series.role == ROLE_FAILED_SHARE)
+        remark(note, "past its %s of %s", key, value);
+    else
+        remark(note, "%s %s its %s of %s", excess, limit->is_min ? "under" : "over", key, value);
+}
+
 static void remark_on_gating(GString *note, const Report *report, const Comparison *row) {
     const Series *series = &row->series;
+    if (series->role == ROLE_SPARSE_PERCENTILE)
+        remark(note, "too few requests to gate");
+    if (series->role == ROLE_FILE_SIZE && !series_is_live(series) && same(series->id.metric, "size"))
+        remark(note, "counts in the total");
     if (row->gated && series->role == ROLE_DERIVED)
         remark(note, "does not follow from the time");
     if (row->caveats & CAVEAT_UNTESTED && row->gated)
@@ -137,6 +170,7 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
         remark(note, "paired by order alone");
     else if (row->caveats & CAVEAT_DUPLICATE_NAME && is_first)
         remark(note, "may have shifted others of its name; give each its own");
+    remark_on_limit(note, row);
     remark_on_evidence(note, row);
     remark_on_gating(note, report, row);
     return text_printable(note->str, MESSAGE_CHARACTERS);

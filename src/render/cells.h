@@ -29,6 +29,9 @@ Cells cells_of(const Findings *findings, const Comparison *row, bool is_first);
 void cells_clear(Cells *cells);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cells, cells_clear)
 
+/* The value of the row's `max` or `min`. */
+char *limit_cell(const Comparison *row);
+
 /* "[variant] suite/name", less what goes without saying. It is not yet printable. */
 char *benchmark_label(const RowId *id);
 

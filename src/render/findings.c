@@ -11,6 +11,8 @@ Section section_of(const Comparison *row) {
         return SECTION_ACCEPTED;
     if (row->gated && (row->baseline.drifted || row->baseline.verdict == VERDICT_REGRESSED))
         return SECTION_DRIFTED;
+    if (row->limit.state == LIMIT_ALREADY_PAST)
+        return SECTION_PAST_LIMIT;
     if (row->gated && row->verdict == VERDICT_IMPROVED)
         return SECTION_IMPROVED;
     if (row->gated && row->caveats & CAVEAT_MOVED)
@@ -88,6 +90,8 @@ static int compare_gains(gconstpointer a, gconstpointer b) {
 /* CPU time that echoes the time above it, the rate of an unsettled time and a flag that holds tell the reader
  * nothing. */
 static bool is_echo(const Comparison *row, const Comparison *headline) {
+    if (row->limit.state != LIMIT_UNSET)
+        return false;
     if (row->series.role == ROLE_CHECK)
         return row->verdict == VERDICT_UNCHANGED && row->head != 0;
     if (row->verdict != headline->verdict)

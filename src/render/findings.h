@@ -9,6 +9,7 @@ typedef enum {
     SECTION_DOUBTFUL,
     SECTION_ACCEPTED,
     SECTION_DRIFTED, /* fine against the base, but not against stored baselines */
+    SECTION_PAST_LIMIT, /* as the base is */
     SECTION_IMPROVED,
     SECTION_MOVED,  /* slower or faster as built, and neither across layouts */
     SECTION_LISTED, /* added, removed, skipped or failed, with no effect on the gate */
@@ -55,6 +56,9 @@ char *sentence_circumstances(const Report *report);
 
 /* A title for any section but the failing one, such as "3 not settled". */
 char *sentence_section(const Findings *findings, Section section);
+
+/* What the failing rows mean and how sure they are, for a reader who is new to the gate; or NULL. */
+char *sentence_failure(const Findings *findings);
 
 /* What the doubtful rows could hide and what would settle them, or NULL if there are none or the gate fails
  * anyway. */

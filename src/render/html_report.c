@@ -13,7 +13,7 @@
 
 enum { OUTPUT_LINES = 60 };
 
-static const char *const section_keys[SECTION_COUNT] = {"failing",  "doubtful", "accepted", "drifted",
+static const char *const section_keys[SECTION_COUNT] = {"failing",  "doubtful", "accepted", "drifted", "past",
                                                         "improved", "moved",    "listed",   "quiet"};
 static const char *const column_keys[COLUMN_COUNT] = {"base",     "head",  "change",  "interval",
                                                       "baseline", "drift", "history", "note"};

@@ -8,7 +8,7 @@
 enum { OPEN_FINDINGS = 10, HOTSPOTS = 5, PROFILES = 3, SECTION_RESERVE = 400 };
 
 static void append_line(GString *out, const Cells *cells, const bool *columns) {
-    static const char *const icons[SECTION_COUNT] = {"🔴", "🟡", "☑️", "🟠", "🟢", "", "", ""};
+    static const char *const icons[SECTION_COUNT] = {"🔴", "🟡", "☑️", "🟠", "🟠", "🟢", "", "", ""};
     g_autoptr(GString) name = g_string_new(NULL);
     markup_code(name, cells->name, true);
     if (*cells->metric)
@@ -98,6 +98,8 @@ static void append_section(GString *out, const Findings *findings, Section secti
         g_string_append(out, "</details>\n\n");
     else if (section == SECTION_DOUBTFUL)
         append_paragraph(out, doubt);
+    g_autofree char *failure = section == SECTION_FAILING ? sentence_failure(findings) : NULL;
+    append_paragraph(out, failure);
     if (section == SECTION_ACCEPTED && findings->report->accepted_by)
         append_acceptance(out, findings->report);
 }
@@ -189,6 +191,7 @@ char *render_markdown(const Report *report, const MarkdownOptions *options) {
     size_t reserved = ending->len + profiles->len;
     for (Section section = 0; section < SECTION_COUNT; section++)
         reserved += findings.sections[section]->len ? SECTION_RESERVE : 0;
+    reserved += findings.sections[SECTION_FAILING]->len ? SECTION_RESERVE : 0;
     reserved += report->accepted_by ? 4 * SECTION_RESERVE : 0;
     for (Section section = 0; section < SECTION_COUNT; section++) {
         append_section(out, &findings, section, limit - MIN(limit, out->len + reserved));

@@ -38,12 +38,15 @@ static size_t count_drifted(const Findings *findings) {
 }
 
 static void describe_failures(const Findings *findings, GString *text) {
-    size_t counts[VERDICT_ACCEPTED + 1] = {0};
-    for (size_t i = 0; i < findings->sections[SECTION_FAILING]->len; i++)
-        counts[findings_at(findings, SECTION_FAILING, i)->lead->verdict]++;
+    size_t counts[VERDICT_ACCEPTED + 1] = {0}, past_limit = 0;
+    for (size_t i = 0; i < findings->sections[SECTION_FAILING]->len; i++) {
+        const Comparison *lead = findings_at(findings, SECTION_FAILING, i)->lead;
+        ++*(lead->limit.state == LIMIT_CROSSED ? &past_limit : &counts[lead->verdict]);
+    }
     size_t total = findings->benchmarks;
     add_clause(text, counts[VERDICT_REGRESSED], total,
                all_are_speeds(findings, SECTION_FAILING) ? "got slower" : "got worse");
+    add_clause(text, past_limit, total, "went past a limit");
     add_clause(text, counts[VERDICT_FAILED], total, "broke");
     add_clause(text, counts[VERDICT_REMOVED] + counts[VERDICT_SKIPPED], total, "went missing");
     if (text->len == 0 && issues_find(findings->report->issues, ISSUE_SUITE_SLOWER, NULL))
@@ -72,6 +75,10 @@ static void describe_doubts(const Findings *findings, GString *text) {
     size_t doubtful = findings->sections[SECTION_DOUBTFUL]->len, total = findings->benchmarks;
     if (findings->report->failure.message)
         g_string_append(text, "inconclusive: the base could not be measured");
+    else if (issues_find(findings->report->issues, ISSUE_NOTHING_TO_DO, NULL))
+        g_string_append(text, "inconclusive: a timed build had nothing to do");
+    else if (issues_find(findings->report->issues, ISSUE_REQUESTS_FAIL, NULL))
+        g_string_append(text, "inconclusive: most requests fail");
     else if (has_shifted_pairs(findings->report))
         g_string_append(text, "inconclusive: benchmarks that share a name may be paired wrongly");
     else if (doubtful > 0 && findings_at(findings, SECTION_DOUBTFUL, 0)->lead->caveats & CAVEAT_UNTESTED)
@@ -215,7 +222,7 @@ char *sentence_section(const Findings *findings, Section section) {
     static const char *const titles[SECTION_COUNT] = {"failing",
                                                       "not settled",
                                                       "accepted",
-                                                      "worse than in stored baselines",
+                                                      "worse than in stored baselines", "past a limit on the base too",
                                                       "improved",
                                                       "changed only because code moved",
                                                       "added, removed or not run",
@@ -229,15 +236,37 @@ char *sentence_section(const Findings *findings, Section section) {
     return g_strdup_printf("%zu %s", count, titles[section]);
 }
 
+char *sentence_failure(const Findings *findings) {
+    bool has_regressed = false, has_crossed = false, is_tested = false;
+    for (size_t i = 0; i < findings->sections[SECTION_FAILING]->len; i++) {
+        const Comparison *row = findings_at(findings, SECTION_FAILING, i)->lead;
+        has_crossed |= row->limit.state == LIMIT_CROSSED;
+        has_regressed |= row->verdict == VERDICT_REGRESSED;
+        is_tested |= row->verdict == VERDICT_REGRESSED && !role_is_exact(row->series.role) && !(row->caveats & CAVEAT_UNTESTED);
+    }
+    if (!has_regressed && !has_crossed)
+        return NULL;
+    GString *text = g_string_new("The head is the code with the change, and the base is the code without it. A row fails if ");
+    g_string_append_printf(text, "the head is %s%s%s.", has_regressed ? "worse by more than the threshold" : "",
+                           has_regressed && has_crossed ? ", or " : "", has_crossed ? "past a limit that the config sets" : "");
+    g_autofree char *rate = percent_format(findings->report->false_alarm_rate);
+    if (is_tested && findings->report->false_alarm_rate > 0)
+        g_string_append_printf(text, " The true change is very likely inside the interval. Noise fails a harmless change in at most %s of runs, so running again is unlikely to help.", rate);
+    return g_string_free(text, false);
+}
+
 char *sentence_doubt(const Findings *findings) {
     const Report *report = findings->report;
     if (findings->sections[SECTION_DOUBTFUL]->len == 0 || report->outcome == OUTCOME_FAIL)
         return NULL;
     double worst = NAN, more_seconds = 0, slow_share = NAN;
     bool has_figures = false;
-    bool is_untested = false;
+    bool is_untested = false, is_near_limit = false;
     for (size_t i = 0; i < findings->sections[SECTION_DOUBTFUL]->len; i++) {
         const Comparison *row = findings_at(findings, SECTION_DOUBTFUL, i)->lead;
+        is_near_limit |= row->limit.state == LIMIT_UNSURE;
+        if (row->limit.state == LIMIT_UNSURE && row->verdict != VERDICT_INCONCLUSIVE)
+            continue;
         has_figures |= !(row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO));
         if (row->caveats & CAVEAT_LAYOUTS_UNSURE)
             worst =
@@ -250,7 +279,7 @@ char *sentence_doubt(const Findings *findings) {
         is_untested |= row->caveats & CAVEAT_UNTESTED;
     }
     if (!has_figures)
-        return NULL;
+        return g_strdup(is_near_limit ? "A value is too near its limit, for its noise, to tell which side it is on. A larger `budget` may settle it." : NULL);
     if (is_untested)
         return g_strdup("So few processes a side cannot tell a change from noise. Compare folders of several "
                         "files, or use `benchgate run`.");
@@ -293,9 +322,19 @@ static void add_layout_note(const Findings *findings, Section section, Caveat ca
     }
 }
 
+static void add_mean_note(const SuiteMean *mean, GPtrArray *notes) {
+    g_autofree char *label = mean->variant ? g_strdup_printf("[%s] %s", mean->variant, mean->suite) : g_strdup(mean->suite);
+    g_autofree char *name = *label ? text_code(label, 120) : g_strdup("the suite"), *change = percent_change_format(mean->change),
+                    *interval = percent_interval_format(mean->low, mean->high);
+    g_autofree char *range = isnan(mean->low) ? g_strdup("") : g_strdup_printf(" (95%% interval %s)", interval);
+    notes_add(notes, "The geometric mean of the %u times in %s changed by %s%s.", mean->benchmarks, name, change, range);
+}
+
 GPtrArray *sentences_notes(const Findings *findings) {
     const Report *report = findings->report;
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < report->means->len; i++)
+        add_mean_note(&g_array_index(report->means, SuiteMean, i), notes);
     bool lacks_direction = false, lost_coverage = false, flips = false, replays = false, has_zeros = false,
          is_steady = false;
     for (size_t i = 0; i < report->comparisons->len; i++) {

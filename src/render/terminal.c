@@ -13,7 +13,7 @@ G_STATIC_ASSERT(sizeof alignment - 1 == 1 + COLUMN_COUNT);
 
 static const struct {
     const char *mark, *colour;
-} styles[SECTION_COUNT] = {{"✗", "31"}, {"?", "33"}, {"✓", "36"}, {"!", "33"},
+} styles[SECTION_COUNT] = {{"✗", "31"}, {"?", "33"}, {"✓", "36"}, {"!", "33"}, {"!", "33"},
                            {"✓", "32"}, {"~", "0"},  {"·", "0"},  {" ", "2"}};
 
 static const char *skip_spaces(const char *text) {

@@ -215,7 +215,27 @@ static void kill_descendants(void) {
         waitpid(-1, NULL, 0);
 }
 
+/* A server may have a lock file to remove, or a container to stop. Its output is still read meanwhile. */
+static void end_server(const Launcher *launcher, ChildProcess *child) {
+    end_tracer(child);
+    child->usage.ending = ENDED_BY_CANCEL;
+    child->usage.peak_bytes = child->gauge ? gauge_finish(g_steal_pointer(&child->gauge)) : 0;
+    socket_send(launcher->socket, &child->usage, sizeof child->usage);
+    tasks_signal_descendants(getpid(), SIGCONT);
+    tasks_signal_descendants(getpid(), SIGTERM);
+    for (int waits = 0; waits < GRACE_MILLISECONDS; waits++) {
+        pid_t ended = waitpid(-1, NULL, WNOHANG);
+        if (ended < 0)
+            break;
+        if (ended == 0 && !child_drain(child, &child->streams[1]))
+            g_usleep(1000);
+    }
+    child->pid = 0;
+}
+
 G_NORETURN static void shut_down(Launcher *launcher) {
+    if (launcher->children->pid && launcher->children->request.is_server)
+        end_server(launcher, launcher->children);
     for (ChildProcess *child = launcher->children; child < launcher->children + launcher->child_count;
          child++) {
         for (int waits = 0; child->pid && child->request.cleans_up && waits < GRACE_MILLISECONDS; waits++)
@@ -316,7 +336,8 @@ static void start_children(Launcher *launcher, const ChildFiles *files) {
     if (pins) {
         CPU_ZERO(&one);
         CPU_SET(MAX(0, sched_getcpu()), &one);
-        sched_setaffinity(0, sizeof one, &one);
+        const cpu_set_t *given = &launcher->children->request.cores;
+        sched_setaffinity(0, sizeof one, CPU_COUNT(given) > 0 ? given : &one);
     }
     for (size_t i = 0; i < launcher->child_count; i++)
         child_start(&launcher->children[i], &files[i]);
@@ -370,6 +391,8 @@ void launcher_serve(int socket, const ChildFiles files[LAUNCH_MOST_CHILDREN]) {
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &watched, NULL);
     leave_terminal();
+    /* With another name it outlives `killall -9 benchgate`, and can still end the others. */
+    prctl(PR_SET_NAME, "launcher");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     Launcher launcher = {.socket = socket, .signals = signalfd(-1, &watched, SFD_NONBLOCK | SFD_CLOEXEC)};
 

@@ -3,6 +3,8 @@
  * kills every process that descends from it. */
 #pragma once
 
+#include <sched.h>
+
 #include "sys/usage.h"
 
 enum { LAUNCH_MOST_CHILDREN = 2 };
@@ -19,11 +21,13 @@ typedef struct {
     double timeout;
     Capture capture;
     Watch watch;
-    bool has_input, keeps_daemons, cleans_up, probed, gauged;
+    cpu_set_t cores; /* or none */
+    bool has_input, keeps_daemons, cleans_up, probed, gauged, is_server;
 } ChildRequest;
 
 /* Answers each child count and that many requests with that many Usage records, until the socket closes.
  * A count of 0 kills every daemon, and is answered with itself.
+ * A server that is running when the socket closes is answered for then, and is asked to end before it is killed.
  * SIGUSR1 cancels every child, then and later, that does not clean up. */
 G_NORETURN void launcher_serve(int socket, const ChildFiles files[LAUNCH_MOST_CHILDREN]);
 

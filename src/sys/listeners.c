@@ -51,9 +51,9 @@ static pid_t holder_of(const char *inode) {
 }
 
 /* A socket with no peer is one that listens. */
-static pid_t listener_on_port(const char *port) {
+pid_t listener_at_port(unsigned port) {
     static const char *const tables[] = {"tcp", "tcp6", "udp", "udp6"};
-    g_autofree char *wanted = g_strdup_printf("%04lX", strtoul(port, NULL, 10));
+    g_autofree char *wanted = g_strdup_printf("%04X", port);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         g_auto(GStrv) lines = table_lines(tables[i]);
         for (char **line = lines; *line; line++) {
@@ -84,6 +84,6 @@ static pid_t listener_on_path(const char *path) {
 }
 
 pid_t listener_at(const char *address) {
-    return g_str_has_prefix(address, PORT) ? listener_on_port(address + strlen(PORT))
+    return g_str_has_prefix(address, PORT) ? listener_at_port(strtoul(address + strlen(PORT), NULL, 10))
                                            : listener_on_path(address + strlen(SOCKET));
 }

@@ -10,3 +10,4 @@ char *address_of(const struct sockaddr_storage *peer, size_t length, pid_t task)
 
 /* A process that listens there now, or 0 if there is none or it is another user's. */
 pid_t listener_at(const char *address);
+pid_t listener_at_port(unsigned port);

@@ -1,6 +1,7 @@
 #include "sys/process.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -14,21 +15,25 @@
 
 enum { TAIL_LINES = 20, TAIL_BYTES = 1 << 14 };
 
-static struct {
+typedef struct {
     pid_t pid;
     int socket;
     ChildFiles files[LAUNCH_MOST_CHILDREN];
-} launcher;
+} Connection;
 
-static void launcher_stop(void) {
-    close(launcher.socket);
-    waitpid(launcher.pid, NULL, 0);
+/* It runs every command but those in the background. */
+static Connection launcher;
+
+/* A launcher that was forked later holds this socket too, so closing it would not be enough. */
+static void connection_end(const Connection *connection) {
+    shutdown(connection->socket, SHUT_WR);
+    TEMP_FAILURE_RETRY(waitpid(connection->pid, NULL, 0));
 }
 
-static bool launcher_start(GError **error) {
+static bool connection_open(Connection *connection, GError **error) {
     int ends[2];
     bool made = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
-    for (ChildFiles *files = launcher.files; files < launcher.files + LAUNCH_MOST_CHILDREN; files++) {
+    for (ChildFiles *files = connection->files; files < connection->files + LAUNCH_MOST_CHILDREN; files++) {
         *files = (ChildFiles){memfd_create("input", MFD_CLOEXEC), memfd_create("out", MFD_CLOEXEC),
                               memfd_create("err", MFD_CLOEXEC), memfd_create("records", MFD_CLOEXEC)};
         made &= files->input >= 0 && files->out >= 0 && files->err >= 0 && files->records >= 0;
@@ -38,10 +43,20 @@ static bool launcher_start(GError **error) {
         return fail(error, "cannot start the launcher process: %s", g_strerror(errno));
     close(ends[pid == 0 ? 0 : 1]);
     if (pid == 0)
-        launcher_serve(ends[1], launcher.files);
-    launcher.pid = pid;
-    launcher.socket = ends[0];
-    cancel_forward_to(pid);
+        launcher_serve(ends[1], connection->files);
+    connection->pid = pid;
+    connection->socket = ends[0];
+    return true;
+}
+
+static void launcher_stop(void) {
+    connection_end(&launcher);
+}
+
+static bool launcher_start(GError **error) {
+    if (!connection_open(&launcher, error))
+        return false;
+    cancel_forward_to(launcher.pid);
     atexit(launcher_stop);
     return true;
 }
@@ -100,7 +115,7 @@ static bool reset_files(const ChildFiles *files, GBytes *input) {
            ftruncate(files->records, 0) == 0 && lseek(files->records, 0, SEEK_SET) == 0;
 }
 
-static bool send_command(const Command *command, const ChildFiles *files) {
+static bool send_command(const Connection *connection, size_t index, const Command *command) {
     const char *const shell_words[] = {"/bin/sh", "-e", "-c", command->shell, NULL};
     const char *const *argv = command->argv ? command->argv : shell_words;
     g_auto(GStrv) own_env = command->env ? NULL : environment_for_children();
@@ -120,13 +135,16 @@ static bool send_command(const Command *command, const ChildFiles *files) {
     request.probed = command->probed;
     request.gauged = command->gauged;
     request.watch = command->watch;
+    request.is_server = connection != &launcher;
+    if (command->cores)
+        request.cores = *command->cores;
     g_autoptr(GString) text = g_string_new(NULL);
     append_strings(text, (const char *const[]){program, dir, command->tree ? command->tree : dir, NULL});
     request.argument_count = append_strings(text, argv);
     request.variable_count = append_strings(text, (const char *const *)env);
     request.text_bytes = text->len;
     g_string_prepend_len(text, (const char *)&request, sizeof request);
-    return reset_files(files, command->input) && socket_send(launcher.socket, text->str, text->len);
+    return reset_files(&connection->files[index], command->input) && socket_send(connection->socket, text->str, text->len);
 }
 
 static char *read_whole(int file, size_t *length) {
@@ -146,20 +164,24 @@ static Trace *read_trace(int file, const Usage *usage) {
     return trace;
 }
 
+static void read_files(const ChildFiles *files, Watch watch, Completion *completion) {
+    completion->out = read_whole(files->out, &completion->out_length);
+    completion->err = read_whole(files->err, &completion->err_length);
+    if (watch != WATCH_NOTHING)
+        completion->trace = read_trace(files->records, &completion->usage);
+}
+
 static bool run_all(const Command *commands, size_t count, Completion *completions, GError **error) {
     if ((!commands->cleans_up && !cancel_check(error)) || (!launcher.pid && !launcher_start(error)))
         return false;
     bool connected = socket_send(launcher.socket, &count, sizeof count);
     for (size_t i = 0; i < count; i++)
-        connected = connected && send_command(&commands[i], &launcher.files[i]);
+        connected = connected && send_command(&launcher, i, &commands[i]);
     for (size_t i = 0; i < count; i++) {
         Completion *completion = &completions[i];
         completion_clear(completion);
         connected = connected && socket_receive(launcher.socket, &completion->usage, sizeof(Usage));
-        completion->out = read_whole(launcher.files[i].out, &completion->out_length);
-        completion->err = read_whole(launcher.files[i].err, &completion->err_length);
-        if (commands[i].watch != WATCH_NOTHING)
-            completion->trace = read_trace(launcher.files[i].records, &completion->usage);
+        read_files(&launcher.files[i], commands[i].watch, completion);
     }
     if (!connected)
         return fail(error, "lost the launcher process; was it killed, or is memory short?");
@@ -172,6 +194,47 @@ bool process_run(const Command *command, Completion *completion, GError **error)
 
 bool process_run_together(const Command commands[2], Completion completions[2], GError **error) {
     return run_all(commands, 2, completions, error);
+}
+
+struct Background {
+    Connection connection;
+    Watch watch;
+};
+
+Background *background_start(const Command *command, GError **error) {
+    Background background = {.watch = command->watch};
+    size_t count = 1;
+    if (!cancel_check(error) || !connection_open(&background.connection, error))
+        return NULL;
+    /* A launcher that is lost shows as a command that has ended. */
+    if (socket_send(background.connection.socket, &count, sizeof count))
+        send_command(&background.connection, 0, command);
+    return g_memdup2(&background, sizeof background);
+}
+
+pid_t background_launcher(const Background *background) {
+    return background->connection.pid;
+}
+
+bool background_has_ended(const Background *background, double seconds) {
+    return poll(&(struct pollfd){background->connection.socket, POLLIN}, 1, ceil(1000 * seconds)) > 0;
+}
+
+void background_stop(Background *background, Completion *completion) {
+    const Connection *connection = &background->connection;
+    completion_clear(completion);
+    connection_end(connection);
+    if (!socket_receive(connection->socket, &completion->usage, sizeof(Usage)))
+        completion->usage = (Usage){.status = SIGKILL};
+    read_files(connection->files, background->watch, completion);
+    close(connection->socket);
+    for (const ChildFiles *files = connection->files; files < connection->files + LAUNCH_MOST_CHILDREN; files++) {
+        close(files->input);
+        close(files->out);
+        close(files->err);
+        close(files->records);
+    }
+    g_free(background);
 }
 
 void process_end_daemons(void) {

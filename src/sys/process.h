@@ -1,6 +1,8 @@
 /* Runs other programs. Each gets its own process group and no terminal, and none outlives benchgate. */
 #pragma once
 
+#include <sched.h>
+
 #include "sys/trace.h"
 #include "sys/usage.h"
 
@@ -20,6 +22,7 @@ typedef struct {
     bool gauged;         /* `peak_bytes` is of all its processes together */
     Watch watch;
     const char *tree; /* whose code a watched process may count as its own */
+    const cpu_set_t *cores; /* for process_run_together, in place of one core */
 } Command;
 
 typedef struct {
@@ -38,6 +41,19 @@ bool process_run(const Command *command, Completion *completion, GError **error)
 
 /* Starts both at once on one core, the first one first. */
 bool process_run_together(const Command commands[2], Completion completions[2], GError **error);
+
+/* A command that runs beside others, under a launcher of its own, from which all its processes descend. */
+typedef struct Background Background;
+
+Background *background_start(const Command *command, GError **error);
+pid_t background_launcher(const Background *background);
+
+/* Waits up to that many seconds for its first process to end. */
+bool background_has_ended(const Background *background, double seconds);
+
+/* Asks all its processes to end, kills those that do not, and frees it. The ending is ENDED_BY_CANCEL if it was
+ * still running. */
+void background_stop(Background *background, Completion *completion);
 
 /* Kills whatever earlier commands have left running. */
 void process_end_daemons(void);

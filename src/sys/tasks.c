@@ -64,6 +64,7 @@ bool task_read_status(pid_t task, TaskStatus *status) {
     *status = (TaskStatus){field(text, "\nTgid:", 10), field(text, "\nPPid:", 10),
                            1024.0 * field(text, "\nVmRSS:", 10),
                            1024.0 * (field(text, "\nRssAnon:", 10) + field(text, "\nRssShmem:", 10)),
+                           1024.0 * field(text, "\nVmHWM:", 10),
                            field(text, "\nSigIgn:", 16) & 1 << (SIGINT - 1)};
     return true;
 }
@@ -134,14 +135,63 @@ GStrv task_named_files(pid_t task, char *const *words) {
     return g_strv_builder_end(files);
 }
 
-unsigned tasks_kill_children(void) {
+typedef struct {
+    pid_t id, parent;
+} Kin;
+
+static GArray *list_processes(void) {
     g_autoptr(GDir) folder = g_dir_open("/proc", 0, NULL);
-    unsigned count = 0;
+    GArray *all = g_array_new(false, false, sizeof(Kin));
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         pid_t task = strtol(name, NULL, 10);
         TaskState state;
-        if (task > 0 && task_read_state(task, &state) && state.parent == getpid())
-            count += kill(task, SIGKILL) == 0;
+        if (task > 0 && task_read_state(task, &state))
+            g_array_append_vals(all, &(Kin){task, state.parent}, 1);
     }
+    return all;
+}
+
+GArray *tasks_descendants(pid_t ancestor) {
+    g_autoptr(GArray) all = list_processes();
+    GArray *found = g_array_new(false, false, sizeof(pid_t));
+    for (size_t next = 0; next <= found->len && next <= all->len; next++) {
+        pid_t parent = next ? g_array_index(found, pid_t, next - 1) : ancestor;
+        for (size_t i = 0; i < all->len; i++)
+            if (g_array_index(all, Kin, i).parent == parent)
+                g_array_append_val(found, g_array_index(all, Kin, i).id);
+    }
+    return found;
+}
+
+void tasks_signal_descendants(pid_t ancestor, int signal) {
+    g_autoptr(GArray) processes = tasks_descendants(ancestor);
+    for (size_t i = 0; i < processes->len; i++)
+        kill(g_array_index(processes, pid_t, i), signal);
+}
+
+double task_cpu_seconds(pid_t process) {
+    clockid_t clock = 0;
+    struct timespec spent = {0};
+    if (clock_getcpuclockid(process, &clock) == 0)
+        clock_gettime(clock, &spent);
+    return spent.tv_sec + spent.tv_nsec * 1e-9;
+}
+
+double task_children_seconds(pid_t process) {
+    enum { USER_FIELD = 14, SYSTEM_FIELD = 15 };
+    g_autofree char *text = read_all(process, "stat", NULL);
+    const char *name_end = text ? strrchr(text, ')') : NULL;
+    g_auto(GStrv) fields = g_strsplit(name_end ? name_end : "", " ", -1);
+    if (g_strv_length(fields) <= SYSTEM_FIELD)
+        return 0;
+    return (g_ascii_strtod(fields[USER_FIELD], NULL) + g_ascii_strtod(fields[SYSTEM_FIELD], NULL)) / sysconf(_SC_CLK_TCK);
+}
+
+unsigned tasks_kill_children(void) {
+    g_autoptr(GArray) all = list_processes();
+    unsigned count = 0;
+    for (size_t i = 0; i < all->len; i++)
+        if (g_array_index(all, Kin, i).parent == getpid())
+            count += kill(g_array_index(all, Kin, i).id, SIGKILL) == 0;
     return count;
 }

@@ -9,6 +9,7 @@ typedef struct {
     pid_t process, parent;
     double resident_bytes;
     double data_bytes; /* the part of that which no file backs */
+    double peak_bytes;
     bool ignores_interrupt;
 } TaskStatus;
 
@@ -47,6 +48,14 @@ char *task_program(pid_t task);
 GStrv task_words(pid_t task);
 GStrv task_mapped_files(pid_t task);
 GStrv task_named_files(pid_t task, char *const *words);
+
+/* The pid_t of each process below `ancestor`, parents first. */
+GArray *tasks_descendants(pid_t ancestor);
+void tasks_signal_descendants(pid_t ancestor, int signal);
+
+/* CPU seconds of the process's threads, and of the children that it has waited for. */
+double task_cpu_seconds(pid_t process);
+double task_children_seconds(pid_t process);
 
 /* Kills the caller's children, and returns how many it could. */
 unsigned tasks_kill_children(void);

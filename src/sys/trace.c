@@ -19,6 +19,7 @@ Trace *trace_parse(const char *records, size_t length) {
     Trace *trace = g_new(Trace, 1);
     *trace = (Trace){
         .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .addresses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .endings = g_array_new(false, false, sizeof(ProcessEnding)),
@@ -33,8 +34,8 @@ Trace *trace_parse(const char *records, size_t length) {
         trace->is_whole |= *at == RECORD_BEGUN;
         if (*at == RECORD_FILE || *at == RECORD_ADDRESS)
             g_hash_table_add(*at == RECORD_FILE ? trace->files : trace->addresses, g_strdup(at + 1));
-        if (*at == RECORD_CLAIM)
-            g_hash_table_add(trace->claims, g_strdup(at + 1));
+        if (*at == RECORD_CLAIM || *at == RECORD_PROGRAM)
+            g_hash_table_add(*at == RECORD_CLAIM ? trace->claims : trace->programs, g_strdup(at + 1));
         if (*at == RECORD_ENDING)
             add_ending(trace, at + 1, pipes);
         if (*at == RECORD_UNSEEN && !trace->unseen)
@@ -43,11 +44,27 @@ Trace *trace_parse(const char *records, size_t length) {
     return trace;
 }
 
+static void add_key(gpointer key, G_GNUC_UNUSED gpointer value, gpointer table) {
+    g_hash_table_add(table, g_strdup(key));
+}
+
+void trace_absorb(Trace *trace, const Trace *other) {
+    trace->is_whole &= other->is_whole;
+    trace->has_gaps |= other->has_gaps;
+    if (!trace->unseen)
+        trace->unseen = g_strdup(other->unseen);
+    g_hash_table_foreach(other->files, add_key, trace->files);
+    g_hash_table_foreach(other->programs, add_key, trace->programs);
+    g_hash_table_foreach(other->addresses, add_key, trace->addresses);
+    g_hash_table_foreach(other->claims, add_key, trace->claims);
+}
+
 void trace_free(Trace *trace) {
     if (!trace)
         return;
     g_free(trace->unseen);
     g_hash_table_unref(trace->files);
+    g_hash_table_unref(trace->programs);
     g_hash_table_unref(trace->addresses);
     g_hash_table_unref(trace->claims);
     g_array_unref(trace->endings);

@@ -27,6 +27,7 @@ typedef struct {
     bool has_gaps;         /* some files may have been opened unseen, in a long loop of system calls */
     char *unseen;          /* a program that had to be let go, such as sudo, or NULL */
     GHashTable *files;     /* the real paths of those that were read or executed */
+    GHashTable *programs;  /* those of them that were executed */
     GHashTable *addresses; /* those of this machine that were connected to */
     GHashTable
         *claims; /* files and folders outside its tree that it wrote or made, and addresses that it bound */
@@ -37,6 +38,7 @@ typedef struct {
 enum {
     RECORD_BEGUN = 'b',
     RECORD_FILE = 'f',    /* the real path of a file that was opened, executed or mapped */
+    RECORD_PROGRAM = 'x', /* the same of one that was executed */
     RECORD_ADDRESS = 'a', /* as address_of gives it */
     RECORD_CLAIM = 'c',   /* as in Trace */
     RECORD_ENDING = 'e',  /* "STATUS FLAGS COMMAND OUTPUT NAME", where OUTPUT is a pipe or 0 */
@@ -48,6 +50,9 @@ enum {
 /* From the tracer's records. */
 Trace *trace_parse(const char *records, size_t length);
 void trace_free(Trace *trace);
+
+/* Adds all but the endings of `other`. */
+void trace_absorb(Trace *trace, const Trace *other);
 
 static inline bool signal_asks_to_stop(long number) {
     return number == SIGPIPE || number == SIGTERM || number == SIGINT || number == SIGHUP;

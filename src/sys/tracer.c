@@ -286,8 +286,10 @@ static void see_program(Tracer *tracer, Task *task) {
     g_auto(GStrv) words = task_words(task->id);
     g_autofree char *program = task_program(task->id), *command = g_strjoinv("\n", words);
     process->flags = 0;
-    if (program)
+    if (program) {
         note_file(tracer, process, program, false);
+        write_once(tracer, RECORD_PROGRAM, program);
+    }
     replace_string(&process->name, name_of(words, process->flags & PROCESS_IS_OWN));
     process->command = g_str_hash(command);
     process->is_shell = *words && g_strv_contains(shells, basename(*words));

@@ -1,0 +1,98 @@
+#include "measure/idle_builds.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/paths.h"
+#include "build/sides_seen.h"
+
+/* These decide what is out of date. */
+static const char build_tools[] =
+    "/(g?make|ninja|samu|cmake|meson|scons|cargo|go|zig|bazel(isk)?|buck2|gradlew?|mvnw?|sbt|msbuild|dune|cabal|stack|"
+    "swift-build|xmake)$|/node_modules/(\\.pnpm/.*/)?(typescript/(bin|lib)/_?tsc|(webpack-cli|turbo|nx|parcel)/)";
+
+static const char bundlers[] = "/node_modules/(\\.pnpm/.*/)?(webpack|rollup|rolldown|parcel|next|@rspack)/";
+
+static bool any_matches(GHashTable *paths, const char *pattern) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GList) list = g_hash_table_get_keys(paths);
+    for (const GList *path = list; path; path = path->next)
+        if (g_regex_match(regex, path->data, 0, NULL))
+            return true;
+    return false;
+}
+
+bool warm_up_builds(const Runner *runner) {
+    const Trace *trace = runner->first_trace;
+    return runner->is_timed && !runner->service && trace &&
+           (any_matches(trace->files, build_tools) || any_matches(trace->files, bundlers));
+}
+
+static bool is_own(const Runner *runner, const char *path) {
+    return path_within(runner->build->path, path) && !path_is_in_installation(path);
+}
+
+/* A program that is gone was made for the occasion, as by `go run`. A bundler reads scripts without running them. */
+static bool runs_own_code(const Runner *runner, const Trace *trace) {
+    g_autoptr(GList) programs = g_hash_table_get_keys(trace->programs), files = g_hash_table_get_keys(trace->files);
+    for (const GList *link = programs; link; link = link->next) {
+        const char *path = link->data;
+        bool is_made = !g_file_test(path, G_FILE_TEST_EXISTS) || written_since(path, runner->build->started);
+        if (is_own(runner, path) || (is_made && !path_is_in_installation(path)))
+            return true;
+    }
+    bool reads_scripts = any_matches(trace->files, bundlers) || any_matches(trace->files, "/(_?tsc|turbo|nx)(\\.js)?$");
+    const char *run = reads_scripts ? "\\.(pyc?|rb|pl|php|lua|jl|R)$" : "\\.(pyc?|rb|pl|php|lua|jl|R|[cm]?js|class|wasm)$";
+    for (const GList *link = files; link; link = link->next)
+        if (is_own(runner, link->data) && g_regex_match_simple(run, link->data, G_REGEX_RAW, 0))
+            return true;
+    return false;
+}
+
+/* A build tool reads the notes that it keeps on what it has made, which are no product. */
+static bool uses_a_product(const Runner *runner, const Trace *trace) {
+    g_autoptr(GList) files = g_hash_table_get_keys(trace->files);
+    for (const GList *link = files; link; link = link->next) {
+        const char *path = link->data;
+        bool is_note = g_regex_match_simple("/\\.[^/]*$|/(\\.fingerprint|\\.deps|CMakeFiles)/|\\.(d|mk|ninja|cmake|tsbuildinfo)$|/Makefile$", path, G_REGEX_RAW, 0);
+        bool is_gone = g_hash_table_contains(trace->programs, path) && !g_file_test(path, G_FILE_TEST_EXISTS);
+        if (is_gone || (!is_note && created_since(path, runner->build->building)))
+            return true;
+    }
+    return false;
+}
+
+/* A tool may touch a program that is up to date, and keeps its own notes in hidden files. */
+static bool is_fresh_output(const char *path, struct timespec started) {
+    struct stat status;
+    if (lstat(path, &status) != 0 || *basename(path) == '.')
+        return false;
+    if (S_ISREG(status.st_mode))
+        return status.st_size > 0 && written_since(path, started) && (created_since(path, started) || !file_is_elf(path));
+    g_auto(GStrv) names = S_ISDIR(status.st_mode) && !folder_holds_dependencies(path) ? folder_list(path, NULL) : NULL;
+    for (char **name = names; name && *name; name++) {
+        g_autofree char *child = g_build_filename(path, *name, NULL);
+        if (is_fresh_output(child, started))
+            return true;
+    }
+    return false;
+}
+
+static bool wrote_anything(const Runner *runner, const Trace *trace, struct timespec started) {
+    g_autoptr(GList) claims = g_hash_table_get_keys(trace->claims);
+    for (const GList *claim = claims; claim; claim = claim->next)
+        if (g_file_test(claim->data, G_FILE_TEST_IS_REGULAR) && is_fresh_output(claim->data, started))
+            return true;
+    return is_fresh_output(runner->build->path, started);
+}
+
+const char *idle_build_sign(const Runner *runner, const Execution *second, struct timespec started) {
+    const Trace *trace = second->trace;
+    if (!trace || !trace->is_whole)
+        return NULL;
+    bool runs_code = runs_own_code(runner, trace);
+    if (!runs_code && any_matches(trace->files, build_tools) && !wrote_anything(runner, trace, started))
+        return "its second run wrote no file";
+    bool is_short = second->usage.cpu < runner->first_usage.cpu / 2;
+    return is_short && !(runs_code && uses_a_product(runner, trace)) ? "its second run did less than half the work of its first" : NULL;
+}

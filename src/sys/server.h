@@ -1,0 +1,27 @@
+/* A server's port, and its processes taken together. */
+#pragma once
+
+#include "sys/process.h"
+
+/* One that nothing on this machine uses now. */
+bool port_find(unsigned *port, GError **error);
+
+/* Whether a connection to that port of the loopback interface is accepted. */
+bool port_is_open(unsigned port);
+
+/* The HTTP status with which it answers a GET of `path`, or 0. */
+long port_get(unsigned port, const char *path);
+
+/* Whether it is one of the server's own processes that listens there, and not a container's proxy. */
+bool server_owns_port(const Background *server, unsigned port);
+
+/* Of all its processes so far, those that have ended included. */
+double server_cpu_seconds(const Background *server);
+
+/* The most that any one of its living processes has held. */
+double server_peak_bytes(const Background *server);
+
+void server_pause(const Background *server, bool is_paused);
+
+/* Moves all its threads to those cores. */
+void server_pin(const Background *server, const cpu_set_t *cores);
