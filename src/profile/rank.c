@@ -1,7 +1,6 @@
 #include "profile/rank.h"
 
 #include "base/file.h"
-#include "stats/summary.h"
 
 enum { LONGEST_FUNCTION = 3000 };
 
@@ -94,7 +93,35 @@ static size_t longest_match(char *const *lines, char *const *block, size_t lengt
     return longest;
 }
 
-SourcePlace source_locate(const char *base, const char *head, const char *function, unsigned line) {
+static bool holds_code(const char *line) {
+    line += strspn(line, " \t{}");
+    return *line && !g_str_has_prefix(line, "//") && !g_str_has_prefix(line, "/*") &&
+           !g_str_has_prefix(line, "* ") && !g_str_has_prefix(line, "*/") && !g_str_has_prefix(line, "# ");
+}
+
+/* The line with the most samples after `first` and up to `end`, or 0. Given `lines`, only one that
+ * `base_lines` lacks. */
+static unsigned busiest_line(const SampledLine *sampled, size_t count, size_t first, size_t end, GStrv lines,
+                             GStrv base_lines) {
+    SampledLine busiest = {0, -1};
+    for (const SampledLine *each = sampled; each < sampled + count; each++)
+        if (each->line > first && each->line <= end && each->weight > busiest.weight &&
+            !(lines && g_strv_contains((const char *const *)base_lines, lines[each->line - 1])))
+            busiest = *each;
+    return busiest.line;
+}
+
+static unsigned first_code_line(char *const *lines, size_t first, size_t end) {
+    for (size_t at = first; at < end; at++)
+        if (holds_code(lines[at]))
+            return at + 1;
+    return first + 1;
+}
+
+SourcePlace source_locate(const char *base, const char *head, const char *function,
+                          const SampledLine *sampled, size_t count) {
+    /* Optimised code has stray lines of its neighbours', so the middle one is the safest. */
+    unsigned line = sampled[(count - 1) / 2].line;
     g_auto(GStrv) lines = trimmed_lines(head), base_lines = trimmed_lines(base);
     g_autofree char *name = bare_name(function);
     size_t first = 0, end = 0;
@@ -105,9 +132,12 @@ SourcePlace source_locate(const char *base, const char *head, const char *functi
             end = block_end(lines, at);
         }
     if (end == 0)
-        return (SourcePlace){line};
+        return (SourcePlace){busiest_line(sampled, count, 0, G_MAXUINT, NULL, NULL)};
     size_t kept = longest_match(base_lines, lines + first, end - first);
-    return kept < end - first ? (SourcePlace){first + kept + 1, true} : (SourcePlace){first + 1};
+    if (kept == end - first)
+        return (SourcePlace){busiest_line(sampled, count, first, end, NULL, NULL)};
+    unsigned busiest = busiest_line(sampled, count, first + kept, end, lines, base_lines);
+    return (SourcePlace){busiest ? busiest : first_code_line(lines, first + kept, end), true};
 }
 
 enum { MOST_HOTSPOTS = 20, MOST_STACKS = 2000, MOST_SOURCE_BYTES = 16 << 20, SHORTEST_NAME = 3 };
@@ -155,7 +185,7 @@ bool rank_focus(Stacks *const sides[SIDE_COUNT], const char *name) {
 
 typedef struct {
     const Frame *frame; /* one of the head's, if it has any */
-    GArray *lines;      /* double: where the head was sampled in it */
+    GArray *lines;      /* SampledLine: where the head was sampled in it, in rising order */
     bool is_on_head, is_located;
     SourcePlace place;
     double shares[SIDE_COUNT];
@@ -195,29 +225,49 @@ static void list_functions(Ranking *ranking, Side side) {
         Function *function = g_hash_table_lookup(ranking->functions, key);
         if (!function) {
             function = g_new0(Function, 1);
-            function->lines = g_array_new(false, false, sizeof(double));
+            function->lines = g_array_new(false, false, sizeof(SampledLine));
             g_hash_table_insert(ranking->functions, g_steal_pointer(&key), function);
         }
         if (!function->is_on_head || frame->file)
             function->frame = frame;
-        if (side == SIDE_HEAD && frame->file)
-            g_array_append_val(function->lines, (double){frame->line});
         function->is_on_head = side == SIDE_HEAD;
         g_hash_table_insert(ranking->of_frame, (Frame *)frame, function);
     }
 }
 
+static void add_sample(GArray *lines, unsigned line, double weight) {
+    size_t at = 0;
+    while (at < lines->len && g_array_index(lines, SampledLine, at).line < line)
+        at++;
+    if (at == lines->len || g_array_index(lines, SampledLine, at).line != line)
+        g_array_insert_vals(lines, at, &(SampledLine){line}, 1);
+    g_array_index(lines, SampledLine, at).weight += weight;
+}
+
+/* A line's samples include those of what it calls. */
+static void weigh_lines(const Ranking *ranking) {
+    const GArray *stacks = ranking->sides[SIDE_HEAD]->stacks;
+    for (size_t i = 0; i < stacks->len; i++) {
+        const Stack *stack = &g_array_index(stacks, Stack, i);
+        for (size_t j = 0; j < stack->frames->len; j++) {
+            const Frame *frame = stack->frames->pdata[j];
+            if (frame->file)
+                add_sample(((Function *)g_hash_table_lookup(ranking->of_frame, frame))->lines, frame->line,
+                           stack->weight);
+        }
+    }
+}
+
 static bool is_edited(const Ranking *ranking, Function *function) {
     const Frame *frame = function->frame;
-    if (function->is_located || !function->is_on_head || !frame->file)
+    if (function->is_located || !function->is_on_head || !frame->file || function->lines->len == 0)
         return function->place.is_edited;
     g_autofree char *base_path = g_build_filename(ranking->sides[SIDE_BASE]->tree, frame->file, NULL);
     g_autofree char *head_path = g_build_filename(ranking->sides[SIDE_HEAD]->tree, frame->file, NULL);
     g_autofree char *base = file_read_text(base_path, MOST_SOURCE_BYTES, NULL);
     g_autofree char *head = file_read_text(head_path, MOST_SOURCE_BYTES, NULL);
-    /* Optimised code has stray lines of its neighbours', so the middle one is the safest. */
-    unsigned line = median_of(&g_array_index(function->lines, double, 0), function->lines->len);
-    function->place = source_locate(base ? base : "", head ? head : "", frame->function, line);
+    function->place = source_locate(base ? base : "", head ? head : "", frame->function,
+                                    &g_array_index(function->lines, SampledLine, 0), function->lines->len);
     function->is_located = true;
     return function->place.is_edited;
 }
@@ -297,6 +347,7 @@ void rank_functions(Stacks *const sides[SIDE_COUNT], double ratio, Profile *prof
         find_ambiguous(&ranking, sides[side]);
     for (Side side = 0; side < SIDE_COUNT; side++)
         list_functions(&ranking, side);
+    weigh_lines(&ranking);
     for (Side side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; i < sides[side]->stacks->len; i++) {
             const Stack *stack = &g_array_index(sides[side]->stacks, Stack, i);

@@ -13,13 +13,21 @@ bool rank_focus(Stacks *const sides[SIDE_COUNT], const char *name);
 void rank_functions(Stacks *const sides[SIDE_COUNT], double ratio, Profile *profile);
 
 typedef struct {
-    unsigned line;  /* the first that the base lacks; else where it is defined; else the one given */
+    unsigned line; /* from 1 */
+    double weight;
+} SampledLine;
+
+typedef struct {
+    /* Of the lines that the base lacks, the one with the most samples, or else the first that holds code. In
+     * a function that was not edited, or not found, the line with the most samples. */
+    unsigned line;
     bool is_edited; /* the base's text does not hold the function as the head has it */
 } SourcePlace;
 
 /* Finds a function in source text of any language that puts its bodies in braces or indents them.
- * `function` is as a profiler names it, and `line`, from 1, is any line of it in `head`. */
-SourcePlace source_locate(const char *base, const char *head, const char *function, unsigned line);
+ * `function` is as a profiler names it. `sampled` has its lines in `head`, at least one, in rising order. */
+SourcePlace source_locate(const char *base, const char *head, const char *function,
+                          const SampledLine *sampled, size_t count);
 
 /* The row of the suite's whole GPU time, or NULL. */
 const Comparison *gpu_time_row(const Report *report, const char *suite);

@@ -54,7 +54,7 @@ static void expect_place(const char *head, const char *edit, const char *functio
                          unsigned line, bool is_edited) {
     g_autoptr(GString) base = g_string_new(head);
     cr_assert(g_string_replace(base, edit, "old", 1));
-    SourcePlace place = source_locate(base->str, head, function, sampled);
+    SourcePlace place = source_locate(base->str, head, function, &(SampledLine){sampled, 1}, 1);
     cr_expect(place.line == line && place.is_edited == is_edited, "%s: line %u, edited %d", function,
               place.line, place.is_edited);
 }
@@ -64,7 +64,7 @@ Test(profile, finds_the_first_edited_line_of_a_function) {
                     "\"}\");\nmore();\n}\n"
                     "int g(void) { return f(1, 2); }\n";
     expect_place(c, "more", "f", 6, 9, true);
-    expect_place(c, "return", "ns::f<int>", 9, 3, false);
+    expect_place(c, "return", "ns::f<int>", 9, 9, false);
     expect_place(c, "return", "g", 11, 11, true);
     expect_place(c, "work", "macro_made", 6, 6, false);
     expect_place(c, "work", "f", 999, 999, false);
@@ -72,5 +72,16 @@ Test(profile, finds_the_first_edited_line_of_a_function) {
         "class A:\n    def f(self):\n        x = 1\n\n        if self.f():\n            y()\n"
         "    def g(self):\n        pass\n";
     expect_place(python, "x = 1", "f", 6, 3, true);
-    expect_place(python, "pass", "f", 6, 2, false);
+    expect_place(python, "pass", "f", 6, 6, false);
+}
+
+Test(profile, points_at_the_edited_line_that_took_the_time) {
+    const char *base = "int f(void) {\n  setup();\n  return 0;\n}\n";
+    const char *head =
+        "int f(void) {\n  setup();\n\n  /* Add up. */\n  int sum = 0;\n  while (more()) sum++;\n"
+        "  return 0;\n}\n";
+    const SampledLine sampled[] = {{2, 500}, {5, 1}, {6, 300}};
+    cr_expect_eq(source_locate(base, head, "f", sampled, 3).line, 6);
+    cr_expect_eq(source_locate(base, head, "f", sampled, 1).line, 5);
+    cr_expect_eq(source_locate(head, head, "f", sampled, 3).line, 2);
 }
