@@ -1,5 +1,6 @@
 #include "baseline/context.h"
 
+#include "base/text.h"
 #include "baseline/inputs.h"
 #include "baseline/records.h"
 #include "sys/cancel.h"
@@ -33,6 +34,24 @@ static bool add_uncommitted(Store *store, const Sides *sides, GError **error) {
     return files && (!*files || store_add_tree(store, sides->repo, paths, error));
 }
 
+/* What is left in the checkout is staged, or committed on another line than the base's. A change may not
+ * bring the records that it is compared with, and one who has just made them needs to hear why they do not
+ * show. */
+static void note_unread(Store *store) {
+    g_autoptr(Store) checkout = store_new(store->repo);
+    if (!store->repo || !store_add_tree(checkout, store->repo, NULL, NULL))
+        return;
+    unsigned count = 0;
+    for (size_t i = 0; i < checkout->files->len; i++)
+        count +=
+            !g_hash_table_contains(store->names, basename(((RecordFile *)checkout->files->pdata[i])->path));
+    if (count > 0)
+        store_note(store,
+                   "The base lacks %u record%s that git tracks in `%s/`. Such records are read only with "
+                   "`--store %s`.",
+                   count, plural(count), BASELINES_FOLDER, BASELINES_FOLDER);
+}
+
 /* A data branch that is out of reach does not keep the base's own records from being read. */
 static bool add_usual_locations(Store *store, bool asks_origin, BaselineContext *context, GError **error) {
     const Sides *sides = &context->run->sides;
@@ -46,7 +65,10 @@ static bool add_usual_locations(Store *store, bool asks_origin, BaselineContext 
         store_note(store, "The data branch was not read: %s", problem->message);
         context->is_lacking = true;
     }
-    return cancel_check(error) && add_uncommitted(store, sides, error);
+    if (!cancel_check(error) || !add_uncommitted(store, sides, error))
+        return false;
+    note_unread(store);
+    return true;
 }
 
 static void suite_records_free(gpointer data) {
@@ -125,14 +147,17 @@ static bool read_records(Store *store, bool is_named, BaselineContext *context, 
     if (!ordered)
         return false;
     find_pins(store, context);
+    g_autoptr(Lineage) lineage = records_find_lineage(store, ordered, run->sides.policy);
+    unsigned commits = CLAMP(records_since_release(ordered, lineage), BASELINE_WINDOW, PAGE_COMMITS);
     g_autoptr(GPtrArray) files =
-        records_in_window(ordered, &(Window){run->options.variant, false, BASELINE_WINDOW, context->pin});
+        records_in_window(ordered, &(Window){run->options.variant, false, commits, context->pin});
     if (files->len == 0 && (is_named || store->files->len > 0))
         store_note(store, "The store has no record of the base or of a commit before it%s.",
                    ordered->len ? " for this variant" : "");
     if (files->len > 0 && run->sides.policy->against == AGAINST_BASELINE)
         expect_inputs(context);
     context->timeline = timeline_new(run->sides.policy);
+    context->timeline->lineage = g_steal_pointer(&lineage);
     if (!store_read(store, files, take_in, context, error))
         g_clear_pointer(&context->timeline, timeline_free);
     return context->timeline != NULL;

@@ -6,7 +6,7 @@
 #include "baseline/record.h"
 #include "git/git.h"
 #include "judge/log_ratio.h"
-#include "trend/drift.h"
+#include "trend/drift_start.h"
 
 static bool has_drifted(const Report *report) {
     for (size_t i = 0; i < report->comparisons->len; i++)
@@ -178,7 +178,11 @@ static void note_unknown_drift(const BaselineContext *context, const char *cause
 
 /* What was merged after the newest record may be the cure, or the drift itself. */
 static void close_gap(const BaselineContext *context, Report *report) {
-    bool is_gated = context->run->sides.policy->fail_drift;
+    const Plan *policy = context->run->sides.policy;
+    bool is_gated = policy->fail_drift && policy->pin;
+    /* One who has set no pin hears of a gap only where it may hold the cure. */
+    if (!policy->pin && !has_drifted(report))
+        return;
     /* Against baselines, the newest record is of the base. */
     const char *gap =
         has_drift_figure(report) && report->against == AGAINST_BASE ? start_of_gap(context) : NULL;
@@ -190,16 +194,60 @@ static void close_gap(const BaselineContext *context, Report *report) {
         note_unknown_drift(context, "the base could not be measured beside the newest record", report);
 }
 
+/* Names the rows that are measured from a later commit than the rest: those that drifted, up to a few. */
+static void note_later_starts(const BaselineContext *context, const DriftStart *start, Report *report) {
+    enum { MOST_NAMED = 3 };
+    Stored stored = context_stored(context);
+    g_autofree RecordedSeries **matches = baseline_match(&stored, report);
+    unsigned named = 0, others = 0;
+    for (size_t i = 0; i < report->comparisons->len; i++) {
+        const Comparison *row = report_at(report, i);
+        if (!matches[i] || isnan(row->baseline.drift))
+            continue;
+        unsigned from = drift_since(context->timeline, matches[i], start).from;
+        if (from == start->commit)
+            continue;
+        if (!row->baseline.drifted || named++ >= MOST_NAMED) {
+            others++;
+            continue;
+        }
+        g_autofree char *path = row_id_path(&row->series.id);
+        issues_printf(report->issues, ISSUE_BASELINES,
+                      "The drift of `%s` is measured from `%.7s`, because its records lead no further back.",
+                      path, timeline_commit(context->timeline, from)->id);
+    }
+    if (others > 0)
+        issues_printf(report->issues, ISSUE_BASELINES,
+                      "Some benchmarks have no records that lead back so far, and their drift starts later. "
+                      "`benchgate history` shows where.");
+}
+
+static void explain_drift(const BaselineContext *context, Report *report) {
+    DriftStart start = drift_start_of_change(context->timeline, context->pin);
+    g_autofree char *from = drift_start_describe(context->timeline, &start);
+    g_autofree char *limit = percent_format(context->run->sides.policy->drift_limit);
+    issues_printf(
+        report->issues, ISSUE_BASELINES,
+        "Drift is the total change since %s, this one included. Its limit is %s.%s", from, limit,
+        start.is_pinned ? "" : " A regression that came with a single commit does not count towards it.");
+    if (has_drifted(report))
+        issues_printf(
+            report->issues, ISSUE_BASELINES, "%s",
+            start.is_pinned
+                ? "To allow the drift, move `pin` in the config to a later commit."
+                : "Drift past the limit is only a warning, and earlier merges may have caused all of it. "
+                  "`benchgate history` shows how it grew. To start afresh, tag a release or set `pin` in "
+                  "the config.");
+    if (!start.is_pinned)
+        note_later_starts(context, &start, report);
+}
+
 void drift_settle(const BaselineContext *context, Report *report) {
     const Run *run = context->run;
     const Plan *policy = run->sides.policy;
     close_gap(context, report);
-    g_autofree char *limit = percent_format(policy->drift_limit);
-    if (has_drifted(report))
-        issues_printf(report->issues, ISSUE_BASELINES,
-                      "Drift is the change since `%s`, this one included, and its limit is %s. To allow "
-                      "it, move `pin` in the config.",
-                      policy->pin, limit);
+    if (context->timeline && has_drift_figure(report))
+        explain_drift(context, report);
     if (context->is_lacking && policy->fail_drift && policy->pin) {
         issues_add(report->issues, &(Issue){ISSUE_DRIFT_UNREAD});
         return;

@@ -35,7 +35,8 @@ static bool add_locations(Store *store, const HistoryRequest *request, const cha
     return true;
 }
 
-static bool load(const HistoryRequest *request, Loaded *loaded, GPtrArray *notes, GError **error) {
+static bool load(const HistoryRequest *request, bool shows_drift, Loaded *loaded, GPtrArray *notes,
+                 GError **error) {
     bool needs_git = !request->store || request->head;
     loaded->repo = git_toplevel(NULL, needs_git ? error : NULL);
     if (needs_git && !loaded->repo)
@@ -63,6 +64,8 @@ static bool load(const HistoryRequest *request, Loaded *loaded, GPtrArray *notes
     if (files->len > 1000)
         progress_say(request->progress, true, "Reading %u records", files->len);
     loaded->timeline = records_read_timeline(store, files, loaded->plan, error);
+    if (loaded->timeline && shows_drift)
+        loaded->timeline->lineage = records_find_lineage(store, ordered, loaded->plan);
     records_take_notes(store, notes);
     return loaded->timeline != NULL;
 }
@@ -75,7 +78,7 @@ static bool refuse_filter(const HistoryRequest *request, GError **error) {
 History *history_load(const HistoryRequest *request, GError **error) {
     g_auto(Loaded) loaded = {0};
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    if (!load(request, &loaded, notes, error))
+    if (!load(request, true, &loaded, notes, error))
         return NULL;
     g_autoptr(History) history = history_of_timeline(loaded.timeline, loaded.pin);
     history->repository_url = records_repository_url(loaded.repo);
@@ -94,7 +97,7 @@ GArray *history_load_baselines(const HistoryRequest *request, GPtrArray *notes, 
     g_auto(Loaded) loaded = {0};
     HistoryRequest recent = *request;
     recent.commits = BASELINE_WINDOW;
-    if (!load(&recent, &loaded, notes, error))
+    if (!load(&recent, false, &loaded, notes, error))
         return NULL;
     g_autoptr(GArray) baselines = baselines_of_timeline(loaded.timeline);
     bool had_rows = baselines->len > 0;

@@ -129,6 +129,17 @@ static bool add_other_branches_references(Store *store, const GPtrArray *ordered
     return store_read(store, others, add_reference, commits, error);
 }
 
+/* With no pin, drift is measured from the first record of the last release. */
+static void add_release_start(const GPtrArray *ordered, const Lineage *lineage, GHashTable *commits) {
+    for (size_t i = 0; lineage && lineage->newest && i < ordered->len; i++) {
+        const char *commit = ((const RecordFile *)ordered->pdata[i])->ancestor;
+        if (commit && same(g_hash_table_lookup(lineage->last_releases, commit), lineage->newest)) {
+            g_hash_table_add(commits, g_strdup(commit));
+            return;
+        }
+    }
+}
+
 bool records_prune(Store *store, const Plan *plan, const char *tip, unsigned keep, bool is_trial,
                    Pruned *pruned, GError **error) {
     g_autoptr(GPtrArray) ordered = store_order(store, tip, G_MAXUINT, error);
@@ -136,6 +147,8 @@ bool records_prune(Store *store, const Plan *plan, const char *tip, unsigned kee
     if (!ordered || !add_other_branches_references(store, ordered, needed, error))
         return false;
     g_autofree char *pin = records_find_pin(store, plan);
+    g_autoptr(Lineage) lineage = records_find_lineage(store, ordered, plan);
+    add_release_start(ordered, lineage, needed);
     g_autoptr(GHashTable) variants =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < ordered->len; i++) {

@@ -2,6 +2,7 @@
 
 #include "git/git.h"
 #include "git/remote.h"
+#include "git/tags.h"
 
 /* Bounds what a commit that is measured every night, for years, adds to a window. */
 enum { MOST_FILES_OF_A_WINDOW = 5000 };
@@ -45,12 +46,11 @@ static char *recorded_commit(const Store *store, const char *abbreviation) {
     return NULL;
 }
 
-/* Only where origin has been asked for records anyway. */
-static char *tag_on_origin(const Store *store, const char *name) {
+static bool has_asked_origin(const Store *store) {
     for (size_t i = 0; i < store->locations->len; i++)
         if (((const StoreLocation *)store->locations->pdata[i])->mirror)
-            return origin_tag(store->repo, name);
-    return NULL;
+            return true;
+    return false;
 }
 
 char *records_find_pin(Store *store, const Plan *policy) {
@@ -58,13 +58,39 @@ char *records_find_pin(Store *store, const Plan *policy) {
         return is_commit_id(policy->pin) ? g_strdup(policy->pin) : NULL;
     char *commit = git_resolve(store->repo, policy->pin, NULL);
     commit = commit ? commit : recorded_commit(store, policy->pin);
-    commit = commit ? commit : tag_on_origin(store, policy->pin);
+    if (!commit && has_asked_origin(store))
+        commit = origin_tag(store->repo, policy->pin);
     if (!commit)
         store_note(store,
                    "There is no drift figure, since the pin `%s` was not found; name a tag or a whole "
                    "commit id.",
                    policy->pin);
     return commit;
+}
+
+Lineage *records_find_lineage(const Store *store, const GPtrArray *ordered, const Plan *policy) {
+    if (!store->repo || ordered->len == 0)
+        return NULL;
+    g_autoptr(GHashTable) tags = policy->pin ? NULL : git_tags(store->repo, has_asked_origin(store));
+    g_autoptr(GHashTable) recorded = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < ordered->len; i++) {
+        const RecordFile *file = ordered->pdata[i];
+        if (file->ancestor)
+            g_hash_table_add(recorded, file->ancestor);
+    }
+    return lineage_new(tags, store->ancestry, recorded);
+}
+
+unsigned records_since_release(const GPtrArray *ordered, const Lineage *lineage) {
+    unsigned commits = 0;
+    const char *last = NULL;
+    for (size_t i = 0; lineage && lineage->newest && i < ordered->len; i++) {
+        const char *commit = ((const RecordFile *)ordered->pdata[i])->ancestor;
+        commits += commit && !same(commit, last) &&
+                   same(g_hash_table_lookup(lineage->last_releases, commit), lineage->newest);
+        last = commit;
+    }
+    return commits;
 }
 
 Store *records_open_to_write(const char *dir, const char *name, GError **error) {
@@ -82,9 +108,10 @@ char *records_repository_url(const char *repo) {
                                           "([\\w.-]+/[\\w.-]+?)(?:\\.git)?/?$",
                                           G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    return url && g_regex_match(shape, url, 0, &match)
-               ? g_match_info_expand_references(match, "https://\\1/\\2", NULL)
-               : NULL;
+    if (!url || !g_regex_match(shape, url, 0, &match))
+        return NULL;
+    return g_match_info_expand_references(
+        match, g_str_has_prefix(url, "http://") ? "http://\\1/\\2" : "https://\\1/\\2", NULL);
 }
 
 void records_take_notes(Store *store, GPtrArray *notes) {

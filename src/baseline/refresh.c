@@ -8,7 +8,6 @@
 #include "trend/steps.h"
 
 enum {
-    PAGE_COMMITS = 200, /* the page is written again at every merge, so it is kept small */
     NEWS_COMMITS = 15,  /* a step in unlinked values needs some commits after it to show */
     WOBBLE_COMMITS = 3, /* and its place may move by this much as they come */
 };
@@ -133,6 +132,7 @@ bool refresh_publish(const RefreshTarget *target, const GPtrArray *parts, Refres
     g_autoptr(Timeline) timeline = records_read_timeline(store, files, target->policy, error);
     if (!timeline)
         return false;
+    timeline->lineage = records_find_lineage(store, ordered, target->policy);
     g_autoptr(History) before = history_of_timeline(timeline, pin);
     g_autoptr(GArray) edits = edits_new();
     take_in(store, records, timeline, edits);

@@ -43,6 +43,12 @@ static void append_unclosed(GString *out, const cJSON *object, const char *next_
     g_string_append_printf(out, "%.*s,\"%s\":", (int)strlen(text) - 1, text, next_key);
 }
 
+static const char *drift_start_of(const History *history, const HistorySeries *series) {
+    if (isnan(series->drift))
+        return NULL;
+    return series->drift_start ? series->drift_start : history->drift_start;
+}
+
 static void append_series(GString *out, const History *history, const HistorySeries *series) {
     g_autoptr(cJSON) object = cJSON_CreateObject();
     add_identity(object, &series->id);
@@ -51,6 +57,7 @@ static void append_series(GString *out, const History *history, const HistorySer
     json_add_number(object, "drift_low", series->drift_low);
     json_add_number(object, "drift_high", series->drift_high);
     json_add_flag(object, "drifted", series->drifted);
+    json_add_string(object, "drift_start", drift_start_of(history, series));
     cJSON *steps = json_add_array(object, "steps");
     for (size_t i = 0; i < series->steps->len; i++)
         add_step(json_add_object(steps, NULL), history, history_step(series, i));
@@ -65,6 +72,8 @@ char *history_to_json(const History *history) {
     json_add_number(root, "version", HISTORY_VERSION);
     json_add_string(root, "repository", history->repository_url);
     json_add_string(root, "pin", history->pin);
+    json_add_string(root, "release", history->release);
+    json_add_string(root, "drift_start", history->drift_start);
     json_add_strings(root, "machines", history->machines);
     json_add_strings(root, "notes", history->notes);
     cJSON *commits = json_add_array(root, "commits");

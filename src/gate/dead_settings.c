@@ -124,13 +124,6 @@ static void check_branches(Run *run) {
     }
 }
 
-static void check_drift_limit(Run *run) {
-    const Plan *policy = run->sides.policy;
-    g_autoptr(Plan) usual = plan_new();
-    if (!policy->pin && !policy->fail_drift && policy->drift_limit != usual->drift_limit)
-        issues_printf(run->issues, ISSUE_SETTING_IDLE, "`drift-limit` does nothing without a `pin`.");
-}
-
 static bool has_command(const Run *run) {
     return plan_flags_give_suite(run->options.flags);
 }
@@ -149,7 +142,6 @@ bool run_check_settings(Run *run, GError **error) {
         check_share(run);
     if (policy->branches && run->sides.repo)
         check_branches(run);
-    check_drift_limit(run);
     return has_command(run) || check_variants(run, error);
 }
 

@@ -472,7 +472,8 @@ void judge_report(Report *report, const Plan *plan) {
     report->threshold = plan->threshold;
     report->false_alarm_rate = plan->false_alarm_rate;
     report->fail_inconclusive = plan->fail_inconclusive;
-    report->fail_drift = plan->fail_drift;
+    /* Anyone who can push a tag moves the start of drift that has no pin, so that only warns. */
+    report->fail_drift = plan->fail_drift && plan->pin;
     report->rounds = 0;
     for (size_t i = 0; i < count; i++) {
         judge_row(&state, i);

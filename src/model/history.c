@@ -11,6 +11,7 @@ static void series_free(gpointer data) {
     row_id_clear(&series->id);
     g_array_unref(series->points);
     g_array_unref(series->steps);
+    g_free(series->drift_start);
     g_free(series);
 }
 
@@ -29,6 +30,10 @@ void history_free(History *history) {
         return;
     g_free(history->repository_url);
     g_free(history->pin);
+    g_free(history->release);
+    g_free(history->drift_start);
+    g_free(history->drift_name);
+    g_free(history->drift_from);
     g_array_unref(history->commits);
     g_ptr_array_unref(history->machines);
     g_ptr_array_unref(history->series);

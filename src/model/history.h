@@ -7,8 +7,9 @@
 
 typedef struct {
     char *id;
-    char *subject; /* "" if unknown */
-    gint64 time;   /* of the commit, in seconds since 1970 */
+    char *subject;  /* "" if unknown */
+    gint64 time;    /* of the commit, in seconds since 1970 */
+    bool after_gap; /* commits with no record may lie between it and the one before it here */
 } HistoryCommit;
 
 typedef struct {
@@ -30,14 +31,22 @@ typedef struct {
     Better better;
     GArray *points;                      /* HistoryPoint, oldest first, at most one for a commit */
     GArray *steps;                       /* HistoryStep, oldest first */
-    double drift, drift_low, drift_high; /* of the last point, since the pinned revision */
+    double drift, drift_low, drift_high; /* of the last point, since the history's `drift_from` */
     bool drifted;                        /* past the drift limit */
+    char *
+        drift_start; /* the later commit that it is measured from, if its records reach no further; or NULL */
+    bool has_crept;  /* its drift would be past the limit, if it were measured from its first record */
 } HistorySeries;
 
 typedef struct {
     /* "https://github.com/owner/name", which has /commit/ID and /compare/A...B; or NULL. */
     char *repository_url;
-    char *pin;           /* the pinned revision as the config names it, or NULL */
+    char *pin;         /* the pinned revision as the config names it, or NULL */
+    char *release;     /* with no pin, the tag that drift starts at or near; or NULL */
+    char *drift_start; /* the commit that drift is measured from, or NULL */
+    char *drift_name;  /* the pin or the release, if that is the very commit; or NULL */
+    char *drift_from;  /* the start in words, to follow "since" in a sentence; or NULL */
+    double drift_limit;
     GArray *commits;     /* HistoryCommit, oldest first */
     GPtrArray *machines; /* machine classes, as text */
     GPtrArray *series;   /* HistorySeries */

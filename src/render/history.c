@@ -84,32 +84,78 @@ static char *trend_of(const HistorySeries *series) {
     return g_string_free(trend, false);
 }
 
+char *history_drift_sentence(const History *history) {
+    if (!history->drift_from)
+        return NULL;
+    g_autofree char *from = text_printable(history->drift_from, LABEL_CHARACTERS),
+                    *limit = percent_format(history->drift_limit);
+    bool has_steps = false;
+    for (size_t i = 0; i < history->series->len; i++)
+        has_steps |= history_series(history, i)->steps->len > 0;
+    return g_strdup_printf("Drift is the change since %s, and its limit is %s.%s", from, limit,
+                           has_steps && !history->pin
+                               ? " A step that came with a single commit does not count towards the limit."
+                               : "");
+}
+
+static char *drift_remark(const HistorySeries *series) {
+    const char *flag = series->drifted ? "past the limit" : "";
+    return series->drift_start
+               ? g_strdup_printf("since %.7s%s%s", series->drift_start, *flag ? ", " : "", flag)
+               : g_strdup(flag);
+}
+
+static void append_headline(GString *out, const History *history, unsigned steps) {
+    size_t commits = history->commits->len, drifted = 0;
+    for (size_t i = 0; i < history->series->len; i++)
+        drifted += history_series(history, i)->drifted;
+    gint64 oldest = G_MAXINT64, newest = G_MININT64;
+    for (size_t i = 0; i < commits; i++) {
+        oldest = MIN(oldest, history_commit(history, i)->time);
+        newest = MAX(newest, history_commit(history, i)->time);
+    }
+    g_autofree char *from = time_format(oldest, "%Y-%m-%d"), *to = time_format(newest, "%Y-%m-%d");
+    g_autofree char *days =
+        same(from, to) ? g_strconcat("on ", from, NULL) : g_strconcat("from ", from, " to ", to, NULL);
+    g_string_append_printf(out, "The records hold %u series over %zu commit%s, made %s (UTC).\n",
+                           history->series->len, commits, plural(commits), days);
+    g_string_append_printf(out, "They show %u step%s", steps, plural(steps));
+    if (history->drift_from)
+        g_string_append_printf(out, ", and %zu series drifted past the limit", drifted);
+    g_string_append(out, ".\n\n");
+}
+
 static void append_series(GString *out, const History *history) {
-    g_autofree char *pin = history->pin ? text_printable(history->pin, 12) : NULL;
-    g_autofree char *since = pin ? g_strconcat("Drift since ", pin, NULL) : g_strdup("");
     g_auto(Grid) grid =
-        grid_start("lrrlrr", (const char *[]){"Benchmark", "Latest", "Commits", "History", "Overall", since});
+        grid_start("lrrlrrl", (const char *[]){"Benchmark", "Latest", "Commits", "History", "Overall",
+                                               history->drift_from ? "Drift" : "", ""});
     for (size_t i = 0; i < history->series->len; i++) {
         const HistorySeries *series = history_series(history, i);
         const HistoryPoint *first = history_point(series, 0),
                            *last = history_point(series, series->points->len - 1);
-        g_autofree char *drift = percent_change_format(series->drift);
         grid_add(&grid, row_label(&series->id, LABEL_CHARACTERS));
         grid_add(&grid, value_text(last->measured, series->id.unit));
         grid_add(&grid, g_strdup_printf("%u", series->points->len));
         grid_add(&grid, trend_of(series));
         grid_add(&grid, percent_change_format(first == last ? NAN : last->value / first->value - 1));
-        grid_add(&grid, g_strconcat(series->drifted ? "past the limit: " : "", drift, NULL));
+        grid_add(&grid, percent_change_format(series->drift));
+        grid_add(&grid, drift_remark(series));
     }
     grid_append(out, &grid, "  ");
+    g_string_append(out, "\nOverall is the change since a series' first record.\n");
+    g_autofree char *drift = history_drift_sentence(history);
+    if (drift)
+        g_string_append_printf(out, "%s\n", drift);
 }
 
 static void append_steps(GString *out, const History *history, const SeriesStep *steps, size_t count) {
     const HistoryCommit *after = history_commit(history, steps->step->after);
     g_autofree char *subject = text_printable(after->subject, 72),
                     *date = time_format(after->time, "%Y-%m-%d");
-    g_string_append_printf(out, "\n%.7s..%.7s  %s  %s\n", history_commit(history, steps->step->before)->id,
-                           after->id, date, subject);
+    g_string_append_c(out, '\n');
+    if (steps->step->after != steps->step->before + 1 || after->after_gap)
+        g_string_append_printf(out, "%.7s..", history_commit(history, steps->step->before)->id);
+    g_string_append_printf(out, "%.7s  %s  %s\n", after->id, date, subject);
     g_auto(Grid) grid = grid_start("llrl", NULL);
     for (const SeriesStep *each = steps; each < steps + count; each++) {
         const HistorySeries *series = history_series(history, each->series);
@@ -121,21 +167,20 @@ static void append_steps(GString *out, const History *history, const SeriesStep 
     grid_append(out, &grid, "  ");
 }
 
-static const char no_records[] = "There are no records; 'benchgate baseline record' makes one.\n";
+static const char no_records[] = "There are no records yet. Run 'benchgate baseline record' to make one.\n";
 
 char *render_history_terminal(const History *history) {
     g_autoptr(GString) out = g_string_new(history->series->len ? "" : no_records);
     g_autoptr(GArray) steps = history_steps_by_range(history);
     if (history->series->len > 0) {
-        size_t commits = history->commits->len;
-        g_autofree char *from = time_format(history_commit(history, 0)->time, "%Y-%m-%d");
-        g_autofree char *to = time_format(history_commit(history, commits - 1)->time, "%Y-%m-%d");
-        g_string_printf(out, "%u series over %zu commit%s, %s to %s: %u step%s\n\n", history->series->len,
-                        commits, plural(commits), from, to, steps->len, plural(steps->len));
+        append_headline(out, history, steps->len);
         append_series(out, history);
     }
     if (steps->len > 0)
-        g_string_append(out, "\nSteps, newest first, with their 95% intervals:\n");
+        g_string_append(
+            out,
+            "\nA step is a sudden change that is past the threshold and too large to be noise.\n"
+            "Each is listed with its size and 95% interval, under the commits that could have caused it.\n");
     for (size_t first = 0, count = 0; first < steps->len; first += count) {
         count = steps_sharing_range(steps, first);
         append_steps(out, history, &g_array_index(steps, SeriesStep, first), count);
@@ -170,9 +215,11 @@ char *render_baselines_terminal(const GArray *baselines) {
 /* With these, and labels of a bounded length, a comment stays far under GitHub's limit. */
 enum { MOST_ROWS = 40, MOST_RANGES = 10 };
 
-static void append_row(GString *out, const char *sign, const HistorySeries *series, double change, double low,
-                       double high) {
-    g_autofree char *label = row_label(&series->id, LABEL_CHARACTERS), *size = percent_change_format(change);
+static void append_row(GString *out, const char *sign, const HistorySeries *series, const char *since,
+                       double change, double low, double high) {
+    g_autofree char *label = row_label(&series->id, LABEL_CHARACTERS),
+                    *percent = percent_change_format(change);
+    g_autofree char *size = since ? g_strdup_printf("%s since %.7s", percent, since) : g_strdup(percent);
     g_autofree char *interval = change_interval(low, high);
     const TableCell row[] = {{sign}, {label, CELL_CODE}, {size, CELL_BOLD}, {interval}};
     markup_table_row(out, row, G_N_ELEMENTS(row));
@@ -205,8 +252,8 @@ char *render_steps_markdown(const History *history, const SeriesStep *steps, siz
     for (size_t i = 0; i < MIN(count, MOST_ROWS); i++) {
         const HistorySeries *series = history_series(history, steps[i].series);
         const HistoryStep *step = steps[i].step;
-        append_row(out, directions[direction_of(history, &steps[i])].icon, series, step->change, step->low,
-                   step->high);
+        append_row(out, directions[direction_of(history, &steps[i])].icon, series, NULL, step->change,
+                   step->low, step->high);
     }
     if (count > MOST_ROWS)
         g_string_append_printf(out, "\n`benchgate history` lists %zu more.\n", count - MOST_ROWS);
@@ -224,10 +271,11 @@ static void append_drift(GString *out, const History *history) {
             continue;
         if (shown == 1) {
             g_string_append(out, "\n### ⚠️ Drift past the limit since ");
-            markup_code(out, history->pin, false);
+            markup_sentence(out, history->drift_from);
             g_string_append(out, "\n| | Benchmark | Drift | 95% interval |\n|---|---|--:|--:|\n");
         }
-        append_row(out, "🟠", series, series->drift, series->drift_low, series->drift_high);
+        append_row(out, "🟠", series, series->drift_start, series->drift, series->drift_low,
+                   series->drift_high);
     }
     if (shown > MOST_ROWS)
         g_string_append_printf(out, "\n`benchgate history` lists %zu more.\n", shown - MOST_ROWS);

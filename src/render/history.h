@@ -15,6 +15,9 @@ GArray *history_steps_by_range(const History *history);
 /* How many steps from `first` on have its range. */
 size_t steps_sharing_range(const GArray *steps, size_t first);
 
+/* What drift is measured from, and its limit; NULL if there is no drift. `Backticks` mark code. */
+char *history_drift_sentence(const History *history);
+
 /* These two are safe to print, in the sense of log_safe. `baselines` is a list of Baseline. */
 char *render_history_terminal(const History *history);
 char *render_baselines_terminal(const GArray *baselines);

@@ -1,6 +1,7 @@
 /* The data of a history's page. */
 #include "model/series.h"
 #include "render/cells.h"
+#include "render/history.h"
 #include "render/html.h"
 
 #include "assets/history.css.inc"
@@ -72,6 +73,8 @@ static void add_series(cJSON *object, const HistorySeries *series) {
     html_add_change(object, "driftLow", series->drift_low);
     html_add_change(object, "driftHigh", series->drift_high);
     json_add_flag(object, "drifted", series->drifted);
+    html_add_text(object, "driftStart", series->drift_start);
+    json_add_flag(object, "crept", series->has_crept);
     add_points(object, series);
     cJSON *steps = json_add_array(object, "steps");
     for (size_t i = 0; i < series->steps->len; i++)
@@ -82,7 +85,10 @@ char *render_history_html(const History *history) {
     g_autoptr(cJSON) data = cJSON_CreateObject();
     g_autofree char *address = web_address(history->repository_url);
     html_add_text(data, "repository", address);
-    html_add_text(data, "pin", history->pin);
+    g_autofree char *drift = history_drift_sentence(history);
+    html_add_text(data, "driftSentence", drift);
+    html_add_text(data, "driftStart", history->drift_start);
+    html_add_text(data, "driftName", history->drift_name);
     json_add_strings(data, "machines", history->machines);
     json_add_strings(data, "notes", history->notes);
     cJSON *commits = json_add_array(data, "commits"), *series = json_add_array(data, "series");
@@ -92,6 +98,8 @@ char *render_history_html(const History *history) {
         json_add_string(object, "id", commit->id);
         html_add_text(object, "subject", commit->subject);
         json_add_number(object, "time", commit->time);
+        if (commit->after_gap)
+            json_add_flag(object, "gap", true);
     }
     for (size_t i = 0; i < history->series->len; i++)
         add_series(json_add_object(series, NULL), history_series(history, i));

@@ -133,6 +133,7 @@ GPtrArray *store_order(Store *store, const char *tip, unsigned limit, GError **e
     g_autofree char *listing = has_history ? list_ancestors(store, tip, limit, error) : g_strdup("");
     if (!listing)
         return NULL;
+    replace_string(&store->ancestry, g_strdup(listing));
     g_autoptr(GPtrArray) ancestors = find_ancestors(listing, by_commit);
     for (size_t i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];

@@ -68,6 +68,7 @@ void store_free(Store *store) {
     if (!store)
         return;
     g_free(store->repo);
+    g_free(store->ancestry);
     g_ptr_array_unref(store->locations);
     g_ptr_array_unref(store->files);
     g_hash_table_unref(store->names);

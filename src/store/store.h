@@ -47,6 +47,7 @@ typedef struct {
     GPtrArray *files;     /* RecordFile */
     GHashTable *names;    /* of the files; a name in several locations counts once */
     GPtrArray *notes;     /* sentences about what was skipped */
+    char *ancestry;       /* what store_order last had from git_ancestors, or NULL */
 } Store;
 
 Store *store_new(const char *repo);

@@ -4,7 +4,7 @@
 #include "judge/log_ratio.h"
 #include "stats/distribution.h"
 #include "stats/summary.h"
-#include "trend/drift.h"
+#include "trend/drift_start.h"
 #include "trend/steps.h"
 
 enum { SPARKLINE_POINTS = 15 };
@@ -129,11 +129,21 @@ static GArray *points_before(const Timeline *timeline, const RecordedSeries *rec
     return last == NO_INDEX ? NULL : g_array_set_size(g_array_copy(recorded->points), last + 1);
 }
 
+/* The part of a row's drift that the gate has shown, or shows now, as one change's regression. */
+static double drift_already_shown(const Timeline *timeline, const RecordedSeries *recorded, unsigned from,
+                                  const Comparison *row, Drift own) {
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(HistoryStep));
+    steps_find(timeline, recorded, steps_point_rate(timeline, STEPS_LEAST_COMMITS), steps);
+    bool is_step = row->verdict == VERDICT_REGRESSED || row->verdict == VERDICT_IMPROVED;
+    return drift_in_single_commits(timeline, steps, from) + (is_step ? own.log_ratio : 0);
+}
+
 void baseline_fill_trends(const Stored *stored, Report *report, const Report *gap) {
     g_autoptr(GHashTable) merged = index_by_recorded(stored, gap);
     const Timeline *timeline = stored->timeline;
     g_autofree char *class = machine_class(&report->machine);
-    double rate = judge_row_rate(report, timeline->plan);
+    double rate = judge_row_rate(report, timeline->plan), limit = timeline->plan->drift_limit;
+    DriftStart start = drift_start_of_change(timeline, stored->pin);
     g_autofree RecordedSeries **matches = baseline_match(stored, report);
 
     for (size_t i = 0; i < report->comparisons->len; i++) {
@@ -151,10 +161,15 @@ void baseline_fill_trends(const Stored *stored, Report *report, const Report *ga
         Drift own = change_of_row(row, recorded, levels, timeline_machine_index(timeline, class));
         if (earlier)
             own = drift_extend(own, drift_of_change(paired_change_of(since)));
-        Drift drift = drift_extend(
-            drift_of_recorded(timeline, recorded, timeline_commit_index(timeline, stored->pin)), own);
+        SeriesDrift before = drift_since(timeline, recorded, &start);
+        Drift drift = drift_extend(before.drift, own);
         drift_describe(drift, &delta->drift, &delta->drift_low, &delta->drift_high);
-        delta->drifted = drift_is_past(drift, &rules, row->head, timeline->plan->drift_limit, rate);
+        delta->drifted = drift_is_past(drift, &rules, row->head, limit, rate);
+        if (delta->drifted && !start.is_pinned) {
+            double shown = drift_already_shown(timeline, recorded, before.from, row, own);
+            delta->drifted =
+                drift_is_past(drift_without(drift, shown, rules.better), &rules, row->head, limit, rate);
+        }
         size_t count = MIN(recorded->points->len, SPARKLINE_POINTS);
         double last = levels[recorded->points->len - 1],
                head = last > 0 ? last * exp(own.log_ratio) : row->head;

@@ -3,6 +3,8 @@
 
 #include "trend/timeline.h"
 
+enum { STEPS_LEAST_COMMITS = 100 }; /* for the steps that a history shows */
+
 /* Each point's share of the false-alarm rate, which covers the whole timeline. A short history gets no more
  * than one of `least_commits` would, since it is looked at again after every merge. */
 double steps_point_rate(const Timeline *timeline, unsigned least_commits);
@@ -15,5 +17,5 @@ void steps_find(const Timeline *timeline, const RecordedSeries *recorded, double
 bool steps_coincide(const HistoryStep *a, const HistoryStep *b, unsigned slack);
 
 /* The levels, steps and drift of every series that is neither a flag nor derived from another. `pin` is the
- * pinned commit's id, or NULL. */
+ * pinned commit's id, or NULL. With no pin, drift starts where drift_start_of_history says. */
 History *history_of_timeline(const Timeline *timeline, const char *pin);

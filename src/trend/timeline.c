@@ -33,6 +33,7 @@ Timeline *timeline_new(const Plan *plan) {
 void timeline_free(Timeline *timeline) {
     if (!timeline)
         return;
+    lineage_free(timeline->lineage);
     g_hash_table_unref(timeline->commit_index);
     row_index_free(timeline->by_name);
     row_index_free(timeline->by_former_name);
@@ -54,6 +55,14 @@ unsigned timeline_machine_index(const Timeline *timeline, const char *machine_cl
     unsigned index = NO_INDEX;
     g_ptr_array_find_with_equal_func(timeline->machines, machine_class, g_str_equal, &index);
     return index;
+}
+
+bool timeline_follows_directly(const Timeline *timeline, size_t position) {
+    if (!timeline->lineage || position == 0)
+        return false;
+    const unsigned *commits = &g_array_index(timeline->positions, unsigned, position - 1);
+    return same(g_hash_table_lookup(timeline->lineage->parents, timeline_commit(timeline, commits[1])->id),
+                timeline_commit(timeline, commits[0])->id);
 }
 
 static unsigned intern_commit(Timeline *timeline, const char *id) {

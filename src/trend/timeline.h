@@ -4,6 +4,7 @@
 #include "judge/rules.h"
 #include "model/history.h"
 #include "model/record.h"
+#include "trend/lineage.h"
 
 #define NO_INDEX G_MAXUINT
 
@@ -38,6 +39,7 @@ typedef struct {
     GPtrArray *machines; /* machine classes */
     GPtrArray *series;   /* RecordedSeries */
     unsigned records;
+    Lineage *lineage; /* owned; NULL where git was not asked */
     GHashTable *commit_index;
     RowIndex *by_name, *by_former_name; /* of the series */
 } Timeline;
@@ -57,6 +59,9 @@ RecordedSeries **timeline_match(const Timeline *timeline, const char *variant, c
 /* These give NO_INDEX for what the timeline lacks. `id` may be NULL. */
 unsigned timeline_commit_index(const Timeline *timeline, const char *id);
 unsigned timeline_machine_index(const Timeline *timeline, const char *machine_class);
+
+/* Whether the commit at `position` is known to be the child of the one at the position before. */
+bool timeline_follows_directly(const Timeline *timeline, size_t position);
 
 static inline TimelineCommit *timeline_commit(const Timeline *timeline, size_t index) {
     return &g_array_index(timeline->commits, TimelineCommit, index);

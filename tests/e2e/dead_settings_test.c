@@ -73,9 +73,6 @@ Test(dead_settings, a_tracked_share_a_missing_branch_and_a_limit_with_no_pin_are
     assert_clean_pass(sandbox, "--base HEAD");
     assert_exits(0, sandbox, "git branch -D release/1");
     assert_issue(sandbox, 0, "--base HEAD", "setting-idle", "`release/*` in `branches`");
-    assert_exits(0, sandbox,
-                 "sed -i 's/^branches.*/drift-limit: 3%%/' .benchgate.yml; git commit -qam limit");
-    assert_issue(sandbox, 0, "--base HEAD", "setting-idle", "without a `pin`");
 }
 
 Test(dead_settings, a_missing_share_is_an_error_until_it_is_mended) {

@@ -10,11 +10,13 @@ Test(html_history, marks_steps_and_links_them_to_commits) {
     g_autoptr(History) history = sample_history(30, 80);
     history_series(history, 5)->drift = 0.12;
     history_series(history, 5)->drifted = true;
+    history_commit(history, 40)->after_gap = true;
     g_autoptr(Browser) browser = page_open(sandbox, render_history_html(history));
     assert_page(browser, "texts('h1, #count')",
-                "3 of 30 series stepped for the worse, 1 drifted|24 of 30 series");
-    assert_page(browser, "texts('.commits bdi, .tally')",
-                "Change number 60|2 better, up to −33%|Change number 40|3 worse, up to +50%");
+                "1 of 30 series drifted past the limit, and 3 stepped for the worse|24 of 30 series");
+    assert_page(browser, "texts('.commits :is(bdi, .tally)')",
+                "▼ −33% better micro/case/1 time\u00a0and 1 more|Change number 60|"
+                "▲ +50% worse micro/case/1 time\u00a0and 2 more|Change number 40");
     /* A regression that stands comes before those that were mended. */
     assert_page(browser, NAMES ".split('|', 5)", "11,5,1,21,0");
     assert_page(browser, "texts('.series:nth-child(3) .step text')", "▲ +50%|▼ −33%");
@@ -22,21 +24,21 @@ Test(html_history, marks_steps_and_links_them_to_commits) {
                 "https://example.invalid/owner/name/compare/0000039" LETTERS "...0000040" LETTERS
                 ",https://example.invalid/owner/name/commit/0000040" LETTERS);
 
-    browser_click(browser, ".tally");
+    browser_click(browser, ".commits .tally");
     assert_page(browser, NAMES, "1|21");
     browser_press(browser, "/");
     browser_type(browser, "case/11");
     browser_press(browser, "ArrowDown Enter Tab PageUp");
     assert_page(browser, "texts('.open .readout').replace(/^1.(49|5\\d) ms/, 'high')",
-                "high at 0000040 2024-02-10 Change number 40");
+                "high at 0000040 2024-02-10\u00a0UTC Change number 40");
     browser_press(browser, "ArrowLeft");
     assert_page(browser, "document.activeElement.ariaValueText.replace(/^(99\\d µs|1.0\\d ms)/, 'low')",
-                "low at 0000039 2024-02-09 Change number 39");
+                "low at 0000039 2024-02-09\u00a0UTC Change number 39");
 
     browser_visit(browser, "page.html#show=worse&sort=name");
     assert_page(browser, NAMES, "1|11|21");
     browser_visit(browser, "page.html#last=30&sort=recent");
-    assert_page(browser, "texts('#sections button')", "All|2 stepped better|1 drifted|27 steady");
+    assert_page(browser, "texts('#sections button')", "All|1 drifted|2 stepped better|27 steady");
     assert_page(browser, NAMES ".split('|', 3)", "1,21,11");
 }
 
@@ -73,7 +75,7 @@ Test(html_history, keeps_odd_text_as_text_and_fits_a_phone) {
     char **const fields[] = {(char **)&series->id.name,
                              (char **)&series->id.metric,
                              (char **)&series->id.unit,
-                             &history->pin,
+                             &history->drift_from,
                              &history_commit(history, 2)->subject,
                              (char **)&history->machines->pdata[0]};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
@@ -109,5 +111,5 @@ Test(html_history, links_only_to_web_addresses) {
     }
     g_autoptr(Sandbox) sandbox = sandbox_new();
     g_autoptr(Browser) browser = page_open(sandbox, render_history_html(history));
-    assert_page(browser, "[$$('a').length, texts('.steps code')]", "0,0000002…0000003|0000001…0000002");
+    assert_page(browser, "[$$('a').length, texts('.steps code')]", "0,0000003|0000002");
 }

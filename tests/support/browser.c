@@ -10,6 +10,7 @@ struct Browser {
     FILE *commands, *replies;
     unsigned calls;
     char *session, *page_url;
+    char screen[32];
     bool has_loaded;
     cJSON *reply;
     GString *complaints;
@@ -180,9 +181,51 @@ void browser_click(Browser *browser, const char *selector) {
     call_with(browser, "Input.dispatchMouseEvent", place, "type", "mouseReleased");
 }
 
+void browser_drag(Browser *browser, const char *selector) {
+    const char *const types[] = {"mousePressed", "mouseMoved", "mouseReleased"};
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        g_autofree char *locate = g_strdup_printf("((box) => `\"x\":${box.%s},\"y\":${box.y + box.height / "
+                                                  "2},\"button\":\"left\",\"clickCount\":1,`)"
+                                                  "($(`%s`).getBoundingClientRect())",
+                                                  i == 0 ? "left + 1" : "right - 1", selector);
+        g_autofree char *place = g_strdup(browser_ask(browser, locate));
+        call_with(browser, "Input.dispatchMouseEvent", place, "type", types[i]);
+    }
+}
+
+/* Going straight to an address that differs only after its "#" would load nothing. */
+static void load_afresh(Browser *browser, const char *page) {
+    browser->has_loaded = false;
+    call_with(browser, "Page.navigate", "", "url", "about:blank");
+    while (!browser->has_loaded)
+        receive(browser);
+    browser_visit(browser, page);
+}
+
+void browser_follow_link(Browser *browser) {
+    g_autofree char *page =
+        g_strdup(browser_ask(browser, "location.pathname.split('/').at(-1) + location.hash"));
+    load_afresh(browser, page);
+}
+
+void browser_on_every_screen(Browser *browser, const char *page, void (*check)(Browser *browser)) {
+    const unsigned widths[] = {390, 800, 1280};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(widths); i++) {
+        browser_emulate(browser, widths[i / 2], i % 2);
+        load_afresh(browser, page);
+        check(browser);
+    }
+}
+
+const char *browser_screen(const Browser *browser) {
+    return browser->screen;
+}
+
 void browser_emulate(Browser *browser, unsigned width, bool is_dark) {
+    g_snprintf(browser->screen, sizeof browser->screen, "%u px, %s", width, is_dark ? "dark" : "light");
     g_autofree char *screen = g_strdup_printf(
-                        "{\"width\":%u,\"height\":900,\"deviceScaleFactor\":1,\"mobile\":false}", width),
+                        "{\"width\":%u,\"height\":%u,\"deviceScaleFactor\":1,\"mobile\":false}", width,
+                        width < 500 ? 660 : 900),
                     *media = g_strdup_printf(
                         "{\"features\":[{\"name\":\"prefers-color-scheme\",\"value\":\"%s\"}]}",
                         is_dark ? "dark" : "light");

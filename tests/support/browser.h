@@ -29,10 +29,23 @@ void browser_type(Browser *browser, const char *text);
 /* Scrolls to an element and clicks its middle. */
 void browser_click(Browser *browser, const char *selector);
 
+/* Drags the mouse across an element, as one does to select its text. */
+void browser_drag(Browser *browser, const char *selector);
+
 void browser_emulate(Browser *browser, unsigned width, bool is_dark);
+
+/* Loads `page` afresh on a phone, a tablet and a desktop, in both themes, and calls `check` each time. */
+void browser_on_every_screen(Browser *browser, const char *page, void (*check)(Browser *browser));
+
+/* Opens the page's present address afresh, as someone would who was sent it. */
+void browser_follow_link(Browser *browser);
+
+/* Says which screen is emulated, for a failure's message. */
+const char *browser_screen(const Browser *browser);
 
 #define assert_page(browser, expression, expected)                                                           \
     do {                                                                                                     \
         const char *answer = browser_ask(browser, expression);                                               \
-        cr_assert(same(answer, expected), "%s\n  is: %s\n not: %s", expression, answer, expected);           \
+        cr_assert(same(answer, expected), "%s, %s\n  is: %s\n not: %s", browser_screen(browser), expression, \
+                  answer, expected);                                                                         \
     } while (0)

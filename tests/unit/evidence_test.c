@@ -269,14 +269,14 @@ Test(evidence, acceptance_covers_one_kind_of_finding) {
     row->accepted.unsettled = 0.3;
     cr_expect_eq(judge_with(report, "on-inconclusive: fail"), OUTCOME_FAIL);
     row->accepted.change = 0.3;
-    cr_expect_eq(judge_with(report, "on-drift: fail"), OUTCOME_PASS);
+    cr_expect_eq(judge_with(report, "{on-drift: fail, pin: v1}"), OUTCOME_PASS);
 
     row->baseline = (BaselineDelta){.drift = 0.5, .drift_low = 0.48, .drift_high = 0.52, .drifted = true};
-    cr_expect_eq(judge_with(report, "on-drift: fail"), OUTCOME_FAIL);
+    cr_expect_eq(judge_with(report, "{on-drift: fail, pin: v1}"), OUTCOME_FAIL);
     row->accepted.drift = 0.3;
-    cr_expect_eq(judge_with(report, "on-drift: fail"), OUTCOME_FAIL);
+    cr_expect_eq(judge_with(report, "{on-drift: fail, pin: v1}"), OUTCOME_FAIL);
     row->accepted.drift = 0.45;
-    cr_expect_eq(judge_with(report, "on-drift: fail"), OUTCOME_PASS);
+    cr_expect_eq(judge_with(report, "{on-drift: fail, pin: v1}"), OUTCOME_PASS);
 
     series->misses[SIDE_HEAD] = 1;
     row->accepted.doubts = DOUBT_PARAMETERS;

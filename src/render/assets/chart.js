@@ -3,24 +3,40 @@
 const shape = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-// A box that is drawn by `draw(width, height)` when it first nears the screen, and again when its width changes.
+// From each chart's box to a function that draws it at a size, unless it has that size already.
+const painters = new WeakMap();
+
+// A box that is drawn by `draw(width, height)` when it first nears the screen, and again when its size changes.
 function chartBox(attributes, draw) {
   const box = element("div", { class: "chart", ...attributes });
-  let drawnWidth = 0;
-  const redraw = () => {
-    if (!box.clientWidth || box.clientWidth === drawnWidth) return;
-    drawnWidth = box.clientWidth;
-    setChildren(box, shape("svg", { "aria-hidden": "true" }, draw(drawnWidth, box.clientHeight)));
-  };
+  let drawn;
+  painters.set(box, (width, height) => {
+    const viewBox = `0 0 ${width} ${height}`;
+    if (!width || viewBox === drawn) return;
+    drawn = viewBox;
+    setChildren(box, shape("svg", { viewBox, "aria-hidden": "true" }, draw(width, height)));
+  });
   const sight = new IntersectionObserver((entries) => {
     if (!entries.some((entry) => entry.isIntersecting)) return;
     sight.disconnect();
-    redraw();
-    new ResizeObserver(redraw).observe(box);
+    paintCharts([box]);
+    new ResizeObserver(() => paintCharts([box])).observe(box);
   }, { rootMargin: "400px" });
   sight.observe(box);
   return box;
 }
+
+// All are measured before any is drawn, so that the page is laid out only once.
+function paintCharts(boxes) {
+  const sizes = boxes.map((box) => [box.clientWidth, box.clientHeight]);
+  boxes.forEach((box, i) => painters.get(box)(...sizes[i]));
+}
+
+// Paper has no screen for a chart to come near. The listener is added last, so that the lists are whole by then,
+// and the query's gives the charts the paper's width where a browser allows that.
+const paintAllCharts = () => paintCharts([...document.querySelectorAll(".chart")]);
+queueMicrotask(() => addEventListener("beforeprint", paintAllCharts));
+matchMedia("print").addEventListener("change", paintAllCharts);
 
 // The least and the most of a list that may hold nulls.
 function extent(values) {

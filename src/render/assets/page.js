@@ -17,8 +17,8 @@ function fill(node, attributes, children) {
 const element = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 const code = (text) => element("code", {}, text);
 
-// A benchmark's name, which wraps after a slash rather than inside a word.
-const nameCode = (name = "") => code(name.split("/").map((part, i) => (i > 0 ? ["/", element("wbr"), part] : part)));
+// A benchmark's name, which wraps after a slash or an underscore rather than inside a word.
+const nameCode = (name = "") => code(name.split(/(?<=[/_])/).map((part, i) => [i > 0 && element("wbr"), part]));
 
 // "a · b · c", which wraps between its parts.
 const factLine = (facts) => element("p", { class: "facts muted" }, facts.filter(Boolean).map((fact, i, all) =>
@@ -84,14 +84,43 @@ const compareNames = (a, b) => (collator ??= new Intl.Collator("en", { numeric: 
 // What the reader chose lives in the address, so that a view can be linked to and survives a reload.
 const view = new URLSearchParams(location.hash.slice(1));
 
+// Going to an address that ends in a bare "#" would scroll to the top.
+const storeView = () => history.replaceState(null, "", location.href.split("#")[0] + (view.size ? `#${view}` : ""));
+
 function choose(key, value) {
   if (value) view.set(key, value);
   else view.delete(key);
-  location.replace(`#${view}`);
+  storeView();
 }
+
+// Gives each row or chart a `key` for the address, which is its name unless an earlier one has that too.
+function assignKeys(items, nameOf) {
+  const uses = new Map();
+  for (const item of items) {
+    const name = nameOf(item);
+    uses.set(name, (uses.get(name) ?? 0) + 1);
+    item.key = uses.get(name) > 1 ? `${name} (${uses.get(name)})` : name;
+  }
+}
+
+const isOpen = (item) => view.has("open", item.key);
+
+function setOpen(item, opens) {
+  view.delete("open", item.key);
+  if (opens) view.append("open", item.key);
+  storeView();
+}
+
+// Brings up what a link points at. It waits a frame, until the page has its final shape.
+const reveal = (node) => node && requestAnimationFrame(() => node.scrollIntoView());
+
 addEventListener("hashchange", () => {
-  if (String(new URLSearchParams(location.hash.slice(1))) !== String(view)) location.reload();
+  if (String(new URLSearchParams(location.hash.slice(1))) === String(view)) return;
+  // Another view starts at what it has opened, and not where this one was scrolled to.
+  history.scrollRestoration = "manual";
+  location.reload();
 });
+addEventListener("load", () => setTimeout(() => (history.scrollRestoration = "auto")));
 
 // Keeps a search box, menu or checkbox in `view` under its id.
 function bindControl(id, redraw) {
@@ -123,7 +152,8 @@ function bindChips(container, choices, chosen, onChoice) {
 
 const searchWords = () => byId("search").value.toLowerCase().split(/\s+/);
 
-// Builds only a page of items at a time, which keeps thousands quick. Returns a function that shows a new list.
+// Builds only a page of items at a time, which keeps thousands quick. Returns a function that shows a new list,
+// far enough to include the last item that `isWanted`. Paper gets the whole list.
 // `build` gives an element with a button of class "opener" in it, and the arrow keys move between those.
 function pagedList(container, pageSize, nouns, build) {
   let items = [];
@@ -154,10 +184,11 @@ function pagedList(container, pageSize, nouns, build) {
   };
   container.addEventListener("keydown", move);
   byId("search").addEventListener("keydown", move);
-  return (list) => {
+  addEventListener("beforeprint", () => extend(Infinity));
+  return (list, isWanted) => {
     for (const node of nodes) node.remove();
     [items, nodes] = [list, []];
-    extend(pageSize);
+    extend(Math.max(pageSize, view.has("open") ? items.findLastIndex(isWanted) + 1 : 0));
   };
 }
 

@@ -3,11 +3,14 @@
 const MOST_DOTS = 80;
 
 const shortId = (index) => data.commits[index].id.slice(0, 7);
+const commitIndexes = new Map(data.commits.map(({ id }, index) => [id, index]));
 
 function dayOf(index) {
   const date = new Date(1000 * data.commits[index].time);
   return data.commits[index].time > 0 && date.getUTCFullYear() <= 9999 ? date.toISOString().slice(0, 10) : "";
 }
+
+const utcDayOf = (index) => dayOf(index) && `${dayOf(index)}\u00a0UTC`;
 
 // A link to the repository's page about some commits, or plain content where it has no address.
 function repositoryLink(page, indexes, content) {
@@ -42,7 +45,7 @@ function dayLabels(first, x, width, height) {
   return Array.from({ length: intervals + 1 }, (_, i) => {
     const commit = first + Math.round((span * i) / (intervals || 1));
     const anchor = i === 0 ? "start" : i === intervals ? "end" : "middle";
-    return shape("text", { x: x(commit), y: height - 3, "text-anchor": anchor }, (byDay && dayOf(commit)) || shortId(commit));
+    return shape("text", { x: x(commit), y: height - 3, "text-anchor": anchor }, (byDay && (i === intervals ? utcDayOf : dayOf)(commit)) || shortId(commit));
   });
 }
 
@@ -60,6 +63,18 @@ function stepMarks(series, steps, x, { top, bottom, right }) {
       shape("line", { x1: at, x2: at, y1: top, y2: bottom }),
       hasRoom && shape("text", { x: labelAt, y: top - 5, "text-anchor": "middle" }, `${arrow} ${percentChange(step.change)}`));
   });
+}
+
+const driftOrigin = (series) => series.driftStart?.slice(0, 7) ?? data.driftName ?? data.driftStart?.slice(0, 7) ?? "";
+
+// A line at the commit that the series' drift is measured from, unless the chart starts there.
+function driftMark(series, first, x, { top, bottom, right }) {
+  const commit = series.drift == null ? -1 : commitIndexes.get(series.driftStart ?? data.driftStart) ?? -1;
+  if (commit <= first) return null;
+  const isRight = x(commit) > right - 90;
+  return shape("g", { class: "start" },
+    shape("line", { x1: x(commit), x2: x(commit), y1: top, y2: bottom }),
+    shape("text", { x: x(commit) + (isRight ? -4 : 4), y: top + 12, "text-anchor": isRight ? "end" : "start" }, driftOrigin(series).slice(0, 14)));
 }
 
 const stepSize = (step) => Math.min(100, Math.abs(Math.log1p(Math.max(step.change ?? 0, -1))));
@@ -89,7 +104,7 @@ function pointToward(key, points, steps, index) {
 // The chart, and the line under it that describes the point at the cursor.
 function timeline(series, steps, first) {
   const points = pointsOf(series, first);
-  if (points.length === 0) return element("p", { class: "muted" }, "Not measured in these commits.");
+  if (points.length === 0) return element("p", { class: "muted" }, "This series was not measured in these commits.");
   const readout = element("p", { class: "readout" });
   const cursor = shape("circle", { class: "cursor", r: 4 });
   let [x, y, selected] = [() => 0, () => 0, points.length - 1];
@@ -99,7 +114,7 @@ function timeline(series, steps, first) {
     const { commit, value, machine } = points[selected];
     fill(cursor, { cx: x(commit), cy: y(value) }, []);
     setChildren(readout, element("b", {}, quantity(value, series.unit)), " at ", commitLink(commit), " ",
-      element("span", { class: "muted" }, dayOf(commit), " ", subjectOf(commit)),
+      element("span", { class: "muted" }, utcDayOf(commit), " ", subjectOf(commit)),
       data.machines.length > 1 && element("span", { class: "muted machine" }, ` on ${data.machines[machine]}`));
     fill(box, { "aria-valuenow": selected + 1, "aria-valuetext": readout.textContent }, []);
   }
@@ -114,7 +129,7 @@ function timeline(series, steps, first) {
     select(selected);
     const places = outline(points, x).map(({ commit, value }) => `${x(commit).toFixed(1)} ${y(value).toFixed(1)}`);
     return [
-      ...axis.grid, ...dayLabels(first, x, width, height), ...stepMarks(series, steps, x, area),
+      ...axis.grid, ...dayLabels(first, x, width, height), ...stepMarks(series, steps, x, area), driftMark(series, first, x, area),
       shape("path", { class: "trace", d: `M${places.join("L")}` }),
       points.length <= MOST_DOTS && shape("path", { class: "trace dots", d: places.map((place) => `M${place}h0`).join("") }),
       cursor,
@@ -122,6 +137,8 @@ function timeline(series, steps, first) {
   }
 
   function follow(event) {
+    // The line only grows, so that the cards below do not jump up and down with each subject's length.
+    readout.style.minHeight = `${readout.offsetHeight}px`;
     const at = event.clientX - box.getBoundingClientRect().left;
     const distance = (index) => Math.abs(x(points[index].commit) - at);
     select(points.reduce((nearest, _, index) => (distance(index) < distance(nearest) ? index : nearest), 0));
