@@ -67,6 +67,8 @@ static void add_benchmark(cJSON *list, const Findings *findings, const Finding *
     g_autoptr(GPtrArray) shown = finding_rows(findings, finding);
     g_autofree char *path = row_id_path(&finding->lead->series.id);
     html_add_text(benchmark, "path", path);
+    g_autofree char *profiled = benchmark_path(finding->lead->series.id.suite, finding->lead->series.id.name);
+    html_add_text(benchmark, "profile", findings->report->profiles->len > 0 ? profiled : NULL);
     json_add_string(benchmark, "section", section_keys[finding->section]);
     cJSON *rows = json_add_array(benchmark, "rows");
     for (size_t i = 0; i < shown->len; i++) {

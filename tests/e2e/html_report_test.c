@@ -77,7 +77,8 @@ Test(html_report, draws_a_differential_flame_graph) {
     browser_click(browser, ".profile .chips :last-child");
     assert_page(browser, "texts('.frame.lost')", "▼ −25% cache");
     browser_press(browser, "Tab ArrowDown ArrowDown");
-    assert_page(browser, "texts('.readout')", "sort base 50%, head 175%, gained +125% (0.0% in itself)");
+    assert_page(browser, "texts('.readout')",
+                "sort takes 50% in the base and 175% in the head, a change of +125% (0.0% in its own code).");
     browser_press(browser, "Enter");
     assert_page(browser, widths, "100%,100%,100%,50%");
     browser_press(browser, "Escape");

@@ -12,20 +12,30 @@ function failureLines({ message, command, output }) {
   return [element("p", {}, message), log && element("pre", {}, log)];
 }
 
-function showSummary() {
+// On a narrow screen, the notes of a failed run start folded, so that the first screen shows what failed.
+function notesOf(links) {
+  const parts = [noteList(data.notes), links];
+  const folds = data.outcome === "fail" && data.benchmarks.length > 0 && matchMedia("(max-width: 60rem)").matches;
+  if (!folds || data.notes.length + links.length === 0) return parts;
+  const titles = [data.notes.length > 0 && counted(data.notes.length, "note"), links.length > 0 && counted(links.length, "profile")];
+  const notes = element("details", { id: "notes" }, element("summary", {}, titles.filter(Boolean).join(" and ")), parts);
+  addEventListener("beforeprint", () => (notes.open = true));
+  return notes;
+}
+
+function showSummary(links) {
   const { tone, mark, word } = OUTCOMES[data.outcome];
   byId("summary").classList.add(tone);
   setChildren(byId("summary"),
     element("div", { class: "verdict" },
       element("span", { class: "seal", role: "img", "aria-label": word, title: word }, mark),
-      element("div", {},
-        element("h1", {}, data.headline),
-        data.circumstances && factLine(data.circumstances.split(" · ").map(sentence)))),
+      element("h1", {}, data.headline),
+      data.circumstances && factLine(data.circumstances.split(" · ").map(sentence))),
     data.failure && failureLines(data.failure),
     data.acceptedBy && element("p", {}, "Accepted by ", code(data.acceptedBy), data.acceptedReason && `: ${data.acceptedReason}`),
-    noteList(data.notes),
+    notesOf(links),
     data.reproduce && data.outcome !== "pass" &&
-      element("details", {}, element("summary", {}, "To reproduce"), element("pre", {}, data.reproduce)));
+      element("details", {}, element("summary", {}, "How to reproduce this run"), element("pre", {}, data.reproduce)));
 }
 
 function profileLink(profile, card) {
@@ -34,11 +44,9 @@ function profileLink(profile, card) {
     "Where the time went in ", code(profile.path), " ↓"));
 }
 
-showSummary();
+const profiles = data.profiles.filter(({ hotspots, stacks }) => hotspots.length + stacks.length > 0);
+const profileCards = profiles.map(profileCard);
+showSummary(data.benchmarks.length > 5 ? profiles.map((profile, i) => profileLink(profile, profileCards[i])) : []);
 if (data.benchmarks.length > 0) showTable();
-for (const profile of data.profiles) {
-  if (profile.hotspots.length + profile.stacks.length === 0) continue;
-  const card = profileCard(profile);
-  document.querySelector("main").append(card);
-  if (data.benchmarks.length > 5) byId("summary").append(profileLink(profile, card));
-}
+fill(document.querySelector("main"), {}, profileCards);
+reveal(document.querySelector(".profile:has(.zoomed) .controls") ?? document.querySelector("tbody:has(> .detail)"));

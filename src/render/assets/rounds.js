@@ -39,12 +39,12 @@ function roundsListing(row, { base, head }) {
 function roundsFacts(row, { base, head }) {
   const { paired, lockstep } = row.observed;
   return [
-    paired ? `${counted(base.length, "round")} in ${lockstep ? "lockstep" : "turns"}`
-      : `${counted(base.length, "run")} of the base and ${head.length} of the head, unpaired`,
-    row.noise != null && `noise ${percent(row.noise)}`,
-    row.threshold != null ? `threshold ${percent(row.threshold)}` : "not gated",
-    row.better !== "unknown" && `${row.better} is better`,
-  ].filter(Boolean).join(" · ");
+    paired ? `The base and the head ran ${lockstep ? "in lockstep" : "in turns"} for ${counted(base.length, "round")}.`
+      : `The base had ${counted(base.length, "run")} and the head ${head.length}, and they were not paired.`,
+    row.noise != null && `The noise is ${percent(row.noise)}.`,
+    row.threshold != null ? `The threshold is ${percent(row.threshold)}.` : "This row cannot fail the check.",
+    row.better !== "unknown" && `A ${row.better} value is better.`,
+  ].filter(Boolean).join(" ");
 }
 
 function roundsPanel(benchmark, row) {

@@ -30,8 +30,44 @@ const SORT_KEYS = new Map(Object.entries({
 // Tests a row for every word in the search box.
 function searchTest() {
   const words = searchWords();
-  return (row) => words.every((word) => row.text.includes(word));
+  return (row) => words.every((word) => row.text.includes(word) || row.functions?.includes(word));
 }
+
+// The functions that either side ran, as text to search, by the benchmark that was profiled.
+function profiledFunctions() {
+  return new Map(data.profiles.map(({ path, hotspots, stacks }) => {
+    const names = new Set([...hotspots.map(({ name }) => name), ...stacks.flatMap(([stack]) => stack.split(";"))]);
+    return [path, [...names].join(" ").toLowerCase()];
+  }));
+}
+
+// The table takes the first of its three shapes that fits. That depends on its columns as well as on the screen.
+function fitTable() {
+  const [results, table] = [byId("results"), byId("table")];
+  const isPhone = matchMedia("(max-width: 46rem)").matches;
+  for (const shape of isPhone ? ["stacked"] : ["wide", "tight", "stacked"]) {
+    results.dataset.shape = shape;
+    if (table.offsetWidth <= results.clientWidth) break;
+  }
+}
+
+function keepTableFitted() {
+  const widths = () => `${byId("results").clientWidth} ${byId("table").offsetWidth}`;
+  let fitted;
+  const observer = new ResizeObserver(() => requestAnimationFrame(() => {
+    if (widths() === fitted) return;
+    fitTable();
+    fitted = widths();
+  }));
+  observer.observe(byId("results"));
+  observer.observe(byId("table"));
+}
+
+// A drag that selects text in a row ends with a click on it.
+let pressed = { clientX: 0, clientY: 0 };
+addEventListener("pointerdown", (event) => (pressed = event));
+const endsSelecting = (click) => click.detail > 0 && !getSelection().isCollapsed &&
+  Math.hypot(click.clientX - pressed.clientX, click.clientY - pressed.clientY) > 4;
 
 function chosenOrder() {
   const [column, direction] = (view.get("sort") ?? "").split(".");
@@ -74,22 +110,22 @@ function tableCell(row, column) {
 function tableLine(benchmark, row, columns) {
   const { tone, mark } = SECTIONS[row.section];
   const isFirst = row === benchmark.rows[0];
-  const opener = element("button", { type: "button", class: "bare opener", "aria-expanded": String(Boolean(row.isOpen)) },
+  const opener = element("button", { type: "button", class: "bare opener", "aria-expanded": String(isOpen(row)) },
     isFirst && nameCode(benchmark.name), " ", row.metric && element("span", { class: "muted" }, row.metric));
   const detail = () => element("tr", { class: "detail" },
     element("td", { colspan: columns.length + 2 }, roundsPanel(benchmark, row)));
   const toggle = (event) => {
-    if (event.detail > 0 && String(getSelection())) return;
-    row.isOpen = !row.isOpen;
-    opener.setAttribute("aria-expanded", row.isOpen);
-    if (row.isOpen) line.after(detail());
+    if (endsSelecting(event)) return;
+    setOpen(row, !isOpen(row));
+    opener.setAttribute("aria-expanded", isOpen(row));
+    if (isOpen(row)) line.after(detail());
     else line.nextSibling.remove();
   };
   const line = element("tr", { class: `line ${tone} ${row.section} ${row.verdict ? "" : "derived"}`, onclick: toggle },
     element("th", { class: "name", scope: "row" }, opener, row.cells.note && element("p", { class: "note" }, row.cells.note)),
     element("td", { class: "status" }, element("span", {}, mark && `${mark} `, row.section === "drifted" ? "drifted" : row.verdict)),
     columns.map((column) => tableCell(row, column)));
-  return [line, row.isOpen && detail()];
+  return [line, isOpen(row) && detail()];
 }
 
 function columnTitle(column, title, redraw) {
@@ -122,24 +158,31 @@ function sectionChoices() {
 }
 
 function showTable() {
+  const functions = profiledFunctions();
   const rows = data.benchmarks.flatMap((benchmark, rank) => {
     benchmark.rank = rank;
-    for (const row of benchmark.rows)
-      row.text = [benchmark.name, benchmark.path, row.metric, row.cells.note].join(" ").toLowerCase();
+    for (const row of benchmark.rows) {
+      // A benchmark's time is shown without the name of its metric.
+      row.name = `${benchmark.name ?? ""} ${row.metric ?? "time"}`;
+      row.text = [row.name, benchmark.path, row.cells.note].join(" ").toLowerCase();
+      row.functions = functions.get(benchmark.profile);
+    }
     return benchmark.rows;
   });
+  assignKeys(rows, (row) => row.name);
   const columns = Object.keys(data.columns).filter((column) => column !== "note" && rows.some((row) => row.cells[column]));
   const show = pagedList(byId("table"), PAGE_BENCHMARKS, ["benchmark"], (benchmark) => {
     // A search that finds only a minor row brings that row out.
     const matches = searchTest();
-    const isWanted = (row) => !row.minor || byId("minor").checked || (matches(row) && !matches(benchmark.rows[0]));
+    const isWanted = (row) => !row.minor || isOpen(row) || byId("minor").checked || (matches(row) && !matches(benchmark.rows[0]));
     return element("tbody", {}, benchmark.rows.filter(isWanted).map((row) => tableLine(benchmark, row, columns)));
   });
   const redraw = () => {
     const matches = searchTest();
     markOrder();
     show(sorted(data.benchmarks.filter((benchmark) =>
-      (!section() || benchmark.section === section()) && benchmark.rows.some(matches))));
+      (!section() || benchmark.section === section()) && benchmark.rows.some(matches))), (benchmark) => benchmark.rows.some(isOpen));
+    fitTable();
   };
   const section = bindChips(byId("sections"), sectionChoices(), view.get("show"), (key) => {
     choose("show", key);
@@ -152,4 +195,5 @@ function showTable() {
   byId("minor").parentNode.hidden = !rows.some((row) => row.minor);
   byId("results").hidden = false;
   redraw();
+  keepTableFitted();
 }
