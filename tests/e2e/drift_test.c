@@ -4,7 +4,7 @@
 
 #define STORE "--store ../store"
 
-TestSuite(drift, .timeout = 300);
+TestSuite(drift, .timeout = 180);
 
 static const cJSON *baseline_of(const cJSON *report, const char *name) {
     return json_object(find_row(report, name, NULL), "baseline");

@@ -31,7 +31,7 @@
     ".reduce((sum, part, i) => sum + [0.2126, 0.7152, 0.0722][i] * ((part / 255 + 0.055) / 1.055) ** 2.4, "  \
     "0))"
 
-TestSuite(html_screens, .timeout = 300);
+TestSuite(html_screens, .timeout = 180);
 
 /* A failed run with every column, many notes and a profile. */
 static Browser *open_full_report(Sandbox *sandbox, unsigned quiet) {
