@@ -1,6 +1,6 @@
 #!/bin/sh
 # Sets up a gate in a scratch repository with the benchgate on the path, which must then pass a harmless
-# change and fail a slowdown. It needs only git.
+# change, fail a slowdown, and survive a pattern that is too deep for an old PCRE. It needs only git.
 set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -25,3 +25,7 @@ sed -i s/250/300/ bench.sh
 status=0
 benchgate run || status=$?
 test $status = 1
+
+{ echo start && seq 160000 && echo took 12; } >"$work/log"
+benchgate parse --pattern 'start(.|\n)*?took (?<value>\d+)' "$work/log" 2>"$work/refusal" ||
+  grep 'takes too long' "$work/refusal"

@@ -62,7 +62,7 @@ static void advance(Scan *scan, Search *search, const char *source) {
     if (search->stuck_at >= 0)
         rows_refuse(scan->rows, line_at(scan, search->stuck_at),
                     "the regular expression '%s' takes too long here; start it with fixed text, avoid "
-                    "a repeat inside a repeat such as (a+)+, or print less",
+                    "a repeat inside a repeat such as (a+)+, write (?s:.*?) for (.|\\n)*?, or print less",
                     source);
 }
 

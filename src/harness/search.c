@@ -1,17 +1,32 @@
 #include "harness/search.h"
 
+#include <sys/resource.h>
+
 /* PCRE counts steps afresh at each place where a match might start, and cannot be interrupted. So each call
  * is anchored and skips at most this many characters itself, which puts the whole call under
  * the step limit. */
 enum { WINDOW = 256 };
+
+/* Before 2.73.2 GLib uses PCRE1, which recurses on the stack for each repeat of a group (pcrestack(3)). A
+ * level takes about 500 bytes, and is allowed twice that. PCRE2 uses the heap, where the step limit is bound
+ * enough. */
+static unsigned deepest_match(void) {
+    const rlim_t level_bytes = 1024, usual_stack = 8 << 20;
+    struct rlimit stack = {usual_stack};
+    if (!glib_check_version(2, 73, 2))
+        return LIMIT_PATTERN_STEPS;
+    getrlimit(RLIMIT_STACK, &stack);
+    return MIN(stack.rlim_cur, usual_stack) / level_bytes;
+}
 
 bool search_init(Search *search, const char *source, const char *text, clock_t deadline, GError **error) {
     *search = (Search){text, strlen(text), deadline, .stuck_at = -1};
     if (!g_utf8_validate(source, -1, NULL))
         return fail(error, "the regular expression is not UTF-8 text");
     /* "\E(?x)\n" closes a quotation or a comment that the user left open. */
-    g_autofree char *bounded = g_strdup_printf("(*LIMIT_MATCH=%d)\\G(?s:.{0,%d}?)\\K(?:%s\\E(?x)\n)",
-                                               LIMIT_PATTERN_STEPS, WINDOW - 1, source);
+    g_autofree char *bounded =
+        g_strdup_printf("(*LIMIT_MATCH=%d)(*LIMIT_RECURSION=%u)\\G(?s:.{0,%d}?)\\K(?:%s\\E(?x)\n)",
+                        LIMIT_PATTERN_STEPS, deepest_match(), WINDOW - 1, source);
     GRegexCompileFlags flags = G_REGEX_MULTILINE | G_REGEX_DUPNAMES;
     g_autoptr(GError) problem = NULL;
     g_autoptr(GRegex) alone = g_regex_new(source, flags, 0, &problem);

@@ -1,4 +1,4 @@
-/* Steps through the matches of a user's regular expression, within the limits on steps and time. */
+/* Steps through the matches of a user's regular expression, within the limits on steps, depth and time. */
 #pragma once
 
 #include <time.h>

@@ -85,6 +85,19 @@ Test(format_pattern, endless_backtracking_is_an_error_and_not_a_miss) {
     expect_refusal("nothing here", took, ERROR_GENERAL, "matches nothing");
 }
 
+Test(format_pattern, a_group_repeated_across_a_long_log_is_refused_with_advice_that_works) {
+    g_autoptr(GString) log = g_string_new("start\n");
+    while (log->len < 1000000)
+        g_string_append(log, "a line of the log\n");
+    g_string_append(log, "took 12\n");
+    expect_refusal(log->str, (ReadOptions){.pattern = "start(.|\\n)*?took (?<value>\\d+)"}, ERROR_GENERAL,
+                   "write (?s:.*?)");
+    g_string_erase(log, strlen("start\n"), 500000);
+    g_autoptr(Results) results =
+        read_with(log->str, (ReadOptions){.pattern = "start(?s:.*?)took (?<value>\\d+)", .name = "a"});
+    expect_row(results, "a", "value", 12, "", BETTER_UNKNOWN);
+}
+
 Test(format_pattern, is_checked) {
     g_autoptr(GError) error = NULL;
     cr_expect(pattern_check("^=+ (.*)", true, NULL));
