@@ -18,7 +18,8 @@ typedef enum {
     ACTIVITY_PEER_COPY = 22,
 } ActivityKind;
 
-enum { FLUSH_FORCED = 1, DOMAIN_RUNTIME_API = 2, CALLBACK_DEVICE_RESET = 164, SITE_ENTER = 0 };
+enum { FLUSH_FORCED = 1, DOMAIN_DRIVER_API = 1, DOMAIN_RUNTIME_API = 2, CALLBACK_DEVICE_RESET = 164 };
+enum { SITE_ENTER = 0, SITE_EXIT = 1 };
 
 /* These are the leading fields of longer structures. Times are in nanoseconds, and 0 when unknown. */
 typedef struct {
@@ -37,6 +38,9 @@ typedef struct {
 
 typedef struct {
     uint32_t site;
+    const char *function;
+    const void *unused_parameters;
+    const int *result; /* only at SITE_EXIT; 0 is success */
 } ApiCall;
 
 typedef void (*ApiCallback)(void *user_data, uint32_t domain, uint32_t id, const void *call);
@@ -48,6 +52,7 @@ typedef struct {
     CuptiResult (*get_result_string)(CuptiResult result, const char **text);
     CuptiResult (*subscribe)(void **subscriber, ApiCallback callback, void *user_data);
     CuptiResult (*enable_callback)(uint32_t enable, void *subscriber, uint32_t domain, uint32_t id);
+    CuptiResult (*enable_domain)(uint32_t enable, void *subscriber, uint32_t domain);
     CuptiResult (*register_callbacks)(BufferRequested requested, BufferCompleted completed);
     CuptiResult (*enable)(ActivityKind kind);
     CuptiResult (*next_record)(uint8_t *buffer, size_t used, void **record);

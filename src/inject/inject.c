@@ -6,6 +6,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,12 @@ static bool is_recording;
 /* CUPTI delivers buffers on its own threads. Never flush with the lock held: a flush waits for them. */
 static pthread_mutex_t tally_lock = PTHREAD_MUTEX_INITIALIZER;
 static Tally tally;
+
+/* Launches that must each leave a record. A profiler that starts later, as torch.profiler does, ignores the
+ * refusal of its subscription and takes the buffers, so only this count shows that records are missing. It
+ * may be too low but never too high: while any stream is captured into a graph, a launch may run nothing. */
+static atomic_uint_least64_t launches_seen;
+static atomic_int open_captures;
 
 /* Keeps the first, and returns false. */
 __attribute__((format(printf, 1, 2))) static bool note_error(const char *format, ...) {
@@ -125,6 +132,7 @@ static bool cupti_load(void) {
         {"cuptiGetResultString", &cupti.get_result_string},
         {"cuptiSubscribe", &cupti.subscribe},
         {"cuptiEnableCallback", &cupti.enable_callback},
+        {"cuptiEnableDomain", &cupti.enable_domain},
         {"cuptiActivityRegisterCallbacks", &cupti.register_callbacks},
         {"cuptiActivityEnable", &cupti.enable},
         {"cuptiActivityGetNextRecord", &cupti.next_record},
@@ -181,10 +189,28 @@ static void flush_records(void) {
     pthread_mutex_unlock(&tally_lock);
 }
 
-/* A reset discards the records that the device still holds. */
-static void flush_before_reset(void *user_data, uint32_t domain, uint32_t id, const void *call) {
+/* Each function has variants, such as cuLaunchKernelEx and cuStreamBeginCapture_v2_ptsz. */
+static bool is_call_of(const ApiCall *call, const char *stem) {
+    return call->function && strncmp(call->function, stem, strlen(stem)) == 0;
+}
+
+static void note_driver_call(const ApiCall *call) {
+    if (call->site != SITE_EXIT || !call->result || *call->result != 0)
+        return;
+    if (is_call_of(call, "cuStreamBeginCapture"))
+        open_captures++;
+    else if (is_call_of(call, "cuStreamEndCapture"))
+        open_captures--;
+    else if (is_call_of(call, "cuLaunchKernel") && open_captures == 0)
+        launches_seen++;
+}
+
+static void on_api_call(void *user_data, uint32_t domain, uint32_t id, const void *call) {
     (void)user_data;
     const ApiCall *api_call = call;
+    if (domain == DOMAIN_DRIVER_API)
+        note_driver_call(api_call);
+    /* A reset discards the records that the device still holds. */
     if (domain == DOMAIN_RUNTIME_API && id == CALLBACK_DEVICE_RESET && api_call->site == SITE_ENTER)
         flush_records();
 }
@@ -204,10 +230,11 @@ static bool start_recording(void) {
                                          ACTIVITY_MEMSET};
     void *subscriber = NULL;
     if (!load_known_cupti() ||
-        !succeeded(cupti.subscribe(&subscriber, flush_before_reset, NULL), "cuptiSubscribe") ||
+        !succeeded(cupti.subscribe(&subscriber, on_api_call, NULL), "cuptiSubscribe") ||
         !succeeded(cupti.register_callbacks(lend_buffer, read_buffer), "cuptiActivityRegisterCallbacks") ||
         !succeeded(cupti.enable_callback(1, subscriber, DOMAIN_RUNTIME_API, CALLBACK_DEVICE_RESET),
-                   "cuptiEnableCallback"))
+                   "cuptiEnableCallback") ||
+        !succeeded(cupti.enable_domain(1, subscriber, DOMAIN_DRIVER_API), "cuptiEnableDomain"))
         return false;
     for (size_t i = 0; i < COUNT(kinds); i++)
         if (!succeeded(cupti.enable(kinds[i]), "cuptiActivityEnable"))
@@ -219,9 +246,12 @@ static void finish(void) {
     /* A forked child inherits this handler and its parent's totals. */
     if (getpid() != traced_process)
         return;
+    /* Read before the flush, since other threads may go on launching. */
+    uint64_t launches = launches_seen;
     if (is_recording)
         flush_records();
     pthread_mutex_lock(&tally_lock);
+    tally.launches_seen = launches;
     if (!trace_file_finish(trace_path, &tally))
         fprintf(stderr, "benchgate: cannot write '%s': %s\n", trace_path, strerror(errno));
     pthread_mutex_unlock(&tally_lock);

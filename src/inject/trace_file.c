@@ -169,6 +169,13 @@ static void write_transfers(FILE *out, const char *label, TransferTotal total) {
             total.nanoseconds);
 }
 
+static uint64_t unrecorded_launches(const Tally *tally) {
+    uint64_t known = tally->dropped;
+    for (size_t i = 0; i < tally->kernels.count; i++)
+        known += tally->kernels.totals[i].launches;
+    return tally->launches_seen > known ? tally->launches_seen - known : 0;
+}
+
 static void write_errors(FILE *out, const Tally *tally, uint64_t dropped) {
     char error[sizeof tally->error];
     memcpy(error, tally->error, sizeof error);
@@ -177,6 +184,12 @@ static void write_errors(FILE *out, const Tally *tally, uint64_t dropped) {
         fprintf(out, "error\t%s\n", error);
     if (dropped)
         fprintf(out, "error\t%" PRIu64 " records were dropped, so the totals are too low\n", dropped);
+    uint64_t unrecorded = unrecorded_launches(tally);
+    if (unrecorded)
+        fprintf(out,
+                "error\t%" PRIu64 " kernel launches left no record, as when torch.profiler takes CUPTI "
+                "over: turn that profiler or trace-gpu off\n",
+                unrecorded);
     if (tally->untimed)
         fprintf(out,
                 "error\t%" PRIu64 " GPU operations have no time: synchronise the device before the program "

@@ -35,9 +35,10 @@ typedef struct {
 typedef struct {
     KernelTable kernels;
     TransferTotal copies, memsets;
-    uint64_t dropped; /* records lost, by CUPTI or for want of memory here */
-    uint64_t untimed; /* records counted above that had no start or end */
-    char error[512];  /* the first failure, or empty */
+    uint64_t dropped;       /* records lost, by CUPTI or for want of memory here */
+    uint64_t untimed;       /* records counted above that had no start or end */
+    uint64_t launches_seen; /* by the driver; fewer kernel records than this is an error */
+    char error[512];        /* the first failure, or empty */
 } Tally;
 
 /* Adds one of CUPTI's activity records, and ignores the kinds that the tracer did not ask for. */

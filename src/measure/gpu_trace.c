@@ -24,11 +24,20 @@ typedef struct {
     GTree *kernels; /* name to its nanoseconds */
 } Totals;
 
+/* Reports cut a long name short, and PyTorch's kernels would be cut before the part that tells them apart. */
+static char *kernel_name(const char *demangled) {
+    g_autoptr(GString) name =
+        g_string_new(demangled + (g_str_has_prefix(demangled, "void ") ? strlen("void ") : 0));
+    g_string_replace(name, "at::native::", "", 0);
+    g_string_replace(name, "(anonymous namespace)::", "", 0);
+    return text_printable(name->str, 500);
+}
+
 static void add_kernel(Totals *totals, char **fields) {
     double nanoseconds = g_ascii_strtod(fields[2], NULL);
     totals->launches += g_ascii_strtod(fields[1], NULL);
     totals->nanoseconds += nanoseconds;
-    g_autofree char *name = text_printable(fields[3], 500);
+    g_autofree char *name = kernel_name(fields[3]);
     double *sum = g_tree_lookup(totals->kernels, name);
     if (!sum)
         g_tree_insert(totals->kernels, g_steal_pointer(&name), sum = g_new0(double, 1));

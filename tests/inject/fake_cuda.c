@@ -4,6 +4,8 @@
  *     copy|peer|memset COUNT BYTES NANOSECONDS     the size and time are those of each
  *     unfinished NAME                         a launch that has no times yet
  *     drop COUNT                              CUPTI loses records
+ *     call FUNCTION RESULT                    a call of the driver that runs nothing
+ *     profile                                 torch.profiler starts
  *     reset | fork | chdir DIR | _exit        cudaDeviceReset; a child that exits; cd; exit without handlers
  *     file PATH                               more of these words, separated by white space
  *
@@ -72,6 +74,11 @@ static void run_work(ActivityKind kind, char ***words) {
         device->run(work);
 }
 
+static void call_driver(char ***words) {
+    const char *function = take_word(words);
+    device->call(function, (int)take_number(words));
+}
+
 static void fork_and_exit(void) {
     pid_t child = fork();
     if (child == 0)
@@ -109,6 +116,10 @@ static void act(char **words) {
             device->run((FakeWork){ACTIVITY_CONCURRENT_KERNEL, take_word(&words), .is_unfinished = true});
         else if (strcmp(verb, "drop") == 0)
             device->drop(take_number(&words));
+        else if (strcmp(verb, "call") == 0)
+            call_driver(&words);
+        else if (strcmp(verb, "profile") == 0)
+            device->profile();
         else if (strcmp(verb, "reset") == 0)
             device->reset();
         else if (strcmp(verb, "fork") == 0)

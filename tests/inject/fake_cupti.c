@@ -8,10 +8,10 @@
 
 /* Longer than the fields that the tracer reads, as the real records are. */
 enum { KERNEL_RECORD_BYTES = 216, TRANSFER_RECORD_BYTES = 88, FILLER_BYTE = 0xa5 };
-enum { RESULT_INVALID_OPERATION = 7, SITE_EXIT = 1 };
+enum { RESULT_INVALID_OPERATION = 7 };
 
 static ApiCallback subscriber_callback;
-static bool reports_reset;
+static bool reports_reset, reports_driver_calls;
 static BufferRequested request_buffer;
 static BufferCompleted complete_buffer;
 static uint64_t enabled_kinds, clock_nanoseconds = 1;
@@ -69,6 +69,12 @@ CuptiResult cuptiEnableCallback(uint32_t enable, void *subscriber, uint32_t doma
     return outcome(__func__);
 }
 
+CuptiResult cuptiEnableDomain(uint32_t enable, void *subscriber, uint32_t domain) {
+    if (subscriber == &subscriber_callback && domain == DOMAIN_DRIVER_API)
+        reports_driver_calls = enable;
+    return outcome(__func__);
+}
+
 CuptiResult cuptiActivityRegisterCallbacks(BufferRequested requested, BufferCompleted completed) {
     request_buffer = requested;
     complete_buffer = completed;
@@ -116,7 +122,17 @@ static void *reserve_record(size_t bytes) {
     return memset(held + held_used - bytes, FILLER_BYTE, bytes);
 }
 
+static void call(const char *function, int result) {
+    if (!reports_driver_calls)
+        return;
+    subscriber_callback(NULL, DOMAIN_DRIVER_API, 0, &(ApiCall){.site = SITE_ENTER, .function = function});
+    subscriber_callback(NULL, DOMAIN_DRIVER_API, 0,
+                        &(ApiCall){.site = SITE_EXIT, .function = function, .result = &result});
+}
+
 static void run(FakeWork work) {
+    if (work.kind == ACTIVITY_CONCURRENT_KERNEL)
+        call("cuLaunchKernel", 0);
     if (!request_buffer || !(enabled_kinds >> work.kind & 1))
         return;
     uint64_t start = work.is_unfinished ? 0 : clock_nanoseconds;
@@ -139,7 +155,7 @@ static void drop(size_t records) {
 
 static void announce_reset(uint32_t site) {
     if (reports_reset)
-        subscriber_callback(NULL, DOMAIN_RUNTIME_API, CALLBACK_DEVICE_RESET, &(ApiCall){site});
+        subscriber_callback(NULL, DOMAIN_RUNTIME_API, CALLBACK_DEVICE_RESET, &(ApiCall){.site = site});
 }
 
 static void reset(void) {
@@ -148,4 +164,14 @@ static void reset(void) {
     announce_reset(SITE_EXIT);
 }
 
-const FakeDevice fake_device = {run, drop, reset};
+static void discard_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t size, size_t used) {
+    (void)context, (void)stream, (void)size, (void)used;
+    free(buffer);
+}
+
+static void profile(void) {
+    deliver();
+    complete_buffer = discard_buffer;
+}
+
+const FakeDevice fake_device = {run, drop, reset, call, profile};

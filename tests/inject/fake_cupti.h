@@ -19,7 +19,9 @@ typedef struct {
 typedef struct {
     void (*run)(FakeWork work);
     void (*drop)(size_t records);
-    void (*reset)(void); /* discards the records that were not flushed */
+    void (*reset)(void);                            /* discards the records that were not flushed */
+    void (*call)(const char *function, int result); /* a call of the driver that runs nothing */
+    void (*profile)(void); /* as torch.profiler starts: it takes the buffers, with no subscription */
 } FakeDevice;
 
 #endif

@@ -71,7 +71,14 @@ trace unfinished a
 expect_error "unfinished work" "1 GPU operations have no time"
 FAKE_CUPTI_FAIL=cuptiSubscribe:39 trace kernel a 1 5
 expect_error "another subscriber" "error 39: another profiler is attached"
-for function in GetVersion EnableCallback Activity{RegisterCallbacks,Enable,GetNextRecord,FlushAll} \
+trace kernel a 2 5 profile kernel a 3 5
+expect_error "a profiler that starts later" "3 kernel launches left no record, as when torch.profiler"
+capture=(call cuStreamBeginCapture_v2 0 call cuLaunchKernelEx 0 call cuStreamEndCapture 0)
+trace kernel a 1 5 call cuLaunchKernel 1 "${capture[@]}"
+expect "launches that fail or are captured need no record" "${one_kernel[@]}"
+trace "${capture[@]}" profile kernel a 1 5
+expect_error "a profiler after a capture" "1 kernel launches left no record"
+for function in GetVersion Enable{Callback,Domain} Activity{RegisterCallbacks,Enable,GetNextRecord,FlushAll} \
     ActivityGetNumDroppedRecords; do
     FAKE_CUPTI_FAIL=cupti$function:15 trace kernel a 1 5
     expect_error "$function fails" "cupti$function failed with error 15: CUPTI_ERROR_FAKE"
