@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "sys/cuda_order.h"
+
 /* From nvml.h, which a minimal toolkit lacks. Every call returns 0 for success. */
 typedef void *Device;
 enum { INSUFFICIENT_SIZE = 7 };
@@ -11,6 +13,8 @@ static struct {
     bool ready;
     int (*init)(void);
     int (*driver_version)(char *version, unsigned length);
+    int (*count)(unsigned *count);
+    int (*device_by_address)(const char *pci_address, Device *device);
     int (*device_by_index)(unsigned index, Device *device);
     int (*device_by_uuid)(const char *uuid, Device *device);
     int (*name)(Device device, char *name, unsigned length);
@@ -28,6 +32,8 @@ static bool load(GError **error) {
     } calls[] = {
         {&nvml.init, "nvmlInit_v2"},
         {&nvml.driver_version, "nvmlSystemGetDriverVersion"},
+        {&nvml.count, "nvmlDeviceGetCount_v2"},
+        {&nvml.device_by_address, "nvmlDeviceGetHandleByPciBusId_v2"},
         {&nvml.device_by_index, "nvmlDeviceGetHandleByIndex_v2"},
         {&nvml.device_by_uuid, "nvmlDeviceGetHandleByUUID"},
         {&nvml.name, "nvmlDeviceGetName"},
@@ -42,6 +48,18 @@ static bool load(GError **error) {
     return nvml.ready || fail(error, "the NVIDIA driver does not answer (NVML error %d)", status);
 }
 
+static bool are_alike(unsigned count) {
+    char first[NVML_NAME_BYTES] = "", name[NVML_NAME_BYTES] = "";
+    for (unsigned i = 0; i < count; i++) {
+        Device device = NULL;
+        if (nvml.device_by_index(i, &device) != 0 || nvml.name(device, i ? name : first, sizeof name) != 0 ||
+            (i && !same(name, first)))
+            return false;
+    }
+    return true;
+}
+
+/* NVML and CUDA number the cards differently, so among several CUDA is asked which is its first. */
 static bool find_device(Device *device, GError **error) {
     const char *visible = g_getenv("CUDA_VISIBLE_DEVICES");
     g_autofree char *first = visible ? g_strndup(visible, strcspn(visible, ",")) : g_strdup("0");
@@ -52,6 +70,16 @@ static bool find_device(Device *device, GError **error) {
             return true;
     } else if (!g_ascii_string_to_unsigned(first, 10, 0, G_MAXUINT, &index, NULL)) {
         return fail(error, "CUDA_VISIBLE_DEVICES hides every GPU");
+    }
+    unsigned count = 0;
+    if (nvml.count(&count) == 0 && count > 1 && index < count) {
+        const char *address = cuda_first_address();
+        if (address && nvml.device_by_address(address, device) == 0)
+            return true;
+        if (!are_alike(count))
+            return fail(error,
+                        "the GPUs differ and CUDA does not say which comes first (name one by its UUID in "
+                        "CUDA_VISIBLE_DEVICES)");
     }
     return nvml.device_by_index(index, device) == 0 || fail(error, "the NVIDIA driver sees no GPU");
 }

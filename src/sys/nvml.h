@@ -3,8 +3,10 @@
 
 #include "base/common.h"
 
+enum { NVML_NAME_BYTES = 96 };
+
 typedef struct {
-    char name[96], driver[80];
+    char name[NVML_NAME_BYTES], driver[80];
     unsigned processes;     /* that hold a compute context */
     const char *throttling; /* static: why the clocks are held down, or NULL */
 } GpuState;

@@ -33,6 +33,28 @@ Test(gpu, the_card_is_part_of_the_machine_and_its_troubles_are_noted) {
     assert_contains(sandbox->out, "held down by heat");
 }
 
+Test(gpu, among_several_cards_the_one_that_cuda_takes_is_described) {
+    const struct {
+        const char *variables, *card;
+    } cases[] = {
+        {"FAKE_CUDA_FIRST_BUS=1", "H100"},
+        {"FAKE_CUDA_FIRST_BUS=0 CUDA_VISIBLE_DEVICES=1", "T400"},
+        {"FAKE_CUDA_FIRST_BUS=1 CUDA_VISIBLE_DEVICES=GPU-ab", "H100"},
+        {"CUDA_VISIBLE_DEVICES=GPU-1", "H100"},
+        {"FAKE_NVML_CARDS=A100,A100", "A100"},
+    };
+    g_autoptr(Sandbox) sandbox = gpu_project(SCRIPTED_SUITE "    needs-gpu: true\n");
+    sandbox_setenv(sandbox, "FAKE_NVML_CARDS", "T400,H100");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_exits(0, sandbox, "%s benchgate run --max-rounds 3 --json ../report.json", cases[i].variables);
+        g_autoptr(cJSON) report = sandbox_read_json(sandbox, "../report.json");
+        cr_expect_str_eq(json_string(json_object(report, "machine"), "gpu"), cases[i].card, "%s",
+                         cases[i].variables);
+    }
+    assert_exits(2, sandbox, "benchgate run");
+    assert_contains(sandbox->err, "the GPUs differ");
+}
+
 Test(gpu, extra_kernels_fail_and_are_named) {
     g_autoptr(Sandbox) sandbox =
         gpu_project("suites:\n- run: " FAKE_CUDA
@@ -71,6 +93,9 @@ Test(gpu, a_trace_that_is_missing_is_never_zero_kernels) {
     sandbox_write(sandbox, "work", "kernel traverse 1 1 _exit\n");
     assert_exits(2, sandbox, "benchgate run");
     assert_contains(sandbox->err, "without writing its trace");
+    sandbox_write(sandbox, "work", "kernel traverse 1 1 profile kernel traverse 100 5000\n");
+    assert_exits(2, sandbox, "benchgate run");
+    assert_contains(sandbox->err, "100 kernel launches left no record");
     sandbox_write(sandbox, ".benchgate.yml", "suites: [{run: ./bench.sh}]");
     assert_exits(2, sandbox, "benchgate run");
     assert_contains(sandbox->err, "no process of it started CUDA");

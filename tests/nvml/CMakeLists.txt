@@ -1,3 +1,5 @@
 add_library(fake_nvml SHARED fake_nvml.c)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
-add_dependencies(benchgate_tests fake_nvml)
+add_library(fake_driver SHARED fake_driver.c)
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+add_dependencies(benchgate_tests fake_nvml fake_driver)
