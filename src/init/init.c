@@ -153,7 +153,8 @@ static char *config_text(const Plan *plan, const char *action) {
 static void fit_layout(Setup *setup, const Plan *plan) {
     const Layout *guarded = layout_find("comment", NULL);
     for (size_t i = 0; i < plan->suites->len; i++) {
-        if (!((const Suite *)plan->suites->pdata[i])->needs_gpu)
+        const Suite *suite = plan->suites->pdata[i];
+        if (!suite->needs_gpu && !suite->trace_gpu)
             continue;
         if (!setup->request->layout && !must_keep(setup, GATE_PATH))
             setup->layout = guarded;

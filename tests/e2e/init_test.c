@@ -56,6 +56,21 @@ Test(init, every_kind_of_workflow_satisfies_doctor) {
     }
 }
 
+Test(init, no_pull_request_reaches_a_runner_with_a_gpu_before_it_is_approved) {
+    const char *const keys[] = {"needs-gpu", "trace-gpu"};
+    const char *const kinds[] = {NULL, "comment", "fork-safe", "simple", "matrix"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys) * G_N_ELEMENTS(kinds); i++) {
+        const char *kind = kinds[i / 2];
+        g_autofree char *config = g_strdup_printf(SCRIPTED_SUITE "    %s: true\n", keys[i % 2]);
+        g_autoptr(Sandbox) sandbox = scripted_project(config);
+        bool is_guarded = !kind || same(kind, "comment");
+        assert_exits(0, sandbox, "benchgate init --no-try %s %s", kind ? "--workflow" : "", kind ? kind : "");
+        assert_contains(sandbox->out, is_guarded ? "/ok to test" : "--workflow comment");
+        assert_exits(!is_guarded, sandbox, "grep -r '^ *runs-on:.*self-hosted' .github");
+        assert_exits(is_guarded, sandbox, "grep -rE '^  pull_request(_target)?:' .github");
+    }
+}
+
 Test(init, a_command_with_no_results_is_timed_where_it_was_typed) {
     g_autoptr(Sandbox) sandbox = scripted_project(NULL);
     sandbox_write(sandbox, "tool/app.in", "#!/bin/sh\ntest \"$1\" = \"a: #b 'µ'\"\n");
