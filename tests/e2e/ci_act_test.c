@@ -6,6 +6,7 @@
  */
 #include <ifaddrs.h>
 #include <net/if.h>
+#include <unistd.h>
 
 #include "support/forge.h"
 
@@ -50,6 +51,7 @@ static Forge *forge_for_act(const char *config) {
     return forge;
 }
 
+/* `workflow` is a path from docs/workflows. */
 static int act(Forge *forge, const char *workflow) {
     forge_check_out(forge);
     return sandbox_run(
@@ -64,6 +66,7 @@ static int act(Forge *forge, const char *workflow) {
         "--container-daemon-socket - "
         "--no-cache-server --cache-server-addr 127.0.0.1 --artifact-server-addr 127.0.0.1 -s "
         "GITHUB_TOKEN=$GITHUB_TOKEN "
+        "--env GITHUB_SERVER_URL=$GITHUB_SERVER_URL "
         "--env GITHUB_API_URL=$GITHUB_API_URL --env GITHUB_REPOSITORY=own/r --env SHA_REF=$GITHUB_SHA "
         "--env GITHUB_RUN_ID=$GITHUB_RUN_ID --env ARTIFACTS=$ROOT/artifacts --env "
         "BENCHGATE_BINARY=" BENCHGATE_BINARY " "
@@ -100,6 +103,70 @@ Test(ci_act, the_readmes_workflow) {
     cr_expect_neq(act(forge, "$ROOT/readme.yml"), 0);
     assert_state(forge, forge->head, "failure");
     assert_contains(forge_gate_comment(forge), "got slower");
+}
+
+/* Writes $ROOT/edited.yml: simple.yml with a step of shell text where the toolchain is set up. */
+static void add_step(Forge *forge, const char *shell) {
+    assert_exits(0, forge->sandbox,
+                 "sed 's|# Set up your toolchain here.|- run: %s|' " BENCHGATE_SOURCE
+                 "/docs/workflows/simple.yml >$ROOT/edited.yml && grep -q -- '- run: ' $ROOT/edited.yml",
+                 shell);
+}
+
+/* As in a `container:` job. The step fails unless git does refuse the checkout. */
+Test(ci_act, root_in_a_checkout_that_another_user_owns) {
+    if (geteuid() != 0)
+        cr_skip_test("needs root");
+    g_autoptr(Forge) forge = forge_for_act(FORGE_SUITE);
+    add_step(forge, "chown -R 1001 .; if git status; then exit 1; fi");
+    forge_push(forge, "echo >README.md");
+    cr_expect_eq(act(forge, "$ROOT/edited.yml"), 0);
+    assert_contains(forge->sandbox->out, "dubious ownership");
+    assert_state(forge, forge->head, "success");
+    forge_push(forge, SET_TIME("A", 150));
+    cr_expect_neq(act(forge, "$ROOT/edited.yml"), 0);
+    assert_state(forge, forge->head, "failure");
+}
+
+/* A bare repository, by git's dumb protocol, to those who send a token. */
+static void serve_repository(const Exchange *request, Answer *answer, void *root) {
+    g_autofree char *authorization = exchange_header(request, "Authorization"), *bytes = NULL;
+    g_autofree char *path =
+        g_strdup_printf("%s%.*s", (char *)root, (int)strcspn(request->target, "?"), request->target);
+    size_t length = 0;
+    if (!authorization || !g_file_get_contents(path, &bytes, &length, NULL))
+        return;
+    answer->status = 200;
+    g_string_append_len(answer->body, bytes, length);
+}
+
+/* Shell text that points the submodule at a branch of $ROOT/lib. */
+#define MOVE_SUBMODULE(branch)                                                                               \
+    "mkdir -p lib && git update-index --add --cacheinfo 160000,$(git -C $ROOT/lib rev-parse " branch "),lib"
+
+Test(ci_act, a_pull_request_moves_a_submodule_with_an_ssh_address) {
+    g_autoptr(Forge) forge =
+        forge_for_act("explain: false\nsuites: [{name: micro, run: cat lib/times.txt}]\n");
+    Loopback *server = loopback_start(serve_repository, forge->sandbox->root);
+    sandbox_setenv(forge->sandbox, "GITHUB_SERVER_URL", loopback_url(server));
+    assert_exits(
+        0, forge->sandbox,
+        "git clone -qb main . $ROOT/lib && cd $ROOT/lib && git checkout -qb harmless && "
+        "git commit -q --allow-empty -m harmless && git checkout -qb slower && %s && "
+        "git commit -qam slower && git clone -q --bare . ../lib.git && git -C ../lib.git update-server-info",
+        SET_TIME("A", 150));
+    g_free(forge_commit(
+        forge, "main",
+        "git config -f .gitmodules submodule.lib.path lib && "
+        "git config -f .gitmodules submodule.lib.url git@127.0.0.1:lib.git && " MOVE_SUBMODULE("main")));
+    forge_push(forge, MOVE_SUBMODULE("harmless"));
+    cr_expect_eq(act(forge, "simple.yml"), 0);
+    assert_state(forge, forge->head, "success");
+    forge_push(forge, MOVE_SUBMODULE("slower"));
+    cr_expect_neq(act(forge, "simple.yml"), 0);
+    assert_state(forge, forge->head, "failure");
+    assert_contains(forge_gate_comment(forge), "1 of 4 benchmarks got slower");
+    loopback_stop(server);
 }
 
 Test(ci_act, a_fork_through_the_pair) {
@@ -145,6 +212,8 @@ Test(ci_act, three_shards) {
 Test(ci_act, a_merge_saves_its_build_and_a_fork_only_restores_it) {
     g_autoptr(Forge) forge = forge_for_act("build: cp times.txt built.txt\nexplain: false\n"
                                            "suites: [{name: micro, run: cat built.txt}]\n");
+    /* The action caches by default only under this name. Nothing is sent there. */
+    sandbox_setenv(forge->sandbox, "GITHUB_SERVER_URL", "https://github.com");
     g_autofree char *tip = forge_resolve(forge, "main");
     forge_event(forge, "push", tip, "'ref': 'refs/heads/main', 'after': '%s'", tip);
     cr_expect_eq(act(forge, "simple.yml"), 0);

@@ -26,12 +26,12 @@ static bool read_more(int client, GString *bytes) {
 }
 
 static void send_answer(int client, const Answer *answer) {
-    g_autofree char *text =
-        g_strdup_printf("HTTP/1.1 %d X\r\nConnection: close\r\nContent-Length: %zu\r\n%s\r\n%s",
-                        answer->status, answer->body->len, answer->headers->str, answer->body->str);
-    g_autoptr(GString) ignored = g_string_new(NULL);
+    g_autoptr(GString) bytes = g_string_new(NULL), ignored = g_string_new(NULL);
+    g_string_printf(bytes, "HTTP/1.1 %d X\r\nConnection: close\r\nContent-Length: %zu\r\n%s\r\n",
+                    answer->status, answer->body->len, answer->headers->str);
+    g_string_append_len(bytes, answer->body->str, answer->body->len);
     if (answer->status)
-        send(client, text, strlen(text), MSG_NOSIGNAL);
+        send(client, bytes->str, bytes->len, MSG_NOSIGNAL);
     while (read_more(client, ignored))
         continue;
 }
