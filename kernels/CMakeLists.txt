@@ -10,7 +10,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra $<$<BOOL:${BENCHGATE_WERROR}>:-Werror>)
 
 set(BENCHGATE_CUDA AUTO CACHE STRING "Build the CUDA kernels: AUTO (when nvcc is found), ON or OFF")
-set(BENCHGATE_CUDA_ARCH all-major CACHE STRING "The GPUs to build for: a value of nvcc's -arch")
+set(BENCHGATE_CUDA_ARCH all-major CACHE STRING "The GPUs to build for: a value of nvcc's -arch, such as sm_90")
 option(BENCHGATE_KERNEL_TESTS "Build the kernel suite's tests, which need a C++ compiler" ${BENCHGATE_TESTS})
 
 add_library(benchgate_kernels STATIC

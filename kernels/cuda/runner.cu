@@ -14,6 +14,9 @@ static void cuda_copy(void *out, const void *in, size_t bytes) {
 static const KernelSet cuda_kernels = {cuda_copy,   cuda_fill,   cuda_transpose, cuda_transpose_mask,
                                        cuda_select, cuda_forest, cuda_fourier,   cuda_perceptron};
 
+/* For a payload that the host does not hold. It makes ordinary floats. */
+constexpr int FILLER_BYTE = 0x5a;
+
 /* The outputs go too, for the wrong values that they start with. */
 static cudaError_t upload(Problem *problem) {
     for (Buffer &buffer : problem->buffers) {
@@ -24,7 +27,8 @@ static cudaError_t upload(Problem *problem) {
         if (result != cudaSuccess)
             return result;
         buffer.device = memory;
-        result = cudaMemcpy(memory, buffer.host, buffer.bytes, cudaMemcpyHostToDevice);
+        result = buffer.host ? cudaMemcpy(memory, buffer.host, buffer.bytes, cudaMemcpyHostToDevice)
+                             : cudaMemsetAsync(memory, FILLER_BYTE, buffer.bytes, nullptr);
         if (result != cudaSuccess)
             return result;
     }
@@ -57,7 +61,8 @@ void cuda_runner_time(BenchgateTimer *timer, const char *name, const Workload *w
         return;
     }
     Problem problem;
-    bool is_made = problem_init(&problem, workload, shape, &cuda_kernels);
+    bool is_made = (timer->skips_checks ? problem_init_unchecked : problem_init)(&problem, workload, shape,
+                                                                                 &cuda_kernels);
     cudaError_t result = is_made ? upload(&problem) : cudaErrorMemoryAllocation;
     BenchgateCase benchmark = {name, problem_run, download_and_check, &problem, problem.bytes, problem.items};
     if (result == cudaSuccess)

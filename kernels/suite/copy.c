@@ -7,7 +7,7 @@ enum { IN, OUT };
 
 /* The size is a multiple of that of a float. */
 static void plan(Problem *problem) {
-    problem->buffers[IN] = input_buffer(problem->shape.copy_bytes);
+    problem->buffers[IN] = payload_buffer(problem->shape.copy_bytes);
     problem->buffers[OUT] = output_buffer(problem->shape.copy_bytes);
     problem->bytes = 2 * (uint64_t)problem->shape.copy_bytes;
 }

@@ -21,12 +21,13 @@ static void *allocate(size_t bytes) {
     return memory;
 }
 
-bool problem_init(Problem *problem, const Workload *workload, Shape shape, const KernelSet *kernels) {
+static bool init(Problem *problem, const Workload *workload, Shape shape, const KernelSet *kernels,
+                 bool has_payloads) {
     *problem = (Problem){.workload = workload, .kernels = kernels, .shape = shape, .random_state = 1};
     workload->plan(problem);
     for (size_t i = 0; i < PROBLEM_MAX_BUFFERS; i++) {
         Buffer *buffer = &problem->buffers[i];
-        if (buffer->bytes == 0)
+        if (buffer->bytes == 0 || (buffer->is_payload && !has_payloads))
             continue;
         buffer->host = buffer->device = allocate(buffer->bytes);
         if (!buffer->host)
@@ -37,6 +38,15 @@ bool problem_init(Problem *problem, const Workload *workload, Shape shape, const
     if (workload->generate)
         workload->generate(problem);
     return true;
+}
+
+bool problem_init(Problem *problem, const Workload *workload, Shape shape, const KernelSet *kernels) {
+    return init(problem, workload, shape, kernels, true);
+}
+
+bool problem_init_unchecked(Problem *problem, const Workload *workload, Shape shape,
+                            const KernelSet *kernels) {
+    return init(problem, workload, shape, kernels, false);
 }
 
 void problem_release(Problem *problem) {
@@ -68,7 +78,7 @@ void problem_fill_distinct(Buffer *buffer) {
     /* Counting up from the bits of 2^-63 stays finite for 2^30 steps. */
     const uint32_t first_bits = 0x20000000, period = 1U << 30;
     float *values = buffer->host;
-    size_t count = buffer->bytes / sizeof(float);
+    size_t count = values ? buffer->bytes / sizeof(float) : 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t bits = first_bits + (uint32_t)i % period;
         memcpy(&values[i], &bits, sizeof bits);

@@ -18,8 +18,9 @@ typedef union {
 typedef struct {
     size_t bytes; /* 0 for an unused slot */
     bool is_output;
-    void *host;   /* what generate writes and check reads */
-    void *device; /* what the kernels use: `host`, unless a GPU holds a copy */
+    bool is_payload; /* the kernels only move or overwrite it, so its values do not steer them */
+    void *host;      /* what generate writes and check reads */
+    void *device;    /* what the kernels use: `host`, unless a GPU holds a copy */
 } Buffer;
 
 typedef struct Problem Problem;
@@ -49,6 +50,10 @@ extern const Workload workload_forest, workload_fourier;
 /* Allocates the buffers, generates the inputs and fills the outputs with wrong values. Returns false when
  * memory runs out. Either way, problem_release must follow. */
 bool problem_init(Problem *problem, const Workload *workload, Shape shape, const KernelSet *kernels);
+/* The same for a problem that is timed on a GPU and never checked. Its payloads get no memory on the host,
+ * where filling and copying them takes far longer than the timing does. */
+bool problem_init_unchecked(Problem *problem, const Workload *workload, Shape shape,
+                            const KernelSet *kernels);
 void problem_release(Problem *problem);
 
 /* These take a Problem, in the form of the timer's callbacks. */
@@ -59,16 +64,21 @@ bool problem_check(void *problem);
 uint32_t problem_random(Problem *problem);
 /* Uniform in [0, 1). */
 float problem_uniform(Problem *problem);
-/* Fills a buffer with finite floats that hardly ever repeat, at the speed of memory. */
+/* Fills a buffer with finite floats that hardly ever repeat, at the speed of memory, if it is on the host. */
 void problem_fill_distinct(Buffer *buffer);
 
 static inline Buffer input_buffer(size_t bytes) {
-    Buffer buffer = {bytes, false, NULL, NULL};
+    Buffer buffer = {bytes, false, false, NULL, NULL};
+    return buffer;
+}
+
+static inline Buffer payload_buffer(size_t bytes) {
+    Buffer buffer = {bytes, false, true, NULL, NULL};
     return buffer;
 }
 
 static inline Buffer output_buffer(size_t bytes) {
-    Buffer buffer = {bytes, true, NULL, NULL};
+    Buffer buffer = {bytes, true, true, NULL, NULL};
     return buffer;
 }
 

@@ -6,7 +6,7 @@ enum { IN, INDICES, OUT };
 static void plan(Problem *problem) {
     SelectShape shape = problem->shape.select;
     problem->items = (uint64_t)shape.outer * shape.count * shape.inner;
-    problem->buffers[IN] = input_buffer(shape.outer * shape.axis * shape.inner * sizeof(float));
+    problem->buffers[IN] = payload_buffer(shape.outer * shape.axis * shape.inner * sizeof(float));
     problem->buffers[INDICES] = input_buffer(shape.count * sizeof(uint32_t));
     problem->buffers[OUT] = output_buffer(problem->items * sizeof(float));
     problem->bytes = 2 * problem->items * sizeof(float) + problem->buffers[INDICES].bytes;

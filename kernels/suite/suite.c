@@ -1,4 +1,6 @@
-/* The suite's cases, and the loop that times the selected ones. */
+/* The suite's cases, and the loop that times the selected ones. A CPU row uses one thread. A row's bytes are
+ * those read plus those written, so its rate can be set beside the copy's. The targets, as shares of that:
+ * 50% for transpose and 80% for contiguous select on a CPU, and 90% for the large cases on a GPU. */
 #include "benchgate/suite.h"
 
 #include "benchgate/timer.h"

@@ -14,7 +14,7 @@ static void plan(Problem *problem) {
     TransposeShape shape = problem->shape.transpose;
     Buffer *buffers = problem->buffers;
     problem->items = (uint64_t)shape.rows * shape.columns;
-    buffers[IN] = input_buffer(problem->items * sizeof(float));
+    buffers[IN] = payload_buffer(problem->items * sizeof(float));
     buffers[OUT] = output_buffer(problem->items * sizeof(float));
     if (shape.has_mask) {
         buffers[MASK_IN] = input_buffer(mask_bytes(shape.rows, shape.columns));

@@ -23,16 +23,27 @@ add_executable(test_shapes_emulated test_shapes.c ${cuda_sources})
 target_compile_definitions(test_shapes_emulated PRIVATE _DEFAULT_SOURCE)
 target_link_libraries(test_shapes_emulated PRIVATE cuda_emulator benchgate_kernels)
 add_test(NAME kernels_emulated COMMAND test_shapes_emulated cuda)
+add_test(NAME kernels_emulated_unchecked COMMAND test_shapes_emulated cuda unchecked)
 
 add_executable(test_timer_cuda test_timer_cuda.cpp)
 target_link_libraries(test_timer_cuda PRIVATE cuda_emulator)
 add_test(NAME kernels_timer_emulated COMMAND test_timer_cuda)
+
+set_source_files_properties(sized_fill.cu PROPERTIES LANGUAGE CXX)
+add_executable(sized_fill_emulated sized_fill.cu ../cuda/fill.cu)
+target_link_libraries(sized_fill_emulated PRIVATE cuda_emulator)
+add_test(NAME kernels_sized_fill_emulated COMMAND sized_fill_emulated 1 --min_gpu_clock=0)
 
 add_executable(example_sum ../examples/sum.c)
 add_test(NAME kernels_example COMMAND example_sum)
 set_tests_properties(kernels_example PROPERTIES PASS_REGULAR_EXPRESSION "\"is_correct\": true, \"bytes_per_second\"")
 
 if(has_cuda)
+  add_executable(sized_fill)
+  set_target_properties(sized_fill PROPERTIES LINKER_LANGUAGE C)
+  add_cuda_sources(sized_fill sized_fill.cu)
+  target_link_libraries(sized_fill PRIVATE benchgate_kernels)
+
   add_executable(example_iota)
   set_target_properties(example_iota PROPERTIES LINKER_LANGUAGE C)
   add_cuda_sources(example_iota ../examples/iota.cu)

@@ -46,6 +46,10 @@ run_suite(0 ${two_rows} --benchmark_min_time=0.001 --min_gpu_clock=0)
 string(JSON rows LENGTH "${out}" benchmarks)
 expect(${rows} "^2$")
 
+run_suite(0 ${two_rows} --benchmark_min_time=0 --min_gpu_clock=0 --benchmark_check=false)
+string(JSON is_correct ERROR_VARIABLE lack GET "${out}" benchmarks 0 is_correct)
+expect("${lack}" "not found")
+
 run_suite(0 --benchmark_filter=absent)
 string(JSON rows LENGTH "${out}" benchmarks)
 expect("${rows} ${err}" "^0 no benchmark matches")

@@ -1,5 +1,6 @@
 /* Runs every workload at awkward sizes. `test_shapes cpu` also shows that each check can fail; `test_shapes
- * cuda` uses the GPU or its emulator, whichever is linked, and exits with 77 where there is neither. */
+ * cuda` uses the GPU or its emulator, whichever is linked, and exits with 77 where there is neither.
+ * `test_shapes cuda unchecked` runs them with no payloads on the host. */
 #include "cpu/cpu.h"
 #include "cuda/runner.h"
 
@@ -92,12 +93,13 @@ static size_t occurrences(const char *text, const char *part) {
     return count;
 }
 
-static int test_cuda(void) {
-    char *json = NULL, *flags[] = {"test_shapes", "--benchmark_min_time=0", "--min_gpu_clock=0"};
+static int test_cuda(bool is_checked) {
+    char *json = NULL,
+         *flags[] = {"test_shapes", "--benchmark_min_time=0", "--min_gpu_clock=0", "--benchmark_check=false"};
     size_t json_size = 0, rows = 0;
     FILE *out = open_memstream(&json, &json_size);
     BenchgateTimer timer;
-    if (!out || !benchgate_start(&timer, out, 3, flags))
+    if (!out || !benchgate_start(&timer, out, is_checked ? 3 : 4, flags))
         return 1;
     for (size_t i = 0; i < TRIAL_COUNT; i++) {
         if (trials[i].is_large)
@@ -111,12 +113,14 @@ static int test_cuda(void) {
     int status = benchgate_finish(&timer);
     fclose(out);
     fputs(json, stdout);
-    if (occurrences(json, "\"is_correct\": true") != rows)
+    if (occurrences(json, is_checked ? "\"is_correct\": true" : "\"iterations\": 10,") != rows)
         status = occurrences(json, "\"skipped\": true") == rows ? EXIT_SKIPPED : 1;
     free(json);
     return status;
 }
 
 int main(int argc, char **argv) {
-    return argc > 1 && strcmp(argv[1], "cuda") == 0 ? test_cuda() : test_cpu();
+    if (argc < 2 || strcmp(argv[1], "cuda") != 0)
+        return test_cpu();
+    return test_cuda(argc < 3 || strcmp(argv[2], "unchecked") != 0);
 }

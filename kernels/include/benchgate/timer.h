@@ -7,6 +7,15 @@
  *     benchgate_time_cpu(&timer, &sum);
  *     return benchgate_finish(&timer);
  *
+ * A program that calls benchgate_start takes these flags:
+ *
+ *     --benchmark_filter=REGEX       only rows whose full name matches this POSIX extended expression
+ *     --benchmark_min_time=SECONDS   measuring time for each row; 0.02 by default, and warm-up adds a fifth
+ *     --benchmark_list_tests         prints the names and runs nothing
+ *     --benchmark_check=false        leaves out each case's check
+ *     --benchmark_format=json        accepted, since JSON is the only format
+ *     --min_gpu_clock=SHARE          drops GPU samples below this share of the rated clock; 0.75 by default
+ *
  * timer_cuda.h adds GPU timing. Under -std=c11, include this file before any system header, since it needs
  * POSIX clocks. */
 #ifndef BENCHGATE_TIMER_H
@@ -53,6 +62,7 @@ typedef struct {
     bool failed;      /* a check was false, or a row reported an error */
     double min_time, min_gpu_clock;
     size_t rows;
+    bool skips_checks;
 } BenchgateTimer;
 
 /* Totals over all iterations. On a GPU, real_seconds is the time between events. */
@@ -99,10 +109,14 @@ static inline const char *benchgate_parse_flag(BenchgateTimer *timer, const char
         timer->lists_names = true;
         return NULL;
     }
+    if (strcmp(argument, "--benchmark_check=false") == 0) {
+        timer->skips_checks = true;
+        return NULL;
+    }
     if (strcmp(argument, "--benchmark_format=json") == 0)
         return NULL;
     return "expected --benchmark_filter=REGEX, --benchmark_min_time=SECONDS, --benchmark_list_tests, "
-           "--benchmark_format=json or --min_gpu_clock=SHARE";
+           "--benchmark_check=false, --benchmark_format=json or --min_gpu_clock=SHARE";
 }
 
 static inline const char *benchgate_name_suffix(BenchgateDevice device) {
@@ -234,12 +248,13 @@ static inline void benchgate_error(BenchgateTimer *timer, const char *name, Benc
  * manual time on a GPU. */
 static inline void benchgate_report(BenchgateTimer *timer, const BenchgateCase *benchmark,
                                     BenchgateDevice device, BenchgateTiming timing) {
-    bool is_correct = !benchmark->check || benchmark->check(benchmark->state);
+    bool is_checked = benchmark->check && !timer->skips_checks;
+    bool is_correct = !is_checked || benchmark->check(benchmark->state);
     double seconds = device == BENCHGATE_GPU ? timing.real_seconds : timing.cpu_seconds;
     double per_second = seconds > 0 ? (double)timing.iterations / seconds : 0;
     timer->failed = timer->failed || !is_correct;
     benchgate_open_row(timer, benchmark->name, device);
-    if (benchmark->check)
+    if (is_checked)
         fprintf(timer->out, "\"is_correct\": %s, ", is_correct ? "true" : "false");
     if (timing.throttled)
         fprintf(timer->out, "\"label\": \"%" PRIu64 " throttled samples dropped\", ", timing.throttled);

@@ -7,7 +7,13 @@
  *
  * A case's `run` queues its work on gpu.stream and returns without waiting. Each sample flushes the L2 cache,
  * then holds the stream with a spinning kernel until the work and the events around it are all queued, so
- * that the host's launch time is not measured. */
+ * that the host's launch time is not measured. The clock is read straight after the work. A sample that was
+ * throttled is dropped, and counted in the row's label.
+ *
+ * real_time is the mean of 10 to 4,096 samples, without the fastest and the slowest tenth. A row is an error
+ * after a CUDA error, after 100 throttled samples in a row, or when `run` waits for the GPU. For code that
+ * must wait, set gpu.synchronises: the stream is then not held, so the time includes the launches. The same
+ * goes under CUDA_LAUNCH_BLOCKING=1. */
 #ifndef BENCHGATE_TIMER_CUDA_H
 #define BENCHGATE_TIMER_CUDA_H
 
