@@ -9,7 +9,7 @@ set -euo pipefail
 exec 3>&1 >&2
 
 die() {
-  echo "make-archive.sh: $*"
+  echo "make-archive.sh: $*" >&2
   exit 2
 }
 
@@ -61,7 +61,10 @@ cmake --build "$work/build"
 name=$("$work/build/benchgate" --version | tr ' ' -)-linux-$(uname -m)
 cmake --install "$work/build" --strip --prefix "$work/$name"
 check_portable "$work/$name/bin/benchgate"
-check_portable "$work/build/src/inject/libbenchgate_inject.so"
+# The binary carries these, and they run inside the project's own processes.
+for embedded in "$work"/build/src/inject/{*.so,benchgate_stand_in}; do
+  check_portable "$embedded"
+done
 add_notices "$work/$name/share/doc/benchgate/licenses"
 tar -czf "$output/$name.tar.gz" -C "$work" --sort=name --owner=0 --group=0 --numeric-owner "$name"
 echo "$output/$name.tar.gz" >&3

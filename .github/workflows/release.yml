@@ -42,8 +42,9 @@ jobs:
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
-    # A binary runs on the glibc that it was built with, and on later ones.
-    container: nvidia/cuda:13.0.1-devel-ubuntu22.04
+    # A binary runs on the glibc that it was built with, and on later ones. CUDA 12's runtime needs driver 525,
+    # where 13's would need 580.
+    container: nvidia/cuda:12.6.3-devel-ubuntu22.04
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1

@@ -89,7 +89,7 @@ static void copy_once(const Recording *recording, const char *from, const char *
              (uintmax_t)status->st_dev, (uintmax_t)status->st_ino, (uintmax_t)status->st_ctim.tv_sec,
              status->st_ctim.tv_nsec);
     if (link(shared, to) != 0 && copy_file(from, to, status))
-        link(to, shared);
+        (void)!link(to, shared);
 }
 
 static int is_cheap_to_copy(const Recording *recording, const struct stat *status) {

@@ -65,7 +65,7 @@ static int link_with_packages(char *const *words, const char *packages) {
     char mark[PATH_MAX];
     snprintf(mark, sizeof mark, "%s" GO_PACKAGES_USED, packages);
     if (has_added)
-        link(packages, mark);
+        (void)!link(packages, mark);
     become(words);
 }
 

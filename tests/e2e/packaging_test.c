@@ -15,6 +15,17 @@ Test(packaging, the_installed_binary_sets_up_and_gates_a_repository) {
     assert_contains(sandbox->out, "FAIL");
 }
 
+/* NVIDIA's "Minor Version Compatibility" gives the oldest driver of each major release. */
+Test(packaging, the_manual_names_the_driver_that_the_releases_cuda_needs) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    assert_exits(0, sandbox, "sed -n 's|.*container: nvidia/cuda:\\([0-9]*\\).*|\\1|p' %s/%s",
+                 BENCHGATE_SOURCE, ".github/workflows/release.yml");
+    bool is_12 = same(sandbox->out, "12\n");
+    cr_assert(is_12 || same(sandbox->out, "13\n"), "which driver does CUDA %s need?", sandbox->out);
+    assert_exits(0, sandbox, "grep 'release.* driver %d' %s/docs/gpu.md", is_12 ? 525 : 580,
+                 BENCHGATE_SOURCE);
+}
+
 static const Setting *const tables[] = {plan_settings, suite_settings, rule_settings};
 
 Test(packaging, the_manual_page_has_every_verb_flag_example_and_setting) {
