@@ -82,6 +82,13 @@ Test(gpu_check, what_crashes_fails_and_is_never_skipped) {
     expect_figure(document, "both sides", "fail", "fell off the bus");
 }
 
+Test(gpu_check, rows_that_cuda_cannot_run_meet_no_target) {
+    g_autoptr(Sandbox) sandbox = kit();
+    g_autoptr(cJSON) document = run_checks(sandbox, 1, "FAULTS=unusable", "timings suite slowdown unchanged");
+    assert_contains(sandbox->out, "\n0 passed, 16 failed and 0 skipped");
+    expect_figure(document, "both sides", "fail", "the driver is too old");
+}
+
 Test(gpu_check, what_the_machine_lacks_is_skipped_with_the_reason) {
     g_autoptr(Sandbox) sandbox = kit();
     g_autoptr(cJSON) document =

@@ -41,6 +41,16 @@ static bool lay_out(const Checker *checker, const Project *project, GError **err
     return checker_run(checker, shell, most_seconds, &completion, error);
 }
 
+/* Only a row that decided the verdict, or that gave no value. */
+static void describe_row(GString *text, const cJSON *report, const cJSON *row) {
+    const char *name = json_string(row, "name"), *message = json_string(row, "message");
+    if (message)
+        g_string_append_printf(text, "\n%s: %s", name, message);
+    else if (json_flag(row, "blocking") || (json_flag(row, "doubtful") && !has_verdict(report, "fail")))
+        g_string_append_printf(text, "\n%s %s: %s, %+.2f%%", name, json_string(row, "metric"),
+                               json_string(row, "verdict"), 100 * json_number(row, "change"));
+}
+
 static char *summarise(const cJSON *report) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "the verdict is %s after %u rounds", json_string(report, "verdict"),
@@ -48,10 +58,7 @@ static char *summarise(const cJSON *report) {
     for (const cJSON *note = json_first(report, "notes"); cJSON_IsString(note); note = note->next)
         g_string_append_printf(text, "\n%s", note->valuestring);
     for (const cJSON *row = json_first(report, "comparisons"); row; row = row->next)
-        if (json_flag(row, "blocking") || (json_flag(row, "doubtful") && !has_verdict(report, "fail")))
-            g_string_append_printf(text, "\n%s %s: %s, %+.2f%%", json_string(row, "name"),
-                                   json_string(row, "metric"), json_string(row, "verdict"),
-                                   100 * json_number(row, "change"));
+        describe_row(text, report, row);
     return g_string_free(text, false);
 }
 
@@ -68,7 +75,7 @@ static bool run_benchgate(const Checker *checker, double most_seconds, Gate *gat
     return !problem || has_failed_gate || fail(error, "%s", problem->message);
 }
 
-/* False if benchgate could not judge. A gate that fails is no error. */
+/* False if benchgate could not judge, or measured nothing. A gate that fails is no error. */
 static bool gate_run(const Checker *checker, const Project *project, Gate *gate, GError **error) {
     g_autofree char *report = g_build_filename(checker->scratch, "report.json", NULL),
                     *comment = g_build_filename(checker->scratch, "comment.md", NULL);
@@ -77,7 +84,8 @@ static bool gate_run(const Checker *checker, const Project *project, Gate *gate,
     gate->report = json_read_file(report, error);
     gate->comment = gate->report ? file_read_text(comment, LIMIT_INPUT_BYTES, error) : NULL;
     gate->summary = gate->comment ? summarise(gate->report) : NULL;
-    return gate->summary != NULL;
+    return gate->summary &&
+           (json_count(gate->report, "rounds") > 0 || fail(error, "nothing was measured: %s", gate->summary));
 }
 
 /* Where benchgate could not judge, this adds the figure as failed. */

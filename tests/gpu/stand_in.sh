@@ -1,6 +1,6 @@
 #!/bin/sh
 # For the tests of gpu-check: plays the program whose name it is run by, with made-up figures. FAULTS lists what
-# goes wrong: crash, wrong, slow, race, blind (no change shows), biased (the head is slower) or bare.
+# goes wrong: crash, unusable, wrong, slow, race, blind (no change shows), biased (the head is slower) or bare.
 has() {
   case " ${FAULTS:-} " in *" $1 "*) return 0 ;; esac
   return 1
@@ -8,6 +8,11 @@ has() {
 
 # Reads "NAME MICROSECONDS MEBIBYTES IS_CORRECT" lines. Times wobble by 0.1%, in a fixed order for each side.
 print_rows() {
+  if has unusable; then
+    echo '{"context": {"num_cpus": 1}, "benchmarks": [{"name": "cuda/fill/manual_time", "run_type": "iteration",
+      "skipped": true, "skip_message": "the driver is too old", "real_time": 0, "time_unit": "ns"}]}'
+    return
+  fi
   counter=$ROOT/count-${BENCHGATE_SIDE:-} scale=1
   echo >>"$counter"
   if has biased && [ "$BENCHGATE_SIDE" = head ]; then scale=1.1; fi
