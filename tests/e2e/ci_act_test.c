@@ -66,7 +66,7 @@ static int act(Forge *forge, const char *workflow) {
         "--container-daemon-socket - "
         "--no-cache-server --cache-server-addr 127.0.0.1 --artifact-server-addr 127.0.0.1 -s "
         "GITHUB_TOKEN=$GITHUB_TOKEN "
-        "--env GITHUB_SERVER_URL=$GITHUB_SERVER_URL "
+        "--env GITHUB_SERVER_URL=$GITHUB_SERVER_URL --env GIT_SSH_COMMAND=false "
         "--env GITHUB_API_URL=$GITHUB_API_URL --env GITHUB_REPOSITORY=own/r --env SHA_REF=$GITHUB_SHA "
         "--env GITHUB_RUN_ID=$GITHUB_RUN_ID --env ARTIFACTS=$ROOT/artifacts --env "
         "BENCHGATE_BINARY=" BENCHGATE_BINARY " "

@@ -84,6 +84,14 @@ Test(ci_fault, acceptance_that_is_not_recorded_is_not_green) {
     assert_state(forge, forge->head, "success");
 }
 
+Test(ci_fault, a_retired_version_of_the_api_still_gets_the_status) {
+    g_autoptr(Forge) forge = forge_new(FORGE_SUITE);
+    forge->github->is_version_retired = true;
+    forge_push(forge, SET_TIME("A", 150));
+    assert_job(1, forge, "");
+    assert_state(forge, forge->head, "failure");
+}
+
 Test(ci_fault, requests_go_through_a_proxy) {
     g_autoptr(Forge) forge = forge_new(FORGE_SUITE);
     forge_push(forge, "true");
