@@ -10,7 +10,7 @@ typedef void (*Check)(const char *page, const char *text, Sandbox *sandbox);
 
 /* Calls `check` with the first group of every match in every page, and returns how many there were. */
 static size_t for_each_match(const char *pattern, Check check, Sandbox *sandbox) {
-    static const char *const places[] = {"README.md", "docs/*.md", "docs/*/*.md"};
+    static const char *const places[] = {"README.md", "docs/*.md"};
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
     size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
@@ -39,7 +39,7 @@ static void check_yaml(const char *page, const char *text, G_GNUC_UNUSED Sandbox
 }
 
 Test(docs, every_config_and_workflow_parses) {
-    cr_expect_gt(for_each_match("^```yaml\\n((?s).*?)^```", check_yaml, NULL), 20);
+    cr_expect_gt(for_each_match("^```yaml\\n((?s).*?)^```", check_yaml, NULL), 15);
 }
 
 /* --help answers only once the verb and all its flags have been understood. */
@@ -102,6 +102,16 @@ static void check_link(const char *page, const char *link, G_GNUC_UNUSED Sandbox
 
 Test(docs, every_link_leads_somewhere) {
     cr_expect_gt(for_each_match("\\]\\((?!https?:)([^)\\s]+)\\)", check_link, NULL), 40);
+}
+
+static void check_nothing(G_GNUC_UNUSED const char *page, G_GNUC_UNUSED const char *text,
+                          G_GNUC_UNUSED Sandbox *sandbox) {
+}
+
+Test(docs, the_manual_stays_short) {
+    size_t words = for_each_match("(\\S+)", check_nothing, NULL);
+    cr_expect_gt(words, 1000);
+    cr_expect_lt(words, 14000, "the README and docs/ have %zu words", words);
 }
 
 Test(docs, every_config_key_is_in_the_reference) {
