@@ -10,7 +10,7 @@
 #include "render/terminal.h"
 
 #define WRITTEN_STORE_FLAG                                                                                   \
-    TEXT_FLAG("store", &flags.store, "A folder or branch:NAME; default: baselines/", "STORE")
+    TEXT_FLAG("store", &flags.store, "A folder or branch:NAME of records; default: baselines/", "STORE")
 
 enum { KEPT_COMMITS = 500 };
 
@@ -42,9 +42,10 @@ static int run_record(const Verb *verb, int argc, char **argv, GError **error) {
     const GOptionEntry own[] = {
         WRITTEN_STORE_FLAG,
         TEXT_FLAG("head", &flags.run.revisions[SIDE_HEAD], "The commit to record; default: HEAD", "REV"),
-        TEXT_FLAG("head-dir", &flags.run.folders[SIDE_HEAD], "A tree where it is built already", "DIR"),
+        TEXT_FLAG("head-dir", &flags.run.folders[SIDE_HEAD], "A folder in which the commit is built already",
+                  "DIR"),
         {"alone", 0, 0, G_OPTION_ARG_NONE, &is_alone,
-         "Do not measure it beside the previous record or the pin"},
+         "Do not compare it with the last recorded commit or the pinned one"},
         {0},
     };
     if (!verb_parse_run(verb, (const GOptionEntry *[]){own, GATE_FLAGS, NULL}, argc, argv, error))
@@ -64,10 +65,11 @@ static int run_record(const Verb *verb, int argc, char **argv, GError **error) {
 static int run_show(const Verb *verb, int argc, char **argv, GError **error) {
     static HistoryRequest request;
     const GOptionEntry entries[] = {
-        TEXT_FLAG("store", &request.store, "A folder or branch:NAME; default: baselines/ and the data branch",
+        TEXT_FLAG("store", &request.store,
+                  "A folder or branch:NAME of records; default: baselines/ and branch:benchgate-baselines",
                   "STORE"),
         TEXT_FLAG("head", &request.head, "The commit whose baselines to show; default: HEAD", "REV"),
-        TEXT_FLAG("config", &request.config, "For rules; default: .benchgate.yml", "FILE"),
+        TEXT_FLAG("config", &request.config, "Where to read 'rules'; default: .benchgate.yml", "FILE"),
         TEXT_FLAG("filter", &request.filter, "Only the benchmarks that match", "GLOB"),
         TEXT_FLAG("variant", &request.variant, "Only this variant", "NAME"),
         TEXT_FLAG("json", &flags.json, "Write them as JSON; - is standard output", "FILE"),
@@ -127,7 +129,7 @@ static int run_prune(const Verb *verb, int argc, char **argv, GError **error) {
          "N"},
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run, "Only say what would be removed"},
         TEXT_FLAG("head", &head, "Prune the history that leads here; default: HEAD", "REV"),
-        TEXT_FLAG("config", &config, "For rules and the pin; default: .benchgate.yml", "FILE"),
+        TEXT_FLAG("config", &config, "Where to read 'rules' and 'pin'; default: .benchgate.yml", "FILE"),
         {0},
     };
     if (!verb_parse_flags_only(verb, entries, argc, argv, error))
@@ -155,12 +157,12 @@ static const Verb actions[] = {
     {"baseline record", "[-- COMMAND...]", "Measure a commit, and store a record of it",
      "benchgate baseline record\nbenchgate baseline record --store branch:benchgate-baselines --head v1.2",
      run_record},
-    {"baseline show", "", "Show what the recent records of each machine class expect",
+    {"baseline show", "", "Show each benchmark's recent value on each kind of machine",
      "benchgate baseline show --filter 'micro/*'", run_show},
     {"baseline import", "PATH...", "Bring in github-action-benchmark's data.js, or asv's results",
      "benchgate baseline import dev/bench/data.js\nbenchgate baseline import .asv/results --suite asv",
      run_import},
-    {"baseline prune", "", "Thin old records to one commit a week, and keep the steps",
+    {"baseline prune", "", "Thin old records to one commit a week, but keep those around a sudden change",
      "benchgate baseline prune --store branch:benchgate-baselines --keep 200 --dry-run", run_prune},
 };
 
@@ -176,7 +178,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
 const Verb verb_baseline = {
     "baseline",
     "record|show|import|prune [--store STORE]",
-    "Record, show, import or prune stored baselines",
+    "Record, show, import or prune the stored measurements of past commits",
     "benchgate baseline record\n"
     "benchgate baseline show\n"
     "benchgate baseline import dev/bench/data.js\n"

@@ -23,12 +23,12 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     gboolean enters_merges = false, restarts = false;
     const GOptionEntry own[] = {
         TEXT_FLAG("good", &revisions[SIDE_BASE], "A commit that was fast", "REV"),
-        TEXT_FLAG("bad", &revisions[SIDE_HEAD], "A slow one; default HEAD", "REV"),
-        {"enter-merges", 0, 0, G_OPTION_ARG_NONE, &enters_merges, "Search the branch of a guilty merge",
-         NULL},
+        TEXT_FLAG("bad", &revisions[SIDE_HEAD], "A commit that is slow; default HEAD", "REV"),
+        {"enter-merges", 0, 0, G_OPTION_ARG_NONE, &enters_merges,
+         "If a merge is to blame, search the commits of its branch too", NULL},
         {"restart", 0, 0, G_OPTION_ARG_NONE, &restarts, "Do not resume an unfinished bisection", NULL},
-        TEXT_FLAG("json", &flags.json, "Write the result; - is standard output", "FILE"),
-        TEXT_FLAG("markdown", &flags.markdown, "Write it as a comment", "FILE"),
+        TEXT_FLAG("json", &flags.json, "Write the result as JSON; - is standard output", "FILE"),
+        TEXT_FLAG("markdown", &flags.markdown, "Write it as Markdown", "FILE"),
         {0},
     };
     if (!verb_parse_run(verb, (const GOptionEntry *[]){own, GATE_FLAGS, NULL}, argc, argv, error))

@@ -15,12 +15,12 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
                   "PATH"),
         TEXT_FLAG("config", &options.config, "From the repository's root; default: .benchgate.yml", "FILE"),
         TEXT_FLAG("name", &options.name, "Gives this gate its own status and comment", "NAME"),
-        TEXT_FLAG("variant", &options.variant, "This job's place in a matrix", "NAME"),
-        TEXT_FLAG("shard", &options.shard, "This job's share of the benchmarks, from 1", "I/N"),
-        TEXT_FLAG("sha", &options.sha, "For measure and publish: authorize's sha", "COMMIT"),
-        TEXT_FLAG("base", &options.base, "For measure and publish: authorize's base", "COMMIT"),
-        TEXT_FLAG("cache", &options.cache, "For measure: a folder of kept builds, which only pushes add to",
-                  "FOLDER"),
+        TEXT_FLAG("variant", &options.variant, "Which of the config's variants this job measures", "NAME"),
+        TEXT_FLAG("shard", &options.shard, "Measure only part I of N of the benchmarks, as in 1/3", "I/N"),
+        TEXT_FLAG("sha", &options.sha, "For measure and publish: the 'sha' output of authorize", "COMMIT"),
+        TEXT_FLAG("base", &options.base, "For measure and publish: the 'base' output of authorize", "COMMIT"),
+        TEXT_FLAG("cache", &options.cache,
+                  "For measure: a folder in which builds of merged commits are kept for reuse", "FOLDER"),
         {0},
     };
     if (!verb_parse(verb, (const GOptionEntry *[]){entries, NULL}, argc, argv, error))

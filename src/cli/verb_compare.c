@@ -15,7 +15,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
 const Verb verb_compare = {
     "compare",
     "BASE HEAD",
-    "Compare two result files, or two folders in which each file is one process",
+    "Compare two result files, or two folders that hold one file for each run",
     "benchgate compare before.json after.json\n"
     "benchgate compare before/ after/ --threshold 10%",
     run,

@@ -22,7 +22,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
 const Verb verb_doctor = {
     "doctor",
     "[-- COMMAND...]",
-    "Run the suite against itself: say what this machine can detect, and what is wrong",
+    "Compare a commit with itself, to show what this machine can detect and what is set up wrongly",
     "benchgate doctor\n"
     "benchgate doctor --budget 2m --threshold 2%",
     run,

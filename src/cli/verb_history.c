@@ -9,10 +9,12 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     static HistoryRequest request = {.progress = show_progress};
     int last = G_MAXINT;
     const GOptionEntry entries[] = {
-        TEXT_FLAG("store", &request.store, "A folder or branch:NAME; default: baselines/ and the data branch",
+        TEXT_FLAG("store", &request.store,
+                  "A folder or branch:NAME of records; default: baselines/ and branch:benchgate-baselines",
                   "STORE"),
         TEXT_FLAG("head", &request.head, "Show the history that leads here; default: HEAD", "REV"),
-        TEXT_FLAG("config", &request.config, "For rules and the pin; default: .benchgate.yml", "FILE"),
+        TEXT_FLAG("config", &request.config, "Where to read 'rules' and 'pin'; default: .benchgate.yml",
+                  "FILE"),
         TEXT_FLAG("filter", &request.filter, "Only the benchmarks that match", "GLOB"),
         TEXT_FLAG("variant", &request.variant, "Only this variant", "NAME"),
         {"last", 0, 0, G_OPTION_ARG_INT, &last, "Only the newest N recorded commits", "N"},
@@ -38,7 +40,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
 const Verb verb_history = {
     "history",
     "",
-    "Show each recorded benchmark over time, with its steps and drift",
+    "Show each recorded benchmark over time, with its sudden steps and slow drift",
     "benchgate history\n"
     "benchgate history --filter 'micro/*' --last 200 --html history.html",
     run,

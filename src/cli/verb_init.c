@@ -56,10 +56,10 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
         TEXT_FLAG("action", &request.action, "Where the workflows get benchgate from", "OWNER/NAME[@REF]"),
         TEXT_FLAG("workflow", &request.layout, "fork-safe (the default), simple, comment or matrix", "NAME"),
         {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Replace the config and workflows that are there"},
-        {"no-try", 0, 0, G_OPTION_ARG_NONE, &no_try, "Write them without running the suite"},
-        TEXT_FLAG("setup", &request.setup, "Run this once on each side, before the build", "CMD"),
+        {"no-try", 0, 0, G_OPTION_ARG_NONE, &no_try, "Write the files without trying the benchmarks"},
+        TEXT_FLAG("setup", &request.setup, "Run this before each build, to install dependencies", "CMD"),
         {"share", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.share,
-         "An input that git does not track; repeat it", "PATH"},
+         "An input that git does not track; may be repeated", "PATH"},
         TEXT_FLAG("results", &request.results, "The file in which the command leaves its results", "FILE"),
         {0},
     };
@@ -67,8 +67,8 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     if (!verb_parse_run(verb, tables, argc, argv, error) || !check_encoding(argc, argv, error))
         return EXIT_ERROR;
     const PlanFlags *plan = &flags.plan;
-    bool describes_command =
-        plan->build || plan->format || plan->pattern || plan->sections || plan->prepare || plan->serve || request.setup || request.results;
+    bool describes_command = plan->build || plan->format || plan->pattern || plan->sections ||
+                             plan->prepare || plan->serve || request.setup || request.results;
     if (describes_command && !plan_flags_give_suite(plan))
         return verb_misused(verb, "flags for building and reading a suite need its command, after '--'",
                             error);

@@ -102,7 +102,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     return EXIT_PASSED;
 }
 
-const Verb verb_parse_file = {"parse", "FILE", "Print the results that a harness's output holds, as JSON",
+const Verb verb_parse_file = {"parse", "FILE", "Show what benchgate reads from a benchmark's output, as JSON",
                               "benchgate parse results.json\n"
                               "go test -bench . | benchgate parse -\n"
                               "benchgate parse log.txt --pattern 'took (?<value>[\\d.]+) (?<unit>ms)'",

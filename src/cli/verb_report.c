@@ -18,7 +18,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
 const Verb verb_report = {
     "report",
     "REPORT...",
-    "Merge the JSON reports of shards and variants, and render them again",
+    "Merge the JSON reports of one or more jobs, and show the result",
     "benchgate report shard-*.json --markdown comment.md",
     run,
 };

@@ -3,11 +3,13 @@
 
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     const GOptionEntry own[] = {
-        TEXT_FLAG("against", &flags.plan.against, "base, or baseline to build only the head", "WHAT"),
-        TEXT_FLAG("base-build", &flags.plan.base_build, "keep, to use it again in later runs, or fresh",
-                  "WHICH"),
+        TEXT_FLAG("against", &flags.plan.against,
+                  "base (the default), or baseline to compare with stored records", "WHAT"),
+        TEXT_FLAG("base-build", &flags.plan.base_build,
+                  "keep (the default) reuses the base's build in later runs; fresh does not", "WHICH"),
         TEXT_FLAG("store", &flags.store,
-                  "A folder or branch:NAME; default: the base's baselines/ and the data branch", "STORE"),
+                  "A folder or branch:NAME of records; default: baselines/ and branch:benchgate-baselines",
+                  "STORE"),
         {0},
     };
     const GOptionEntry *tables[] = {side_flags, GATE_FLAGS, own, output_flags, NULL};
@@ -24,7 +26,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
 const Verb verb_run = {
     "run",
     "[-- COMMAND...]",
-    "Measure the head beside the base, and test the difference",
+    "Measure the code with and without a change, and test the difference",
     "benchgate run\n"
     "benchgate run --base main --build make --threshold 2% -- ./app input.txt",
     run,
