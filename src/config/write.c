@@ -11,7 +11,7 @@ static int add_scalar(yaml_document_t *document, const char *text) {
     yaml_scalar_style_t style = reads_as_null ? YAML_SINGLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE;
     if (strchr(text, '\n'))
         style = YAML_LITERAL_SCALAR_STYLE;
-    return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)text, -1, style);
+    return yaml_document_add_scalar(document, NULL, (yaml_char_t *)text, -1, style);
 }
 
 static char *spelling(const Setting *setting, const void *owner) {

@@ -53,6 +53,8 @@ static cJSON *add_row(cJSON *benchmark, cJSON *rows, const Findings *findings, c
     html_add_text(object, "unit", row->series.id.unit);
     html_add_text(object, "message", row->series.message);
     json_add_string(object, "section", section_keys[section_of(row)]);
+    if (row->limit.state == LIMIT_CROSSED || row->limit.state == LIMIT_ALREADY_PAST)
+        json_add_flag(object, "pastLimit", true);
     if (!row_is_restatement(row))
         json_add_string(object, "verdict", verdict_words[row->verdict]);
     json_add_string(object, "better", better_words[row->better]);

@@ -113,6 +113,7 @@ static void describe_pass(const Findings *findings, GString *text) {
     else
         g_string_append_printf(text, "no regression in %zu benchmark%s", compared, plural(compared));
     add_clause(text, compared ? total - compared : 0, total, "not compared");
+    add_clause(text, count_drifted(findings), total, "drifted");
     add_clause(text, findings->sections[SECTION_IMPROVED]->len, total,
                all_are_speeds(findings, SECTION_IMPROVED) ? "got faster" : "improved");
 }
@@ -222,7 +223,7 @@ char *sentence_section(const Findings *findings, Section section) {
     static const char *const titles[SECTION_COUNT] = {"failing",
                                                       "not settled",
                                                       "accepted",
-                                                      "worse than in stored baselines", "past a limit on the base too",
+                                                      "worse than in earlier commits", "past a limit on the base too",
                                                       "improved",
                                                       "changed only because code moved",
                                                       "added, removed or not run",

@@ -109,7 +109,7 @@ static Drift change_of_row(const Comparison *row, const RecordedSeries *recorded
         point--;
     double log_ratio = log_ratio_of_values(recorded_point(recorded, point)->value, row->head) -
                        log_ratio_of_values(levels[point], levels[last]);
-    return (Drift){log_ratio, series->role == ROLE_COUNT ? fmax(row->noise, 0) : row->noise,
+    return (Drift){log_ratio, role_is_exact(series->role) ? fmax(row->noise, 0) : row->noise,
                    fmax(1, jobs - 1.0)};
 }
 
@@ -219,7 +219,7 @@ void baseline_fill(const Stored *stored, Report *report, const Report *alone) {
  * stricter test. */
 static bool could_be_the_machine(const Report *report, const Comparison *row, const Plan *plan) {
     size_t others = 0, unmoved = 0, jobs = series_count(&row->series, SIDE_BASE);
-    if (row->series.role == ROLE_COUNT || row->series.role == ROLE_PEAK_MEMORY || isnan(row->change))
+    if (role_is_exact(row->series.role) || row->series.role == ROLE_PEAK_MEMORY || isnan(row->change))
         return false;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *other = report_at(report, i);
@@ -272,7 +272,7 @@ static Sample mean_of_head(const Comparison *row) {
 }
 
 static bool follows_the_machine(const Comparison *row) {
-    return series_is_speed(&row->series) && row->series.role != ROLE_COUNT && !isnan(row->change);
+    return series_is_speed(&row->series) && !role_is_exact(row->series.role) && !isnan(row->change);
 }
 
 /* How much faster than its records the middle benchmark ran, as a log ratio; or 0. That may be the machine.

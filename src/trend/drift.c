@@ -54,7 +54,7 @@ Drift drift_of_recorded(const Timeline *timeline, const RecordedSeries *recorded
         return drifts[known];
     g_autofree double *spreads = recorded_spreads(timeline, recorded);
     double spread =
-        recorded->series.role == ROLE_COUNT ? fmax(spreads[last->machine], 0) : spreads[last->machine];
+        role_is_exact(recorded->series.role) ? fmax(spreads[last->machine], 0) : spreads[last->machine];
     /* A spread taken from a quartile is worth about half of its jobs. */
     return drift_extend(drifts[known],
                         (Drift){log_ratio_of_values(recorded_point(recorded, known)->value, last->value),
@@ -118,7 +118,7 @@ static WeightedMean level_at(const Timeline *timeline, const RecordedSeries *rec
 double *recorded_levels(const Timeline *timeline, const RecordedSeries *recorded) {
     size_t count = recorded->points->len;
     double *values = g_new0(double, count);
-    bool is_plain = recorded->series.role == ROLE_COUNT || count == 0;
+    bool is_plain = role_is_exact(recorded->series.role) || count == 0;
     for (size_t i = 0; i < count; i++) {
         values[i] = recorded_point(recorded, i)->value;
         is_plain |= values[i] <= 0;

@@ -37,7 +37,7 @@ static PairedChange estimate_change(const Series *series, bool ignores_rounding)
 }
 
 PairedChange paired_change_of(const Series *series) {
-    return estimate_change(series, series->role == ROLE_COUNT);
+    return estimate_change(series, role_is_exact(series->role));
 }
 
 /* Stein's two stages: how long to go on depends only on the noise, never on the change, so

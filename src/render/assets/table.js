@@ -6,6 +6,7 @@ const SECTIONS = {
   doubtful: { tone: "warn", mark: "?" },
   accepted: { tone: "info", mark: "✓" },
   drifted: { tone: "warn", mark: "!" },
+  past: { tone: "warn", mark: "!" },
   improved: { tone: "good", mark: "✓" },
   moved: { tone: "plain", mark: "~" },
   listed: { tone: "plain", mark: "–" },
@@ -123,7 +124,7 @@ function tableLine(benchmark, row, columns) {
   };
   const line = element("tr", { class: `line ${tone} ${row.section} ${row.verdict ? "" : "derived"}`, onclick: toggle },
     element("th", { class: "name", scope: "row" }, opener, row.cells.note && element("p", { class: "note" }, row.cells.note)),
-    element("td", { class: "status" }, element("span", {}, mark && `${mark} `, row.section === "drifted" ? "drifted" : row.verdict)),
+    element("td", { class: "status" }, element("span", {}, mark && `${mark} `, row.pastLimit ? "past limit" : row.section === "drifted" ? "drifted" : row.verdict)),
     columns.map((column) => tableCell(row, column)));
   return [line, isOpen(row) && detail()];
 }
