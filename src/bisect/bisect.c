@@ -66,13 +66,18 @@ static bool compare_ends(BisectState *state, GError **error) {
     return false;
 }
 
+static bool has_only_crossed(const Comparison *row) {
+    return row->limit.state == LIMIT_CROSSED && row->verdict != VERDICT_REGRESSED;
+}
+
 static void note_first_report(BisectState *state, const Report *report) {
-    size_t added = 0, broken = 0, moved = 0;
+    size_t added = 0, broken = 0, moved = 0, crossed = 0;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
-        added += report_is_headline(report, i) && row->verdict == VERDICT_ADDED;
+        added += report_is_headline(report, i) && row->verdict == VERDICT_ADDED && row->series.role != ROLE_FILE_SIZE;
         moved += row->gated && row->caveats & CAVEAT_MOVED;
-        broken += row->blocking && row->verdict != VERDICT_REGRESSED && row->verdict != VERDICT_INCONCLUSIVE;
+        crossed += has_only_crossed(row);
+        broken += row->blocking && !has_only_crossed(row) && row->verdict != VERDICT_REGRESSED && row->verdict != VERDICT_INCONCLUSIVE;
     }
     if (added)
         notes_add(state->result->notes,
@@ -83,6 +88,8 @@ static void note_first_report(BisectState *state, const Report *report) {
         notes_add(state->result->notes,
                   "%zu row%s changed only because code moved, which is no commit's fault.", moved,
                   plural(moved));
+    if (crossed)
+        notes_add(state->result->notes, "%zu row%s went past a limit in steps under the threshold. A smaller `--threshold` finds those.", crossed, plural(crossed));
     if (broken)
         notes_add(state->result->notes,
                   "%zu row%s failed or went missing at the bad commit. Only slowdowns are searched for.",
@@ -115,10 +122,11 @@ static bool repeats_its_time(const Report *report, size_t index) {
 /* The rows that are worse at the bad commit. Those that only looked it are measured further first. */
 static GPtrArray *confirm_rows(BisectState *state, const Report *report, GError **error) {
     g_autoptr(GPtrArray) rows = g_ptr_array_new(), suspects = g_ptr_array_new();
-    size_t unsettled = 0, compared = 0;
+    size_t unsettled = 0, compared = 0, crossed = 0;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         Comparison *row = report_at(report, i);
         compared += row->gated && row->rounds > 0;
+        crossed += has_only_crossed(row);
         if (!row->gated || repeats_its_time(report, i))
             continue;
         if (row->verdict == VERDICT_REGRESSED)
@@ -143,7 +151,7 @@ static GPtrArray *confirm_rows(BisectState *state, const Report *report, GError 
         notes_add(state->result->notes,
                   "Noise hid whether %zu row%s got worse at all. A larger `--budget` may show it.", unsettled,
                   plural(unsettled));
-    bool is_unsure = unsettled || !compared || report_is_incomplete(report);
+    bool is_unsure = unsettled || crossed || !compared || report_is_incomplete(report);
     Outcome otherwise = is_unsure ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
     state->result->outcome = rows->len ? OUTCOME_FAIL : otherwise;
     return g_steal_pointer(&rows);

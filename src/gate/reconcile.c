@@ -4,8 +4,8 @@
 #include "base/paths.h"
 #include "build/isolation.h"
 #include "build/remake.h"
+#include "gate/sizers.h"
 #include "measure/service.h"
-#include "measure/sizes.h"
 
 GPtrArray *run_known_selectors(const Run *run, const SuiteRun *suite) {
     const RunOptions *options = &run->options;
@@ -49,30 +49,16 @@ static bool warm_beside_checkout(Run *run, Runner *runner, const WarmUp *warm_up
     return is_warm;
 }
 
-/* The policy's globs apply, unless one finds nothing on a side that has others: that change has moved the files. */
-static bool take_sizes(Run *run, const SuiteRun *suite, Runner *runner, GError **error) {
-    GStrv own = runner->suite->size, globs = suite->policy->size ? suite->policy->size : own;
-    globs = own && sizes_dead_glob(runner->dir, globs) ? own : globs;
-    runner_give_sizes(runner, globs);
-    if (!runner_warm_up(runner, &(WarmUp){.issues = run->issues}, error))
-        return false;
-    const char *dead = runner->build->side == SIDE_HEAD ? sizes_dead_glob(runner->dir, globs) : NULL;
-    if (dead)
-        issues_printf(run->issues, ISSUE_SETTING_UNMATCHED,
-                      "`%s` in the `size` of suite `%s` matches no file on the head; mend or remove it.", dead, suite->name);
-    return true;
-}
-
 static bool warm_runners(Run *run, SuiteRun *suite, Side side, Asking most, GError **error) {
     g_autoptr(GPtrArray) selectors = run_known_selectors(run, suite);
     WarmUp warm_up = {side == SIDE_HEAD ? suite->runners[SIDE_BASE] : NULL, selectors, most, run->issues};
     Runner *runner = suite->runners[side] = runner_for(run, suite, side, "suite");
     if (!*runner->suite->run)
-        return take_sizes(run, suite, runner, error);
+        return run_warm_sizer(run, suite, runner, error);
     if (!warm_beside_checkout(run, runner, &warm_up, error))
         return false;
     if (suite->policy->size && *suite->suites[SIDE_HEAD]->run &&
-        !take_sizes(run, suite, suite->sizers[side] = runner_for(run, suite, side, "size"), error))
+        !run_warm_sizer(run, suite, suite->sizers[side] = runner_for(run, suite, side, "size"), error))
         return false;
     if (!suite->policy->trace_gpu)
         return true;

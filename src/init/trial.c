@@ -47,9 +47,9 @@ static bool try_once(const InitRequest *request, const char *config, const PlanF
         g_autofree char *sentence = issue_sentence(fixed_time);
         return fail(error, "timing it may show nothing. %s", sentence);
     }
-    if (issues_find(report->issues, ISSUE_NOTHING_TO_DO, NULL))
-        return fail(error, "it times a build that has nothing left to do after its first run; say what undoes the "
-                           "build with 'prepare', as in --prepare 'make clean'");
+    const Issue *idle = issues_find(report->issues, ISSUE_NOTHING_TO_DO, NULL);
+    if (idle)
+        return fail(error, "it times a build that has nothing left to do: %s. Say what undoes the build, as in --prepare 'make clean'", idle->detail);
     if (issues_find(report->issues, ISSUE_REQUESTS_FAIL, NULL))
         return fail(error, "most of its requests fail; check the address that they go to");
     for (size_t i = 0; i < run.pairs->len; i++)

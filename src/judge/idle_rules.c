@@ -11,6 +11,7 @@ typedef struct {
     bool has_settled_row; /* one that is or may come to be gated, or that a rule chose to ignore */
     bool has_aimless_row; /* one that would be gated if it had a direction */
     bool has_max, has_min; /* a row that takes it */
+    bool has_sparse_row, has_assumed_unit, has_time;
     bool has_renamed, has_added;
 } Reach;
 
@@ -75,7 +76,10 @@ static void reach_row(const Report *report, const Plan *plan, const Rule *rule, 
     reach->has_unit |= !rule->floor_unit || amount_fits(rule->floor_unit, series);
     reach->has_settled_row |= rules.gated || rules.ignored || series->role == ROLE_DERIVED;
     reach->has_aimless_row |= rules.better == BETTER_UNKNOWN && series->role != ROLE_DETAIL;
-    bool takes_limits = rules_have_limit(&rules) || rules.ignored;
+    bool takes_limits = (rules_have_limit(&rules) || rules.ignored) && (status[SIDE_HEAD] == STATUS_OK || series->role != ROLE_FILE_SIZE);
+    reach->has_sparse_row |= series->role == ROLE_SPARSE_PERCENTILE;
+    reach->has_assumed_unit |= series->is_unit_assumed;
+    reach->has_time |= same(series->id.unit, "s");
     reach->has_max |= takes_limits && limit_fits(&rule->max, series);
     reach->has_min |= takes_limits && limit_fits(&rule->min, series);
     reach->has_renamed |= series->former_name != NULL;
@@ -114,16 +118,43 @@ static Rule rule_before(const Plan *plan, size_t index) {
     return before;
 }
 
+typedef bool Loosens(const Rule *later, const Rule *rule);
+
+static bool loosens_threshold(const Rule *later, const Rule *rule) {
+    return later->threshold > rule->threshold;
+}
+
+static bool loosens_ignore(const Rule *later, const Rule *rule) {
+    return rule->ignore == SWITCH_OFF && later->ignore == SWITCH_ON;
+}
+
+static bool loosens_max(const Rule *later, const Rule *rule) {
+    return rule->max.unit && (later->ignore == SWITCH_ON || (same(later->max.unit, rule->max.unit) && later->max.value > rule->max.value));
+}
+
+static bool loosens_min(const Rule *later, const Rule *rule) {
+    return rule->min.unit && (later->ignore == SWITCH_ON || (later->min.unit && later->min.value < rule->min.value));
+}
+
 /* Whether a later and wider rule undoes this one wherever it applies: the two are in the wrong order. */
-static bool is_undone(const Plan *plan, size_t index, bool by_ignore) {
+static bool is_undone(const Plan *plan, size_t index, Loosens *loosens) {
     const Rule *rule = plan->rules->pdata[index];
     for (size_t i = index + 1; i < plan->rules->len; i++) {
         const Rule *later = plan->rules->pdata[i];
-        bool loosens = by_ignore ? later->ignore == SWITCH_ON : later->threshold > rule->threshold;
-        if (loosens && covers(later, rule) && !covers(rule, later))
+        if (loosens(later, rule) && covers(later, rule) && !covers(rule, later))
             return true;
     }
     return false;
+}
+
+static const char *why_limit_is_idle(const Limit *limit, const Reach *reach) {
+    if (reach->has_sparse_row && same(limit->unit, "s"))
+        return "is on a percentile of too few requests; run the load for longer";
+    if (reach->has_assumed_unit && same(limit->unit, "s"))
+        return "is on a time that states no unit; give the result a `unit`, or the limit none";
+    if (reach->has_time && !*limit->unit)
+        return "is on a time, and needs a unit, as in `20ms`";
+    return reach->has_row ? "applies to no gated row in its unit" : "applies to no row";
 }
 
 static void add_fault(GArray *faults, const Rule *rule, const char *key, const char *fault, bool tightens) {
@@ -134,10 +165,13 @@ static void add_fault(GArray *faults, const Rule *rule, const char *key, const c
 
 static void find_faults(const Report *report, const Plan *plan, size_t index, GArray *faults) {
     const Rule *rule = plan->rules->pdata[index];
-    if (!isnan(rule->threshold) && is_undone(plan, index, false))
-        add_fault(faults, rule, "threshold", "is undone by a later rule", true);
-    if (rule->ignore == SWITCH_OFF && is_undone(plan, index, true))
-        add_fault(faults, rule, "ignore", "is undone by a later rule", true);
+    static const struct {
+        const char *key;
+        Loosens *loosens;
+    } keys[] = {{"threshold", loosens_threshold}, {"ignore", loosens_ignore}, {"max", loosens_max}, {"min", loosens_min}};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (is_undone(plan, index, keys[i].loosens))
+            add_fault(faults, rule, keys[i].key, "is undone by a later rule", true);
     Reach reach = reach_of(report, plan, rule);
     if (reach.is_unknown)
         return;
@@ -147,11 +181,10 @@ static void find_faults(const Report *report, const Plan *plan, size_t index, GA
                   rule->threshold < before.threshold || reach.has_aimless_row);
     if (!isnan(rule->floor) && !reach.has_unit)
         add_fault(faults, rule, "floor", "applies to no row in its unit", false);
-    const char *unfit = reach.has_row ? "applies to no gated row in its unit" : "applies to no row";
     if (rule->max.unit && !reach.has_max)
-        add_fault(faults, rule, "max", unfit, true);
+        add_fault(faults, rule, "max", why_limit_is_idle(&rule->max, &reach), true);
     if (rule->min.unit && !reach.has_min)
-        add_fault(faults, rule, "min", unfit, true);
+        add_fault(faults, rule, "min", why_limit_is_idle(&rule->min, &reach), true);
     if (reach.has_row)
         return;
     if (rule->better != BETTER_UNKNOWN)

@@ -4,5 +4,8 @@
 #include "base/common.h"
 
 /* "dist/index-BxT3a_9Q.js" becomes "dist/index-[hash].js". It goes by the name alone, so that a file has one
- * history. A word that is taken for a hash at worst joins two files in one row. */
+ * history. One hash in a hundred reads like a word, and stays. */
 char *path_without_hashes(const char *path);
+
+/* The same with such words taken for hashes too. That is right where another file has given the same name. */
+char *path_without_possible_hashes(const char *path);

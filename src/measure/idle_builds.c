@@ -62,17 +62,25 @@ static bool uses_a_product(const Runner *runner, const Trace *trace) {
     return false;
 }
 
+/* Where the command itself sends its output. */
+static bool is_log(const Runner *runner, const char *path) {
+    g_autofree char *name = g_regex_escape_string(basename(path), -1),
+                    *pattern = g_strconcat("(>|\\btee(\\s+-a)?\\s)\\s*(\\S*/)?", name, "\\b", NULL);
+    return g_str_has_suffix(path, ".log") || g_regex_match_simple(pattern, runner->suite->run, G_REGEX_RAW, 0);
+}
+
 /* A tool may touch a program that is up to date, and keeps its own notes in hidden files. */
-static bool is_fresh_output(const char *path, struct timespec started) {
+static bool is_fresh_output(const Runner *runner, const char *path, struct timespec started) {
     struct stat status;
     if (lstat(path, &status) != 0 || *basename(path) == '.')
         return false;
     if (S_ISREG(status.st_mode))
-        return status.st_size > 0 && written_since(path, started) && (created_since(path, started) || !file_is_elf(path));
+        return status.st_size > 0 && written_since(path, started) && !is_log(runner, path) &&
+               (created_since(path, started) || !file_is_elf(path));
     g_auto(GStrv) names = S_ISDIR(status.st_mode) && !folder_holds_dependencies(path) ? folder_list(path, NULL) : NULL;
     for (char **name = names; name && *name; name++) {
         g_autofree char *child = g_build_filename(path, *name, NULL);
-        if (is_fresh_output(child, started))
+        if (is_fresh_output(runner, child, started))
             return true;
     }
     return false;
@@ -81,9 +89,22 @@ static bool is_fresh_output(const char *path, struct timespec started) {
 static bool wrote_anything(const Runner *runner, const Trace *trace, struct timespec started) {
     g_autoptr(GList) claims = g_hash_table_get_keys(trace->claims);
     for (const GList *claim = claims; claim; claim = claim->next)
-        if (g_file_test(claim->data, G_FILE_TEST_IS_REGULAR) && is_fresh_output(claim->data, started))
+        if (g_file_test(claim->data, G_FILE_TEST_IS_REGULAR) && is_fresh_output(runner, claim->data, started))
             return true;
-    return is_fresh_output(runner->build->path, started);
+    return is_fresh_output(runner, runner->build->path, started);
+}
+
+/* A target may exist to run a program of the system's on the project's data. */
+static bool has_other_work(const Execution *second) {
+    const Trace *trace = second->trace;
+    return trace->busiest && trace->busiest_seconds > second->usage.cpu / 2 &&
+           !g_regex_match_simple(build_tools, trace->busiest, G_REGEX_RAW, 0) &&
+           !g_regex_match_simple("/(node|java|dotnet|git)$", trace->busiest, G_REGEX_RAW, 0);
+}
+
+/* Go keeps what it compiles outside the tree, so removing the program leaves it only the link. */
+static bool is_cached_by_go(const Trace *trace) {
+    return !trace->has_gaps && any_matches(trace->programs, "/pkg/tool/.*/link$") && !any_matches(trace->claims, "/b\\d+/_pkg_\\.a$");
 }
 
 const char *idle_build_sign(const Runner *runner, const Execution *second, struct timespec started) {
@@ -91,8 +112,11 @@ const char *idle_build_sign(const Runner *runner, const Execution *second, struc
     if (!trace || !trace->is_whole)
         return NULL;
     bool runs_code = runs_own_code(runner, trace);
-    if (!runs_code && any_matches(trace->files, build_tools) && !wrote_anything(runner, trace, started))
+    bool only_builds = !runs_code && any_matches(trace->files, build_tools);
+    if (only_builds && !has_other_work(second) && !wrote_anything(runner, trace, started))
         return "its second run wrote no file";
+    if (only_builds && is_cached_by_go(trace))
+        return "Go took every package from its cache, which `go build -a` or `go clean -cache` would prevent";
     bool is_short = second->usage.cpu < runner->first_usage.cpu / 2;
     return is_short && !(runs_code && uses_a_product(runner, trace)) ? "its second run did less than half the work of its first" : NULL;
 }

@@ -26,7 +26,8 @@ Runner *runner_new(const Build *build, const Suite *suite, const Suite *policy, 
     return runner;
 }
 
-void runner_give_sizes(Runner *runner, GStrv globs) {
+void runner_give_sizes(Runner *runner, GStrv globs, const char *other_dir) {
+    runner->other_dir = g_strdup(other_dir);
     g_clear_pointer(&runner->service, g_free);
     runner->sized = globs;
     runner->is_timed = false;
@@ -38,6 +39,8 @@ void runner_free(Runner *runner) {
     g_free(runner->dir);
     g_free(runner->scratch);
     g_free(runner->service);
+    g_free(runner->other_dir);
+    g_strfreev(runner->sized);
     g_strfreev(runner->env);
     results_free(runner->first);
     results_free(runner->incomplete);

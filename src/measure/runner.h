@@ -29,6 +29,7 @@ typedef struct {
     bool may_break; /* it is a base that is known to fail, and whatever it gives before that is read */
     Service *service; /* NULL without `serve` */
     GStrv sized;      /* if set, it starts no process, and gives the sizes of the files that these globs match */
+    char *other_dir; /* with those, the other side's `dir`, or NULL */
 
     /* Settled by the warm-up. */
     const char *format; /* NULL until known */
@@ -60,8 +61,8 @@ Runner *runner_new(const Build *build, const Suite *suite, const Suite *policy, 
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
-/* Makes a new runner one of sizes. */
-void runner_give_sizes(Runner *runner, GStrv globs);
+/* Makes a new runner one of sizes. It takes the globs. */
+void runner_give_sizes(Runner *runner, GStrv globs, const char *other_dir);
 
 bool runner_can_select(const Runner *runner);
 

@@ -12,9 +12,8 @@ static const double most_idle_seconds = 30, busy_share = 0.05;
 static void end_process(Served *served) {
     if (!served->process)
         return;
-    double largest = server_peak_bytes(served->process);
+    served->peak_bytes = server_peak_bytes(served->process);
     background_stop(g_steal_pointer(&served->process), &served->completion);
-    served->peak_bytes = fmax(largest, served->completion.usage.peak_bytes);
 }
 
 void served_clear(Served *served) {
@@ -55,6 +54,10 @@ bool served_stop(Served *served, GError **error) {
                        "; 'serve' must end what it has started when it gets SIGTERM", error);
 }
 
+static bool is_program(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
+}
+
 /* Sets `lack` to why the server is not ready, or to NULL if it is. */
 static bool look_at_server(const Served *served, GStrv env, char **lack, GError **error) {
     enum { FIRST_SUCCESS = 200, FIRST_ERROR = 400 };
@@ -62,7 +65,7 @@ static bool look_at_server(const Served *served, GStrv env, char **lack, GError 
     replace_string(lack, port_is_open(served->port) ? NULL : g_strdup("nothing listens on $PORT"));
     if (*lack || !ready)
         return true;
-    if (*ready == '/' && !strpbrk(ready, " \n")) {
+    if (*ready == '/' && !strpbrk(ready, " \n") && !is_program(ready)) {
         long status = port_get(served->port, ready);
         if (status < FIRST_SUCCESS || status >= FIRST_ERROR)
             *lack = status ? g_strdup_printf("GET %s gives status %ld", ready, status)
@@ -116,7 +119,6 @@ bool served_start(Served *served, const Round *round, Side side, GError **error)
                        .dir = runner->dir,
                        .env = env,
                        .capture = CAPTURE_LOG,
-                       .gauged = true,
                        .watch = runner->watch == WATCH_ALL ? WATCH_ALL : WATCH_NOTHING,
                        .tree = runner->build->path};
     served->process = background_start(&command, error);

@@ -1,21 +1,9 @@
 #include "measure/service.h"
 
+#include "measure/effort.h"
 #include "measure/execution.h"
 #include "measure/served.h"
 #include "sys/server.h"
-
-/* Of all its load generators together; 0 if the results do not say. */
-static double count_requests(const Results *results) {
-    double requests = 0;
-    for (size_t i = 0; results && i < results->rows->len; i++)
-        requests += results_at(results, i)->requests;
-    return requests;
-}
-
-/* What a server spent on one process of the suite's command. */
-typedef struct {
-    double seconds, requests;
-} Effort;
 
 /* A command that is neither timed nor a load generator may do more of its work against a faster server. */
 static bool add_server_rows(const Served *served, Effort effort, Results *results, GError **error) {
@@ -118,7 +106,7 @@ typedef struct {
     const Round *round;
     RoundResult *result;
     Served served[SIDE_COUNT];
-    Effort efforts[SIDE_COUNT];
+    Effort efforts[SIDE_COUNT]; /* in the latest step */
 } Pair;
 
 static void pair_clear(Pair *pair) {
@@ -201,7 +189,12 @@ static bool share_a_core(Pair *pair, GError **error) {
         CPU_XOR(&others, &others, &one);
     for (Side side = 0; side < SIDE_COUNT; side++)
         server_pin(pair->served[side].process, &one);
-    return run_at_once(pair, &others, error);
+    const Effort alone[] = {pair->efforts[SIDE_BASE], pair->efforts[SIDE_HEAD]};
+    if (!run_at_once(pair, &others, error))
+        return false;
+    if (!has_failed(pair->result))
+        efforts_level_speed(alone, pair->efforts, (Results *[]){pair->result->sides[SIDE_BASE].results, pair->result->sides[SIDE_HEAD].results});
+    return true;
 }
 
 static bool stop_both(Pair *pair, GError **error) {

@@ -13,7 +13,7 @@ bool service_run_alone(const Round *round, Side side, Execution *execution, GErr
 bool services_can_run_together(const Round *round);
 
 /* Warms both servers at once, and then measures each while the other is paused. Last, both serve at once on one
- * core, where they meet the same noise, and that gives their CPU time. If they turn out not to work at once, it
+ * core, where they meet the same noise, and that gives their CPU time and the machine's speed. If they turn out not to work at once, it
  * leaves the result empty, and services_can_run_together is false from then on. */
 bool services_run_together(const Round *round, RoundResult *result, GError **error);
 

@@ -1,65 +1,12 @@
 #include "measure/sizes.h"
 
-#include <stdint.h>
-#include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/file.h"
-#include "base/glob.h"
 #include "measure/execution.h"
 #include "measure/hashed_names.h"
+#include "measure/sized_files.h"
 
 #define TOTAL_NAME "total"
-
-typedef struct {
-    const char *root;
-    char *const *globs;
-    GHashTable *seen; /* by device and inode, so that a link neither counts twice nor leads in a circle */
-    GPtrArray *paths; /* from the root */
-} Search;
-
-static bool could_match_in(char *const *globs, const char *folder) {
-    for (; *globs; globs++)
-        if (glob_reaches_into(*globs, folder))
-            return true;
-    return false;
-}
-
-static void search_folder(Search *search, const char *folder) {
-    g_autofree char *whole = g_build_filename(search->root, folder, NULL);
-    g_auto(GStrv) names = folder_list(whole, NULL);
-    for (char **name = names; name && *name && search->paths->len <= LIMIT_SIZED_FILES; name++) {
-        g_autofree char *path = g_build_filename(folder, *name, NULL), *file = g_build_filename(whole, *name, NULL);
-        struct stat status;
-        if (same(*name, ".git") || stat(file, &status) != 0)
-            continue;
-        bool is_wanted = S_ISDIR(status.st_mode) ? could_match_in(search->globs, path)
-                                                 : S_ISREG(status.st_mode) && globs_match_path(search->globs, path);
-        if (!is_wanted || !g_hash_table_add(search->seen, g_strdup_printf("%ju %ju", (uintmax_t)status.st_dev,
-                                                                          (uintmax_t)status.st_ino)))
-            continue;
-        if (S_ISDIR(status.st_mode))
-            search_folder(search, path);
-        else
-            g_ptr_array_add(search->paths, g_steal_pointer(&path));
-    }
-}
-
-static GPtrArray *find_files(const char *root, char *const *globs) {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Search search = {root, globs, seen, g_ptr_array_new_with_free_func(g_free)};
-    search_folder(&search, "");
-    return search.paths;
-}
-
-const char *sizes_dead_glob(const char *folder, char *const *globs) {
-    for (; *globs; globs++) {
-        g_autoptr(GPtrArray) paths = **globs == '!' ? NULL : find_files(folder, (char *[]){*globs, NULL});
-        if (paths && paths->len == 0)
-            return *globs;
-    }
-    return NULL;
-}
 
 typedef struct {
     double plain, gzip;
@@ -89,36 +36,65 @@ static bool measure_file(const char *path, Bytes *bytes, GError **error) {
     return true;
 }
 
-static bool add_bytes(Results *results, const char *name, const char *path, Bytes bytes, GError **error) {
-    Result *plain = results_find(results, name, "size"), *gzip = results_find(results, name, "gzip");
-    if (plain && gzip) {
-        plain->value += bytes.plain;
-        gzip->value += bytes.gzip;
-        plain->selector = gzip->selector = NULL;
-        return true;
-    }
-    Result row = {name, "size", "B", BETTER_LOWER, .role = path ? ROLE_FILE_SIZE : ROLE_TOTAL_SIZE,
-                  .value = bytes.plain, .selector = path};
-    if (!results_add(results, &row, error))
-        return false;
-    row.metric = "gzip";
-    row.value = bytes.gzip;
-    return results_add(results, &row, error);
+static bool add_rows(Results *results, Result row, Bytes bytes, GError **error) {
+    Result gzip = row;
+    row.value = bytes.plain;
+    gzip.value = bytes.gzip;
+    gzip.metric = "gzip";
+    return results_add(results, &row, error) && results_add(results, &gzip, error);
 }
 
-static bool add_file(const Runner *runner, const char *path, Execution *execution, GError **error) {
-    g_autofree char *whole = g_build_filename(runner->dir, path, NULL), *valid = g_utf8_make_valid(path, -1);
-    g_autofree char *name = same(path, TOTAL_NAME) ? g_strdup("./" TOTAL_NAME) : path_without_hashes(valid);
-    char *real = realpath(whole, NULL);
-    if (real)
-        g_hash_table_add(execution->trace->files, real);
-    Bytes bytes = {0};
-    return measure_file(whole, &bytes, error) && add_bytes(execution->results, TOTAL_NAME, NULL, bytes, error) &&
-           add_bytes(execution->results, name, path, bytes, error);
+/* Nothing tells which of the files that share a name is which on the other side. */
+static bool add_file(Results *results, const char *name, const char *path, Bytes bytes, GError **error) {
+    results_find(results, TOTAL_NAME, "size")->value += bytes.plain;
+    results_find(results, TOTAL_NAME, "gzip")->value += bytes.gzip;
+    Result *plain = results_find(results, name, "size"), *gzip = results_find(results, name, "gzip");
+    if (!plain || !gzip)
+        return add_rows(results, (Result){name, "size", "B", BETTER_LOWER, .role = ROLE_FILE_SIZE, .selector = path}, bytes, error);
+    plain->value = fmax(plain->value, bytes.plain);
+    gzip->value = fmax(gzip->value, bytes.gzip);
+    plain->selector = gzip->selector = NULL;
+    plain->message = "the largest file of this name";
+    return true;
+}
+
+/* The names that plainly hold a hash, on either side. */
+static GHashTable *list_hashed_names(const Runner *runner) {
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const char *folders[] = {runner->dir, runner->other_dir};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders) && folders[i]; i++) {
+        g_autoptr(GPtrArray) paths = sized_files_find(folders[i], runner->sized);
+        for (size_t j = 0; j < paths->len; j++)
+            g_hash_table_add(names, path_without_hashes(paths->pdata[j]));
+    }
+    return names;
+}
+
+static char *name_of_file(const char *path, GHashTable *hashed) {
+    g_autofree char *name = path_without_possible_hashes(path);
+    if (!g_hash_table_contains(hashed, name))
+        replace_string(&name, path_without_hashes(path));
+    return same(path, TOTAL_NAME) ? g_strdup("./" TOTAL_NAME) : g_utf8_make_valid(name, -1);
+}
+
+static bool add_files(const Runner *runner, const GPtrArray *paths, Execution *execution, GError **error) {
+    g_autoptr(GHashTable) hashed = list_hashed_names(runner);
+    add_rows(execution->results, (Result){TOTAL_NAME, "size", "B", BETTER_LOWER, .role = ROLE_TOTAL_SIZE}, (Bytes){0}, NULL);
+    for (size_t i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        g_autofree char *whole = g_build_filename(runner->dir, path, NULL), *name = name_of_file(path, hashed);
+        char *real = realpath(whole, NULL);
+        if (real)
+            g_hash_table_add(execution->trace->files, real);
+        Bytes bytes = {0};
+        if (!measure_file(whole, &bytes, error) || !add_file(execution->results, name, path, bytes, error))
+            return false;
+    }
+    return true;
 }
 
 static bool read_files(const Runner *runner, Execution *execution, GError **error) {
-    g_autoptr(GPtrArray) paths = find_files(runner->dir, runner->sized);
+    g_autoptr(GPtrArray) paths = sized_files_find(runner->dir, runner->sized);
     g_autofree char *globs = g_strjoinv(", ", runner->sized);
     if (paths->len == 0)
         return fail(error, "'%s' matches no file; %s", globs,
@@ -128,10 +104,7 @@ static bool read_files(const Runner *runner, Execution *execution, GError **erro
     if (paths->len > LIMIT_SIZED_FILES)
         return fail(error, "'%s' matches more files than the limit of %d", globs, LIMIT_SIZED_FILES);
     execution->trace = trace_parse((char[]){RECORD_BEGUN, '\0'}, 2);
-    for (size_t i = 0; i < paths->len; i++)
-        if (!add_file(runner, paths->pdata[i], execution, error))
-            return false;
-    return true;
+    return add_files(runner, paths, execution, error);
 }
 
 bool sizes_take(const Runner *runner, Execution *execution, GError **error) {

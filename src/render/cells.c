@@ -119,7 +119,7 @@ static void remark_on_limit(GString *note, const Comparison *row) {
     if (limit->state == LIMIT_WITHIN)
         remark(note, "%s %s", key, value);
     else if (limit->state == LIMIT_UNSURE)
-        remark(note, "too near its %s of %s to tell", key, value);
+        remark(note, (row->head > limit->value) != limit->is_min ? "past its %s of %s, but not surely" : "not surely within its %s of %s", key, value);
     else if (row->series.role == ROLE_FAILED_SHARE)
         remark(note, "past its %s of %s", key, value);
     else

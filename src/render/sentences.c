@@ -280,7 +280,7 @@ char *sentence_doubt(const Findings *findings) {
         is_untested |= row->caveats & CAVEAT_UNTESTED;
     }
     if (!has_figures)
-        return g_strdup(is_near_limit ? "A value is too near its limit, for its noise, to tell which side it is on. A larger `budget` may settle it." : NULL);
+        return g_strdup(is_near_limit ? "There were too few runs, for the noise, to tell on which side of its limit a value is. A larger `budget` may settle it." : NULL);
     if (is_untested)
         return g_strdup("So few processes a side cannot tell a change from noise. Compare folders of several "
                         "files, or use `benchgate run`.");

@@ -219,7 +219,6 @@ static void kill_descendants(void) {
 static void end_server(const Launcher *launcher, ChildProcess *child) {
     end_tracer(child);
     child->usage.ending = ENDED_BY_CANCEL;
-    child->usage.peak_bytes = child->gauge ? gauge_finish(g_steal_pointer(&child->gauge)) : 0;
     socket_send(launcher->socket, &child->usage, sizeof child->usage);
     tasks_signal_descendants(getpid(), SIGCONT);
     tasks_signal_descendants(getpid(), SIGTERM);

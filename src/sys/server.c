@@ -80,7 +80,7 @@ double server_peak_bytes(const Background *server) {
         g_autofree char *program = task_program(g_array_index(processes, pid_t, i));
         TaskStatus status;
         if (!same(program, own) && task_read_status(g_array_index(processes, pid_t, i), &status))
-            peak = fmax(peak, status.peak_bytes);
+            peak += status.peak_bytes;
     }
     return peak;
 }

@@ -18,7 +18,7 @@ bool server_owns_port(const Background *server, unsigned port);
 /* Of all its processes so far, those that have ended included. */
 double server_cpu_seconds(const Background *server);
 
-/* The most that any one of its living processes has held. */
+/* The sum of the most that each of its living processes has held. A compiler that ran first is not among them. */
 double server_peak_bytes(const Background *server);
 
 void server_pause(const Background *server, bool is_paused);

@@ -15,6 +15,15 @@ static void add_ending(Trace *trace, const char *text, GHashTable *pipes) {
     g_array_append_val(trace->endings, ending);
 }
 
+static void add_work(Trace *trace, const char *text) {
+    char *program = NULL;
+    double seconds = g_ascii_strtod(text, &program) / 1000;
+    if (seconds <= trace->busiest_seconds)
+        return;
+    trace->busiest_seconds = seconds;
+    replace_string(&trace->busiest, g_strchug(g_strdup(program)));
+}
+
 Trace *trace_parse(const char *records, size_t length) {
     Trace *trace = g_new(Trace, 1);
     *trace = (Trace){
@@ -38,6 +47,8 @@ Trace *trace_parse(const char *records, size_t length) {
             g_hash_table_add(*at == RECORD_CLAIM ? trace->claims : trace->programs, g_strdup(at + 1));
         if (*at == RECORD_ENDING)
             add_ending(trace, at + 1, pipes);
+        if (*at == RECORD_WORK)
+            add_work(trace, at + 1);
         if (*at == RECORD_UNSEEN && !trace->unseen)
             trace->unseen = g_utf8_make_valid(at + 1, -1);
     }
@@ -63,6 +74,7 @@ void trace_free(Trace *trace) {
     if (!trace)
         return;
     g_free(trace->unseen);
+    g_free(trace->busiest);
     g_hash_table_unref(trace->files);
     g_hash_table_unref(trace->programs);
     g_hash_table_unref(trace->addresses);

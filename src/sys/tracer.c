@@ -26,6 +26,9 @@ enum { MOST_IDLE_CALLS = 20000, CALLS_AT_START = 1000, MOST_ARGUMENTS = 64 };
 /* While it is being measured, a task that gets more signals than this is let go. */
 enum { MOST_SIGNALS = 100 };
 
+/* A helper that only answers a question takes less CPU time than this. */
+enum { BUSY_MILLISECONDS = 20 };
+
 static const long usual_options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                                   PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
 
@@ -312,6 +315,11 @@ static void see_last_moment(Tracer *tracer, const Task *task) {
         see_whether_heeded(tracer, process);
     if (tracer->watch == WATCH_ALL && task->calls >= CALLS_AT_START)
         note_files(tracer, process, task_mapped_files(task->id));
+    double milliseconds = tracer->watch == WATCH_ALL ? 1000 * task_cpu_seconds(task->id) : 0;
+    g_autofree char *program = milliseconds >= BUSY_MILLISECONDS ? task_program(task->id) : NULL;
+    g_autofree char *work = program ? g_strdup_printf("%.0f %s", milliseconds, program) : NULL;
+    if (work)
+        write_record(tracer, RECORD_WORK, work);
 }
 
 static void see_ending(Tracer *tracer, pid_t id, int status) {

@@ -25,12 +25,13 @@ Test(limits, apply_to_old_rows_and_new_ones) {
 
 Test(limits, one_that_fits_no_row_is_doubt) {
     const char *const rules[] = {"{match: micro/*, max: 1kB}", "{match: mirco/*, max: 1s}",
-                                 "{metric: time, max: 20}", "{match: micro/*, min: 5/s}"};
+                                 "{metric: time, max: 20}", "{match: micro/*, min: 5/s}", "{match: micro/BenchmarkA, max: 1ns}, {match: micro/*, max: 1s}"};
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         g_autofree char *config = g_strdup_printf(SCRIPTED_SUITE "rules: [%s]\n", rules[i]);
         g_autoptr(Sandbox) sandbox = scripted_project(config);
         g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
         cr_expect(find_issue(report, "setting-unmatched"), "%s", rules[i]);
+        assert_exits(1, sandbox, "benchgate doctor --max-rounds 3");
     }
 }
 
@@ -38,7 +39,7 @@ Test(limits, a_time_with_no_unit_takes_only_a_bare_limit) {
     g_autoptr(Sandbox) sandbox =
         scripted_project("suites: [{run: cat data}]\nrules: [{metric: '*', max: 20ms}]\n");
     assert_exits(0, sandbox, "echo '{\"latency\": 19}' >data; git add .; git commit -qm data; benchgate run");
-    assert_contains(sandbox->out, "applies to no gated row in its unit");
+    assert_contains(sandbox->out, "states no unit");
     assert_exits(
         1, sandbox,
         "sed -i s/20ms/19.2/ .benchgate.yml; git commit -qam bare; sed -i s/19/19.5/ data; benchgate run");

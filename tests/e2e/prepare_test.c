@@ -5,7 +5,9 @@ static Sandbox *make_project(void) {
     Sandbox *sandbox = sandbox_new();
     sandbox_write(sandbox, "app.c", "int main(void) { return 0; }\n");
     sandbox_write(sandbox, "Makefile",
-                  "app: app.c ; cc -o app app.c\nbench: app ; ./app\nclean: ; rm -f app\n");
+                  "app: app.c ; cc -o app app.c\nbench: app ; ./app\nclean: ; rm -f app\n"
+"squeeze: ; gzip -9 <data >/dev/null\n");
+    assert_exits(0, sandbox, "seq 200000 >data");
     sandbox_commit(sandbox, "base");
     return sandbox;
 }
@@ -18,6 +20,8 @@ Test(prepare, a_build_with_nothing_to_do_is_doubt) {
         {"-- make", true},
         {"--build make -- make", true},
         {"-- sh -c 'make -s; true'", true},
+        {"--build make -- 'make >out.txt'", true},
+        {"-- make squeeze", false},
         {"--prepare true -- make", true},
         {"--prepare 'make clean' -- make", false},
         {"-- make -B", false},
@@ -37,6 +41,17 @@ Test(prepare, a_build_with_nothing_to_do_is_doubt) {
     assert_contains(sandbox->err, "--prepare 'make clean'");
     assert_exits(0, sandbox, "benchgate init --prepare 'make clean' -- make");
     assert_contains(sandbox->out, "prepare: make clean");
+}
+
+Test(prepare, a_build_from_the_cache_of_go_is_doubt) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "go.mod", "module app\n");
+    sandbox_write(sandbox, "main.go", "package main\nfunc main() {}\n");
+    sandbox_commit(sandbox, "base");
+    assert_exits(2, sandbox, "benchgate init --build 'go build' --prepare 'rm app' -- go build");
+    assert_contains(sandbox->err, "took every package from its cache");
+    assert_exits(0, sandbox, "benchgate init --prepare 'echo // $$ >>main.go' -- go build");
+    assert_exits(0, sandbox, "benchgate init --force -- go run .");
 }
 
 Test(prepare, it_precedes_every_process_and_is_not_timed) {

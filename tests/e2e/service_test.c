@@ -98,6 +98,9 @@ Test(service, a_percentile_of_few_requests_is_only_shown) {
 
 Test(service, the_figures_of_the_server_are_its_own) {
     g_autoptr(Sandbox) sandbox = service_project(SHORT SERVICE QUIET_SERVER);
+    /* It is started by a wrapper that is larger than it. */
+    assert_exits(0, sandbox, "echo \"import os; x = b'x' * 99_000_000; os.system('python3 -S server.py')\" >wrap.py; "
+                             "sed -i s/server.py/wrap.py/ .benchgate.yml; git add .; git commit -qm wrap");
     sandbox_write(sandbox, "start.py", "ballast = b'x' * 50_000_000");
     sandbox_write(sandbox, "request.py",
                   "end = time.process_time() + 0.1\nwhile request and time.process_time() < end: pass");

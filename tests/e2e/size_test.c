@@ -67,6 +67,26 @@ Test(size, the_globs_are_policy_unless_the_files_have_moved) {
     assert_contains(sandbox->out, "INCONCLUSIVE: a setting applies to nothing");
 }
 
+Test(size, a_dead_glob_lets_the_head_hide_nothing) {
+    g_autoptr(Sandbox) sandbox = bundle_project("build: sh build.sh\nsuites: [{size: [dist/**/*.js, dist/**/*.css, dist/**/*.txt]}]\n");
+    assert_exits(1, sandbox, "seq 10000 19999 >>src/main.js; sed -i 's,size: .*,size: dist/**/page*}],' .benchgate.yml; benchgate run");
+    assert_exits(0, sandbox, "git checkout -q .; mv src/notes.txt src/notes.md; sed -i 's,. dist.[*/]*.css.*,]}],' .benchgate.yml; benchgate run");
+    assert_contains(sandbox->out, "may have moved out of the total");
+}
+
+Test(size, odd_names_and_links) {
+    g_autoptr(Sandbox) sandbox = bundle_project("suites: [{size: [out/**/*.js, '!out/latest']}]\nrules: [{match: 'out/v2/a-[hash].js', max: 3kB}]\n");
+    assert_exits(0, sandbox, "mkdir -p out/v2; ln -s v2 out/latest; ln -s .. out/v2/up; head -c 2000 src/main.js >out/v2/a-BxT3a_9Q.js; "
+                             "head -c 60000 src/main.js >out/big.js; git add .; git commit -qm out");
+    /* A second file of that name does not count towards the first one's limit. */
+    assert_exits(0, sandbox, "head -c 1500 src/main.js >out/v2/a-CyU4b_0R.js");
+    g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
+    cr_expect_eq(json_number(find_row(report, "total", "size"), "head"), 63500);
+    /* This hash reads like a word. */
+    assert_exits(1, sandbox, "rm out/v2/a-*; head -c 3001 src/main.js >out/v2/a-Dxfkaqlq.js; benchgate run");
+    assert_contains(sandbox->out, "1 B over its max");
+}
+
 Test(size, a_limit_comes_from_the_base) {
     g_autoptr(Sandbox) sandbox =
         bundle_project(BUNDLE "rules: [{match: bundle/total, metric: size, max: 100.5kB}]\n");
@@ -132,7 +152,7 @@ Test(size, hashes_are_told_from_words) {
         {".next/static/aB3dE6gH9jK2mN5pQ8sT_/_buildManifest.js", ".next/static/[hash]/_buildManifest.js"},
         {"vendor-polyfill.js"},
         {"page-Settings.js"},
-        {"UserList.js"},
+        {"MyButton.js"}, {"admin-UserList.js"},
         {"polyfill.min.js"},
         {"libapp-linux-64.so"},
         {"libapp.so.1.2.3"},

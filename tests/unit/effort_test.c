@@ -1,0 +1,47 @@
+#include <criterion/criterion.h>
+
+#include "measure/effort.h"
+
+static Results *load_of(double requests) {
+    const Result rows[] = {
+        {"requests", "throughput", "req/s", .value = requests},
+        {"requests", "p50", "s", .value = 10 / requests},
+        {"requests", "p99", "s", .value = 50 / requests},
+        {"requests", "failed", .role = ROLE_FAILED_SHARE, .requests = requests},
+    };
+    Results *results = results_new("wrk");
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        results_add(results, &rows[i], NULL);
+    return results;
+}
+
+/* Each turn lasts a second, and the base serves 1,000 requests in it. */
+Test(effort, only_the_speed_of_the_machine_is_taken_out) {
+    const struct {
+        const char *what;
+        double base_seconds;
+        Effort head;
+        double work,
+            expected; /* the head's CPU time a request on one core, and its throughput, over the base's */
+    } cases[] = {
+        {"a slow spell", 1, {1, 800}, 1, 1},
+        {"more work", 1, {1, 800}, 1.25, 0.8},
+        {"more work in a fast spell", 1, {1, 1000}, 1.25, 0.8},
+        {"a short wait in a slow spell", 1, {0.9, 720}, 1, 0.9},
+        {"a long wait", 1, {0.5, 400}, 1, 0.4},
+        {"contention between threads", 2, {2, 800}, 1, 0.8},
+        {"a lost thread", 2, {1, 500}, 1, 0.5},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Results) base = load_of(1000), head = load_of(cases[i].head.requests);
+        efforts_level_speed((Effort[]){{cases[i].base_seconds, 1000}, cases[i].head},
+                            (Effort[]){{0.5, 500}, {0.5, 500 / cases[i].work}}, (Results *[]){base, head});
+        cr_expect_float_eq(results_at(head, 0)->value / results_at(base, 0)->value, cases[i].expected, 1e-9,
+                           "%s", cases[i].what);
+        cr_expect_float_eq(results_at(base, 1)->value / results_at(head, 1)->value, cases[i].expected, 1e-9,
+                           "%s", cases[i].what);
+        cr_expect_float_eq(results_at(head, 0)->value * results_at(base, 0)->value,
+                           1000 * cases[i].head.requests, 1e-3);
+        cr_expect_eq(results_at(head, 2)->value, 50 / cases[i].head.requests);
+    }
+}
