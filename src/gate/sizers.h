@@ -1,9 +1,8 @@
-/* Whose `size` globs apply to a side. */
+/* The policy's `size` globs on each side. */
 #pragma once
 
 #include "gate/run.h"
 
-/* Makes a new runner one of sizes, and warms it. The policy's globs always count. Where one has lost its
- * files on the head, the head's own new globs count too, so that a change can move the files but cannot hide
- * them. */
+/* Makes a new runner one of sizes, and warms it. A glob that finds nothing on the head is doubt, unless the head has
+ * put another in its place. */
 bool run_warm_sizer(Run *run, const SuiteRun *suite, Runner *runner, GError **error);

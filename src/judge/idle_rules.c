@@ -133,7 +133,7 @@ static bool loosens_max(const Rule *later, const Rule *rule) {
 }
 
 static bool loosens_min(const Rule *later, const Rule *rule) {
-    return rule->min.unit && (later->ignore == SWITCH_ON || (later->min.unit && later->min.value < rule->min.value));
+    return rule->min.unit && (later->ignore == SWITCH_ON || (same(later->min.unit, rule->min.unit) && later->min.value < rule->min.value));
 }
 
 /* Whether a later and wider rule undoes this one wherever it applies: the two are in the wrong order. */

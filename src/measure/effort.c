@@ -1,5 +1,7 @@
 #include "measure/effort.h"
 
+#include "stats/distribution.h"
+
 /* A runtime's collector and compiler add a little to the one thread that serves. */
 static const double least_cores = 0.8, most_cores = 1.25;
 
@@ -38,7 +40,15 @@ static void scale_times(const GPtrArray *rows, double factor) {
     }
 }
 
-void efforts_level_speed(const Effort alone[SIDE_COUNT], const Effort together[SIDE_COUNT],
+static bool leans(const Corrections *seen) {
+    static const double rate = 0.005;
+    if (seen->count < 2)
+        return false;
+    double mean = seen->sum / seen->count, variance = (seen->squares - seen->sum * mean) / (seen->count - 1);
+    return student_tail(fabs(mean) / sqrt(fmax(variance, 1e-12) / seen->count), seen->count - 1) <= rate;
+}
+
+void efforts_level_speed(Corrections *corrections, const Effort alone[SIDE_COUNT], const Effort together[SIDE_COUNT],
                          Results *const results[SIDE_COUNT]) {
     const GPtrArray *rows[SIDE_COUNT];
     double slowness[SIDE_COUNT];
@@ -49,6 +59,8 @@ void efforts_level_speed(const Effort alone[SIDE_COUNT], const Effort together[S
         slowness[side] =
             alone[side].seconds / alone[side].requests / (together[side].seconds / together[side].requests);
     }
-    for (Side side = 0; side < SIDE_COUNT; side++)
+    for (Side side = 0; !leans(corrections) && side < SIDE_COUNT; side++)
         scale_times(rows[side], sqrt(slowness[!side] / slowness[side]));
+    double correction = log(slowness[SIDE_HEAD] / slowness[SIDE_BASE]);
+    *corrections = (Corrections){corrections->count + 1, corrections->sum + correction, corrections->squares + correction * correction};
 }

@@ -7,5 +7,5 @@
  * history. One hash in a hundred reads like a word, and stays. */
 char *path_without_hashes(const char *path);
 
-/* The same with such words taken for hashes too. That is right where another file has given the same name. */
+/* The same with such words taken for hashes too. */
 char *path_without_possible_hashes(const char *path);

@@ -40,7 +40,6 @@ void runner_free(Runner *runner) {
     g_free(runner->scratch);
     g_free(runner->service);
     g_free(runner->other_dir);
-    g_strfreev(runner->sized);
     g_strfreev(runner->env);
     results_free(runner->first);
     results_free(runner->incomplete);

@@ -4,6 +4,7 @@
 #include "build/build.h"
 #include "build/footprint.h"
 #include "harness/harness.h"
+#include "measure/effort.h"
 #include "measure/failures.h"
 #include "model/result.h"
 #include "model/run_error.h"
@@ -17,6 +18,7 @@ typedef struct {
     bool is_unseen; /* it is not among the processes of `serve`, as in a container */
     bool is_apart, has_run_together;
     const char *why_apart; /* static; NULL if that was asked for */
+    Corrections corrections;
 } Service;
 
 typedef struct {
@@ -61,7 +63,7 @@ Runner *runner_new(const Build *build, const Suite *suite, const Suite *policy, 
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
-/* Makes a new runner one of sizes. It takes the globs. */
+/* Makes a new runner one of sizes. */
 void runner_give_sizes(Runner *runner, GStrv globs, const char *other_dir);
 
 bool runner_can_select(const Runner *runner);

@@ -14,6 +14,7 @@ static void end_process(Served *served) {
         return;
     served->peak_bytes = server_peak_bytes(served->process);
     background_stop(g_steal_pointer(&served->process), &served->completion);
+    served->peak_bytes = fmax(served->peak_bytes, served->completion.usage.peak_bytes);
 }
 
 void served_clear(Served *served) {
@@ -119,8 +120,12 @@ bool served_start(Served *served, const Round *round, Side side, GError **error)
                        .dir = runner->dir,
                        .env = env,
                        .capture = CAPTURE_LOG,
+                       .gauged = true,
                        .watch = runner->watch == WATCH_ALL ? WATCH_ALL : WATCH_NOTHING,
                        .tree = runner->build->path};
     served->process = background_start(&command, error);
-    return served->process && wait_until_ready(served, env, error);
+    if (!served->process || !wait_until_ready(served, env, error))
+        return false;
+    server_watch_peaks(served->process);
+    return true;
 }

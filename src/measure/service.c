@@ -193,7 +193,7 @@ static bool share_a_core(Pair *pair, GError **error) {
     if (!run_at_once(pair, &others, error))
         return false;
     if (!has_failed(pair->result))
-        efforts_level_speed(alone, pair->efforts, (Results *[]){pair->result->sides[SIDE_BASE].results, pair->result->sides[SIDE_HEAD].results});
+        efforts_level_speed(&head->service->corrections, alone, pair->efforts, (Results *[]){pair->result->sides[SIDE_BASE].results, pair->result->sides[SIDE_HEAD].results});
     return true;
 }
 

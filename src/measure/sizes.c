@@ -36,65 +36,108 @@ static bool measure_file(const char *path, Bytes *bytes, GError **error) {
     return true;
 }
 
-static bool add_rows(Results *results, Result row, Bytes bytes, GError **error) {
-    Result gzip = row;
-    row.value = bytes.plain;
-    gzip.value = bytes.gzip;
+typedef struct {
+    const char *path;
+    char *name;
+    Bytes bytes;
+} File;
+
+static void file_clear(gpointer file) {
+    g_free(((File *)file)->name);
+}
+
+static int by_name_then_size(gconstpointer one, gconstpointer other) {
+    const File *a = one, *b = other;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a->bytes.plain < b->bytes.plain) - (a->bytes.plain > b->bytes.plain);
+}
+
+static bool add_rows(Results *results, const File *file, Role role, GError **error) {
+    Result row = {file->name, "size", "B", BETTER_LOWER, .role = role, .value = file->bytes.plain, .selector = file->path}, gzip = row;
     gzip.metric = "gzip";
+    gzip.value = file->bytes.gzip;
     return results_add(results, &row, error) && results_add(results, &gzip, error);
 }
 
-/* Nothing tells which of the files that share a name is which on the other side. */
-static bool add_file(Results *results, const char *name, const char *path, Bytes bytes, GError **error) {
-    results_find(results, TOTAL_NAME, "size")->value += bytes.plain;
-    results_find(results, TOTAL_NAME, "gzip")->value += bytes.gzip;
-    Result *plain = results_find(results, name, "size"), *gzip = results_find(results, name, "gzip");
-    if (!plain || !gzip)
-        return add_rows(results, (Result){name, "size", "B", BETTER_LOWER, .role = ROLE_FILE_SIZE, .selector = path}, bytes, error);
-    plain->value = fmax(plain->value, bytes.plain);
-    gzip->value = fmax(gzip->value, bytes.gzip);
-    plain->selector = gzip->selector = NULL;
-    plain->message = "the largest file of this name";
+/* Files that share a name pair with the other side's by rank. Their number is in the metric of all but the largest, so
+ * that when one comes or goes, the rest are judged through the total. */
+static bool add_namesakes(Results *results, const File *files, size_t count, GError **error) {
+    if (!add_rows(results, files, ROLE_FILE_SIZE, error))
+        return false;
+    for (size_t i = 1; i < count; i++) {
+        g_autofree char *metric = g_strdup_printf("size %zu of %zu", i + 1, count);
+        Result row = {files->name, metric, "B", BETTER_LOWER, .role = ROLE_FILE_SIZE, .value = files[i].bytes.plain};
+        if (!results_add(results, &row, error))
+            return false;
+    }
     return true;
 }
 
-/* The names that plainly hold a hash, on either side. */
-static GHashTable *list_hashed_names(const Runner *runner) {
+static GHashTable *set_of_names(const GPtrArray *paths, char *(*name_of)(const char *)) {
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const char *folders[] = {runner->dir, runner->other_dir};
-    for (size_t i = 0; i < G_N_ELEMENTS(folders) && folders[i]; i++) {
-        g_autoptr(GPtrArray) paths = sized_files_find(folders[i], runner->sized);
-        for (size_t j = 0; j < paths->len; j++)
-            g_hash_table_add(names, path_without_hashes(paths->pdata[j]));
-    }
+    for (size_t i = 0; i < paths->len; i++)
+        g_hash_table_add(names, name_of(paths->pdata[i]));
     return names;
 }
 
-static char *name_of_file(const char *path, GHashTable *hashed) {
-    g_autofree char *name = path_without_possible_hashes(path);
-    if (!g_hash_table_contains(hashed, name))
-        replace_string(&name, path_without_hashes(path));
-    return same(path, TOTAL_NAME) ? g_strdup("./" TOTAL_NAME) : g_utf8_make_valid(name, -1);
+static GPtrArray *find_on_other_side(const Runner *runner, char *const *globs) {
+    return runner->other_dir ? sized_files_find(runner->other_dir, globs) : g_ptr_array_new();
+}
+
+static GPtrArray *find_files(const Runner *runner) {
+    GPtrArray *paths = sized_files_find(runner->dir, runner->sized);
+    GStrv own = runner->suite->size;
+    if (!own || g_strv_equal((const char *const *)own, (const char *const *)runner->sized))
+        return paths;
+    g_autoptr(GPtrArray) more = sized_files_find(runner->dir, own), others = find_on_other_side(runner, own);
+    g_autoptr(GHashTable) found = set_of_names(paths, g_strdup), old = set_of_names(others, path_without_hashes);
+    for (size_t i = 0; i < more->len; i++) {
+        g_autofree char *name = path_without_hashes(more->pdata[i]);
+        if (!g_hash_table_contains(found, more->pdata[i]) && !g_hash_table_contains(old, name))
+            g_ptr_array_add(paths, g_strdup(more->pdata[i]));
+    }
+    return paths;
+}
+
+/* A word may be a hash if the other side has no such file, but has a hash in that place. */
+static char *name_of_file(const char *path, GHashTable *other_names) {
+    g_autofree char *name = path_without_hashes(path), *loose = path_without_possible_hashes(path);
+    bool is_hash = !g_hash_table_contains(other_names, name) && g_hash_table_contains(other_names, loose);
+    return same(path, TOTAL_NAME) ? g_strdup("./" TOTAL_NAME) : g_utf8_make_valid(is_hash ? loose : name, -1);
 }
 
 static bool add_files(const Runner *runner, const GPtrArray *paths, Execution *execution, GError **error) {
-    g_autoptr(GHashTable) hashed = list_hashed_names(runner);
-    add_rows(execution->results, (Result){TOTAL_NAME, "size", "B", BETTER_LOWER, .role = ROLE_TOTAL_SIZE}, (Bytes){0}, NULL);
+    g_autoptr(GPtrArray) others = find_on_other_side(runner, runner->sized);
+    g_autoptr(GHashTable) other_names = set_of_names(others, path_without_hashes);
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(File));
+    g_array_set_clear_func(files, file_clear);
+    File total = {.name = TOTAL_NAME};
     for (size_t i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        g_autofree char *whole = g_build_filename(runner->dir, path, NULL), *name = name_of_file(path, hashed);
+        File file = {paths->pdata[i]};
+        g_autofree char *whole = g_build_filename(runner->dir, file.path, NULL);
+        if (!measure_file(whole, &file.bytes, error))
+            return false;
         char *real = realpath(whole, NULL);
         if (real)
             g_hash_table_add(execution->trace->files, real);
-        Bytes bytes = {0};
-        if (!measure_file(whole, &bytes, error) || !add_file(execution->results, name, path, bytes, error))
+        file.name = name_of_file(file.path, other_names);
+        g_array_append_val(files, file);
+        total.bytes = (Bytes){total.bytes.plain + file.bytes.plain, total.bytes.gzip + file.bytes.gzip};
+    }
+    g_array_sort(files, by_name_then_size);
+    add_rows(execution->results, &total, ROLE_TOTAL_SIZE, NULL);
+    for (size_t first = 0, end = 0; first < files->len; first = end) {
+        const File *file = &g_array_index(files, File, first);
+        while (end < files->len && same(g_array_index(files, File, end).name, file->name))
+            end++;
+        if (!add_namesakes(execution->results, file, end - first, error))
             return false;
     }
     return true;
 }
 
 static bool read_files(const Runner *runner, Execution *execution, GError **error) {
-    g_autoptr(GPtrArray) paths = sized_files_find(runner->dir, runner->sized);
+    g_autoptr(GPtrArray) paths = find_files(runner);
     g_autofree char *globs = g_strjoinv(", ", runner->sized);
     if (paths->len == 0)
         return fail(error, "'%s' matches no file; %s", globs,

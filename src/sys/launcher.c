@@ -219,6 +219,7 @@ static void kill_descendants(void) {
 static void end_server(const Launcher *launcher, ChildProcess *child) {
     end_tracer(child);
     child->usage.ending = ENDED_BY_CANCEL;
+    child->usage.peak_bytes = child->gauge ? gauge_finish(g_steal_pointer(&child->gauge)) : 0;
     socket_send(launcher->socket, &child->usage, sizeof child->usage);
     tasks_signal_descendants(getpid(), SIGCONT);
     tasks_signal_descendants(getpid(), SIGTERM);
@@ -264,8 +265,11 @@ static void reap(Launcher *launcher) {
 
 static void take_signals(Launcher *launcher) {
     struct signalfd_siginfo received;
-    while (read(launcher->signals, &received, sizeof received) > 0)
-        launcher->cancelled |= received.ssi_signo != SIGCHLD;
+    while (read(launcher->signals, &received, sizeof received) > 0) {
+        launcher->cancelled |= received.ssi_signo != SIGCHLD && received.ssi_signo != SIGUSR2;
+        if (received.ssi_signo == SIGUSR2 && launcher->children->gauge)
+            gauge_restart_with_peaks(launcher->children->gauge);
+    }
     reap(launcher);
 }
 
@@ -384,7 +388,7 @@ static void leave_terminal(void) {
 void launcher_serve(int socket, const ChildFiles files[LAUNCH_MOST_CHILDREN]) {
     sigset_t watched;
     sigemptyset(&watched);
-    const int numbers[] = {SIGCHLD, SIGUSR1, SIGTERM, SIGINT, SIGHUP};
+    const int numbers[] = {SIGCHLD, SIGUSR1, SIGUSR2, SIGTERM, SIGINT, SIGHUP};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         sigaddset(&watched, numbers[i]);
     signal(SIGCHLD, SIG_DFL);

@@ -28,6 +28,7 @@ struct Gauge {
     double peak;
     double touched, touched_when_close; /* by touched_bytes at the last look, and at the last close one */
     double spent_closely;               /* seconds */
+    bool sums_peaks;
 };
 
 Gauge *gauge_new(pid_t root) {
@@ -114,13 +115,30 @@ static bool is_worth_a_close_look(Gauge *gauge, double elapsed) {
            gauge->spent_closely <= elapsed * (is_settled ? most_load_when_settled : most_load);
 }
 
+void gauge_restart_with_peaks(Gauge *gauge) {
+    gauge->sums_peaks = true;
+    gauge->peak = 0;
+}
+
+static double sum_of_peaks(Gauge *gauge) {
+    resident_sum(gauge);
+    double sum = 0;
+    for (size_t i = 0; i < gauge->members->len; i++) {
+        const Member *member = &g_array_index(gauge->members, Member, i);
+        sum += borrows_memory(gauge, member) ? 0 : member->status.peak_bytes;
+    }
+    return sum;
+}
+
 double gauge_sample(Gauge *gauge) {
     double now = clock_seconds(), elapsed = now - gauge->started;
     if (now < gauge->due)
         return gauge->due - now;
     double before = thread_seconds();
     find_new_members(gauge);
-    bool looks_closely = is_worth_a_close_look(gauge, elapsed);
+    if (gauge->sums_peaks)
+        gauge->peak = fmax(gauge->peak, sum_of_peaks(gauge));
+    bool looks_closely = !gauge->sums_peaks && is_worth_a_close_look(gauge, elapsed);
     double between = thread_seconds();
     if (looks_closely) {
         double sum = proportional_sum(gauge);

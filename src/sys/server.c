@@ -71,6 +71,10 @@ double server_cpu_seconds(const Background *server) {
     return seconds;
 }
 
+void server_watch_peaks(const Background *server) {
+    kill(background_launcher(server), SIGUSR2);
+}
+
 double server_peak_bytes(const Background *server) {
     g_autoptr(GArray) processes = tasks_descendants(background_launcher(server));
     g_autofree char *own = task_program(getpid());

@@ -111,6 +111,14 @@ Test(service, the_figures_of_the_server_are_its_own) {
     cr_expect_float_eq(json_number(cpu, "head") - json_number(cpu, "base"), 0.1 / 5000, 0.03 / 5000);
 }
 
+Test(service, the_memory_of_a_worker_that_has_ended_counts) {
+    g_autoptr(Sandbox) sandbox = service_project(SHORT SERVICE QUIET_SERVER);
+    sandbox_write(sandbox, "request.py", "if request and os.fork() == 0: x = b'x' * 80_000_000; time.sleep(0.5); os._exit(0)\nif request: os.wait()");
+    g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
+    const cJSON *memory = find_row(report, "server", "memory");
+    cr_expect_gt(json_number(memory, "head") - json_number(memory, "base"), 70e6);
+}
+
 static void expect_error(const char *edit, const char *message, const char *detail) {
     g_autoptr(Sandbox) sandbox = service_project(SERVICE);
     assert_exits(2, sandbox, "%s; benchgate run --timeout 10s", edit);

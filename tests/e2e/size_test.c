@@ -74,6 +74,25 @@ Test(size, a_dead_glob_lets_the_head_hide_nothing) {
     assert_contains(sandbox->out, "may have moved out of the total");
 }
 
+Test(size, files_that_move_still_count) {
+    g_autoptr(Sandbox) sandbox = bundle_project("suites: [{size: [src/*, '!src/*.txt']}]\n");
+    assert_exits(0, sandbox, "mkdir out; mv src/main.js out; cp src/page.js out/big.txt; "
+                             "sed -i \"s,]}],\\, out/*\\, '!out/*.txt']}],\" .benchgate.yml");
+    g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
+    cr_expect_eq(json_number(find_row(report, "total", "size"), "change"), 0);
+    assert_exits(1, sandbox, "seq 10000 19999 >>out/main.js; benchgate run");
+}
+
+Test(size, files_of_one_name_and_plain_names_beside_them_are_each_gated) {
+    g_autoptr(Sandbox) sandbox = bundle_project("threshold: 20%\nsuites: [{size: src}]\n");
+    assert_exits(0, sandbox, "cd src; seq 900 >a-BxT3a_9Q.js; seq 200 >a-CyU4b_0R.js; seq 200 >a-settings.js; git add .; git commit -qm more");
+    assert_exits(1, sandbox, "seq 400 >src/a-settings.js; benchgate run");
+    assert_contains(sandbox->out, "✗ src/a-settings.js size");
+    assert_exits(1, sandbox, "git checkout -q .; seq 400 >src/a-CyU4b_0R.js; benchgate run");
+    assert_contains(sandbox->out, "size 2 of 2");
+    assert_exits(0, sandbox, "git checkout -q .; seq 400 >src/a-DzV5c_1S.js; benchgate run");
+}
+
 Test(size, odd_names_and_links) {
     g_autoptr(Sandbox) sandbox = bundle_project("suites: [{size: [out/**/*.js, '!out/latest']}]\nrules: [{match: 'out/v2/a-[hash].js', max: 3kB}]\n");
     assert_exits(0, sandbox, "mkdir -p out/v2; ln -s v2 out/latest; ln -s .. out/v2/up; head -c 2000 src/main.js >out/v2/a-BxT3a_9Q.js; "

@@ -34,7 +34,7 @@ Test(effort, only_the_speed_of_the_machine_is_taken_out) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Results) base = load_of(1000), head = load_of(cases[i].head.requests);
-        efforts_level_speed((Effort[]){{cases[i].base_seconds, 1000}, cases[i].head},
+        efforts_level_speed(&(Corrections){0}, (Effort[]){{cases[i].base_seconds, 1000}, cases[i].head},
                             (Effort[]){{0.5, 500}, {0.5, 500 / cases[i].work}}, (Results *[]){base, head});
         cr_expect_float_eq(results_at(head, 0)->value / results_at(base, 0)->value, cases[i].expected, 1e-9,
                            "%s", cases[i].what);
@@ -44,4 +44,16 @@ Test(effort, only_the_speed_of_the_machine_is_taken_out) {
                            1000 * cases[i].head.requests, 1e-3);
         cr_expect_eq(results_at(head, 2)->value, 50 / cases[i].head.requests);
     }
+}
+
+Test(effort, a_cost_that_only_the_turns_show_is_soon_left_in) {
+    Corrections corrections = {0};
+    double ratio = NAN;
+    for (int round = 0; round < 6; round++) {
+        double requests = round % 2 ? 480 : 520;
+        g_autoptr(Results) base = load_of(1000), head = load_of(requests);
+        efforts_level_speed(&corrections, (Effort[]){{1, 1000}, {1, requests}}, (Effort[]){{0.5, 500}, {0.5, 500}}, (Results *[]){base, head});
+        ratio = results_at(head, 0)->value / results_at(base, 0)->value;
+    }
+    cr_expect_float_eq(ratio, 0.48, 1e-9);
 }
