@@ -14,7 +14,7 @@ on: # zizmor: ignore[dangerous-triggers] under workflow_run no pull request is c
   workflow_dispatch:
     inputs:
       pr:
-        description: A pull request to gate. Empty gates the chosen branch, or refreshes its baselines.
+        description: A pull request to gate. Leave it empty to gate the chosen branch, or to record the default one.
 
 permissions: {}
 

@@ -1,7 +1,7 @@
 # The first of the fork-safe pair: it runs a pull request's code, and holds no token that can write.
 # The second finds it by this name.
 name: Performance (measure)
-# The second passes over a run with this title. An empty one is the pull request's.
+# That workflow ignores runs titled 'Nothing to measure'. Others keep the pull request's title.
 run-name: ${{ github.event.action == 'edited' && !github.event.changes.base && 'Nothing to measure' || '' }}
 
 on:

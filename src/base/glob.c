@@ -20,9 +20,11 @@ static bool segments_match(char **glob, char **path, bool is_folder) {
 static bool glob_matches_path(const char *glob, const char *path, bool is_folder);
 
 /* For a glob with `{a,b}` from `open` to `close`. */
-static bool any_choice_matches(const char *glob, const char *open, const char *close, const char *path, bool is_folder) {
+static bool any_choice_matches(const char *glob, const char *open, const char *close, const char *path,
+                               bool is_folder) {
     for (const char *choice = open + 1; choice <= close; choice += strcspn(choice, ",}") + 1) {
-        g_autofree char *one = g_strdup_printf("%.*s%.*s%s", (int)(open - glob), glob, (int)strcspn(choice, ",}"), choice, close + 1);
+        g_autofree char *one = g_strdup_printf("%.*s%.*s%s", (int)(open - glob), glob,
+                                               (int)strcspn(choice, ",}"), choice, close + 1);
         if (glob_matches_path(one, path, is_folder))
             return true;
     }

@@ -74,10 +74,12 @@ static void note_first_report(BisectState *state, const Report *report) {
     size_t added = 0, broken = 0, moved = 0, crossed = 0;
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
-        added += report_is_headline(report, i) && row->verdict == VERDICT_ADDED && row->series.role != ROLE_FILE_SIZE;
+        added += report_is_headline(report, i) && row->verdict == VERDICT_ADDED &&
+                 row->series.role != ROLE_FILE_SIZE;
         moved += row->gated && row->caveats & CAVEAT_MOVED;
         crossed += has_only_crossed(row);
-        broken += row->blocking && !has_only_crossed(row) && row->verdict != VERDICT_REGRESSED && row->verdict != VERDICT_INCONCLUSIVE;
+        broken += row->blocking && !has_only_crossed(row) && row->verdict != VERDICT_REGRESSED &&
+                  row->verdict != VERDICT_INCONCLUSIVE;
     }
     if (added)
         notes_add(state->result->notes,
@@ -89,7 +91,10 @@ static void note_first_report(BisectState *state, const Report *report) {
                   "%zu row%s changed only because code moved, which is no commit's fault.", moved,
                   plural(moved));
     if (crossed)
-        notes_add(state->result->notes, "%zu row%s went past a limit in steps under the threshold. A smaller `--threshold` finds those.", crossed, plural(crossed));
+        notes_add(
+            state->result->notes,
+            "%zu row%s went past a limit in steps under the threshold. A smaller `--threshold` finds those.",
+            crossed, plural(crossed));
     if (broken)
         notes_add(state->result->notes,
                   "%zu row%s failed or went missing at the bad commit. Only slowdowns are searched for.",

@@ -128,8 +128,8 @@ GPtrArray *search_rows(BisectState *state, char *const *line, const GPtrArray *r
     for (size_t i = 0; i < rows->len; i++) {
         unsigned index = 0;
         g_ptr_array_find(first->comparisons, rows->pdata[i], &index);
-        SearchOptions options = {judge_row_rules(first, index, policy), rate, rows->len, plan_whole_budget(policy),
-                                 policy->max_rounds};
+        SearchOptions options = {judge_row_rules(first, index, policy), rate, rows->len,
+                                 plan_whole_budget(policy), policy->max_rounds};
         g_ptr_array_add(searches, search_new(all.last, options));
     }
     for (size_t i = 0; i < state->journal->len; i++)

@@ -122,7 +122,8 @@ static bool has_own_server(const SidesSeen *seen, Side side) {
 
 static bool names_its_side(const SidesSeen *seen, Side side) {
     const Suite *suite = seen->suites[side];
-    char *const *lists[] = {(char *[]){suite->run, suite->serve, NULL}, suite->env, seen->builds[side]->plan->env};
+    char *const *lists[] = {(char *[]){suite->run, suite->serve, NULL}, suite->env,
+                            seen->builds[side]->plan->env};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (char *const *text = lists[i]; text && *text; text++)
             if (strstr(*text, "BENCHGATE_SIDE") || strstr(*text, "BENCHGATE_TREE"))

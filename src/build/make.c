@@ -28,7 +28,8 @@ char *build_folder(const Build *build, const Suite *suite) {
 
 char *suite_program(const Build *build, const Suite *suite) {
     g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(suite->serve ? suite->serve : suite->run, NULL, &words, NULL) || !strchr(*words, '/'))
+    if (!g_shell_parse_argv(suite->serve ? suite->serve : suite->run, NULL, &words, NULL) ||
+        !strchr(*words, '/'))
         return NULL;
     g_autofree char *folder = build_folder(build, suite), *whole = g_canonicalize_filename(*words, folder);
     return realpath(whole, NULL);

@@ -85,7 +85,7 @@ static bool find_acceptance(RowId key, Comparison *row, const PullState *saved) 
     row->accepted = (Acceptance){size.change,
                                  size.difference,
                                  drift.change,
- limit.difference,
+                                 limit.difference,
                                  unsettled.change,
                                  rows_find(saved->accepted, &key, failure_kind, NULL),
                                  rows_find(saved->accepted, &key, absence_kind, NULL),
@@ -111,7 +111,8 @@ void acceptance_judge(Report *part, const Plan *policy, const PullState *saved) 
 /* Whether a failure ended the run while the budget had more rounds in it. */
 static bool ended_early(const Report *report, const Plan *policy) {
     unsigned parts = MAX(1, policy->shards) * (policy->variants ? g_strv_length(policy->variants) : 1);
-    return report->outcome == OUTCOME_FAIL && report->seconds <= SPENT_SHARE * plan_whole_budget(policy) * parts;
+    return report->outcome == OUTCOME_FAIL &&
+           report->seconds <= SPENT_SHARE * plan_whole_budget(policy) * parts;
 }
 
 static bool was_cut_short(const Report *report, const Comparison *row, const Plan *policy) {
@@ -126,7 +127,8 @@ static Size size_of_regression(const Comparison *row) {
 }
 
 static void offer_row(const Report *report, const Comparison *row, RowId key, GString *list) {
-    bool is_past = row->limit.state == LIMIT_CROSSED || (row->limit.state == LIMIT_UNSURE && report->fail_inconclusive);
+    bool is_past =
+        row->limit.state == LIMIT_CROSSED || (row->limit.state == LIMIT_UNSURE && report->fail_inconclusive);
     if (is_past)
         rows_append(list, &key, limit_kind, (Size){NAN, row->head});
     if (row->blocking && verdict_lacks_a_side(row->verdict) && !is_past)

@@ -100,11 +100,13 @@ static bool write_comment(CiJob *job, const Draft *draft, GateComment *gate_comm
     return !problem;
 }
 
-/* Whether the status says all that there is to say. A run that somebody asked for by comment is always answered. */
+/* Whether the status says all that there is to say. A run that somebody asked for by comment is always
+ * answered. */
 static bool needs_no_comment(const Draft *draft, const GateComment *gate_comment) {
     const Report *report = draft->report;
-    if (!draft->target->policy->comments_on_change || gate_comment->id || draft->target->is_approved || !report ||
-        report->outcome != OUTCOME_PASS || issues_find(report->issues, ISSUE_POLICY_EDITED, NULL) ||
+    if (!draft->target->policy->comments_on_change || gate_comment->id || draft->target->is_approved ||
+        !report || report->outcome != OUTCOME_PASS ||
+        issues_find(report->issues, ISSUE_POLICY_EDITED, NULL) ||
         issues_find(report->issues, ISSUE_COMMANDS_EDITED, NULL))
         return false;
     g_auto(Findings) findings = findings_of(report);
@@ -132,7 +134,8 @@ static void deliver(CiJob *job, const Draft *draft, GateComment *gate_comment, S
     bool is_newest =
         standing == &update.own || (draft->report && standing->kind == STAMP_START &&
                                     !(update.commented && stamp_outranks(&commented, &update.own)));
-    if (gate_comment && is_newest && !needs_no_comment(draft, gate_comment) && write_comment(job, draft, gate_comment, state, description))
+    if (gate_comment && is_newest && !needs_no_comment(draft, gate_comment) &&
+        write_comment(job, draft, gate_comment, state, description))
         update.own.url = gate_comment->url;
     status_send(job, target, &update);
 }

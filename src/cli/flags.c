@@ -38,7 +38,8 @@ const GOptionEntry build_flags[] = {
     TEXT_FLAG("ready", &flags.plan.ready, "A path that answers once the server is up", "PATH"),
     {"size", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.plan.size,
      "Gate the sizes of the files that match; may be repeated", "GLOB"},
-    TEXT_FLAG("budget", &flags.plan.budget, "Measuring time; default 10m, or 30s without a config", "TIME"),
+    TEXT_FLAG("budget", &flags.plan.budget,
+              "Time allowed for measuring; default: the config's, or 30s without one", "TIME"),
     {0},
 };
 

@@ -11,7 +11,7 @@ static const Verb *const verbs[] = {
 };
 
 static void print_help(FILE *stream) {
-    fputs("benchgate: a performance gate. It measures a change beside its base and tests the difference.\n\n"
+    fputs("benchgate runs your benchmarks with and without a change, and fails if the change is slower.\n\n"
           "Usage: benchgate VERB [OPTION...]\n\n",
           stream);
     for (const Verb *const *verb = verbs; *verb; verb++)

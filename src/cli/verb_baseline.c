@@ -66,7 +66,7 @@ static int run_show(const Verb *verb, int argc, char **argv, GError **error) {
     static HistoryRequest request;
     const GOptionEntry entries[] = {
         TEXT_FLAG("store", &request.store,
-                  "A folder or branch:NAME of records; default: baselines/ and branch:benchgate-baselines",
+                  "Past results: a folder or branch:NAME; default: baselines/ and branch:benchgate-baselines",
                   "STORE"),
         TEXT_FLAG("head", &request.head, "The commit whose baselines to show; default: HEAD", "REV"),
         TEXT_FLAG("config", &request.config, "Where to read 'rules'; default: .benchgate.yml", "FILE"),

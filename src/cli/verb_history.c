@@ -10,7 +10,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     int last = G_MAXINT;
     const GOptionEntry entries[] = {
         TEXT_FLAG("store", &request.store,
-                  "A folder or branch:NAME of records; default: baselines/ and branch:benchgate-baselines",
+                  "Past results: a folder or branch:NAME; default: baselines/ and branch:benchgate-baselines",
                   "STORE"),
         TEXT_FLAG("head", &request.head, "Show the history that leads here; default: HEAD", "REV"),
         TEXT_FLAG("config", &request.config, "Where to read 'rules' and 'pin'; default: .benchgate.yml",

@@ -28,9 +28,9 @@ static void print_outcome(const InitOutcome *outcome) {
     append_paths(text, "Wrote", outcome->written, "");
     append_paths(text, "Kept", outcome->kept, " (--force replaces it)");
     if (outcome->has_placeholder)
-        g_string_append(text, "\nThe workflows will not run yet: '" ACTION_PLACEHOLDER
-                              "' in them is a placeholder.\n"
-                              "Replace OWNER with the account that hosts benchgate.\n");
+        g_string_append(
+            text, "\nThe workflows will not run yet: '" ACTION_PLACEHOLDER "' in them is a placeholder.\n"
+                  "Replace OWNER with the name in benchgate's own address, github.com/OWNER/benchgate.\n");
     g_string_append_printf(
         text,
         "\n'benchgate doctor' says what this machine can detect, and 'benchgate run' gates "

@@ -6,9 +6,9 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
         TEXT_FLAG("against", &flags.plan.against,
                   "base (the default), or baseline to compare with stored records", "WHAT"),
         TEXT_FLAG("base-build", &flags.plan.base_build,
-                  "keep (the default) reuses the base's build in later runs; fresh does not", "WHICH"),
+                  "'keep' (the default) reuses the base's build; 'fresh' always builds it", "WHICH"),
         TEXT_FLAG("store", &flags.store,
-                  "A folder or branch:NAME of records; default: baselines/ and branch:benchgate-baselines",
+                  "Past results: a folder or branch:NAME; default: baselines/ and branch:benchgate-baselines",
                   "STORE"),
         {0},
     };

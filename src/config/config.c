@@ -81,12 +81,14 @@ static bool read_env(Reader *reader, const yaml_node_t *node, const Setting *set
 }
 
 static bool check_commands(Reader *reader, const yaml_node_t *node, Suite *suite) {
-    static const char *const keys_for_run[] = {"serve", "prepare", "results", "format", "pattern", "only", NULL};
+    static const char *const keys_for_run[] = {"serve",   "prepare", "results", "format",
+                                               "pattern", "only",    NULL};
     if (!suite->run && !suite->size)
         return fail_at(reader, node, "a suite needs 'run', the command that runs its benchmarks, or 'size'");
     for (const char *const *key = keys_for_run; !suite->run && *key; key++)
         if (G_STRUCT_MEMBER(char *, suite, setting_find(suite_settings, *key)->offset))
-            return fail_at(reader, node, "'%s' needs a 'run' command; the files of 'size' come from 'build'", *key);
+            return fail_at(reader, node, "'%s' needs a 'run' command; the files of 'size' come from 'build'",
+                           *key);
     if (!suite->run && suite->trace_gpu)
         return fail_at(reader, node, "'trace-gpu' needs a 'run' command");
     if (!suite->run)
@@ -134,10 +136,13 @@ static bool check_rule(Reader *reader, const yaml_node_t *node, const Rule *rule
     if (rule->min.unit && same(rule->min.unit, rule->max.unit) && rule->min.value > rule->max.value)
         return fail_at(reader, node, "'min' is more than 'max', so nothing could pass");
     if ((rule->max.unit || rule->min.unit) && rule->ignore == SWITCH_ON)
-        return fail_at(reader, node, "'ignore' would turn the limit off; to gate by the limit alone, use 'threshold: 1000%%'");
+        return fail_at(
+            reader, node,
+            "'ignore' would turn the limit off; to gate by the limit alone, use 'threshold: 1000%%'");
     return rule->was || rule_is_policy(rule) ||
-           fail_at(reader, node,
-                   "this rule does nothing; give it threshold, floor, max, min, better, ignore, exact or was");
+           fail_at(
+               reader, node,
+               "this rule does nothing; give it threshold, floor, max, min, better, ignore, exact or was");
 }
 
 static bool read_item(Reader *reader, const yaml_node_t *item, const Setting *setting, void *owner,

@@ -12,7 +12,8 @@ static const struct {
     {"mode", offsetof(PlanFlags, mode)},           {"against", offsetof(PlanFlags, against)},
     {"build", offsetof(PlanFlags, build)},         {"format", offsetof(PlanFlags, format)},
     {"pattern", offsetof(PlanFlags, pattern)},     {"base-build", offsetof(PlanFlags, base_build)},
-{"prepare", offsetof(PlanFlags, prepare)}, {"serve", offsetof(PlanFlags, serve)}, {"ready", offsetof(PlanFlags, ready)},
+    {"prepare", offsetof(PlanFlags, prepare)},     {"serve", offsetof(PlanFlags, serve)},
+    {"ready", offsetof(PlanFlags, ready)},
 };
 
 static char *flag_text(const PlanFlags *flags, size_t index) {

@@ -43,13 +43,14 @@ const Setting plan_settings[] = {
      .max = 256},
     {"against", SETTING_CHOICE, PLAN(against), "Measure the base, or trust stored baselines.", against_words},
     {"branches", SETTING_LIST, PLAN(branches), "Globs of branches that get baselines, besides the default."},
-    {"pin", SETTING_TEXT, PLAN(pin), "The tag or commit that drift is measured from, in place of the last release."},
-    {"drift-limit", SETTING_PERCENT, PLAN(drift_limit), "The drift that is reported.",
-     .max = 1000},
+    {"pin", SETTING_TEXT, PLAN(pin),
+     "The tag or commit that drift is measured from, in place of the last release."},
+    {"drift-limit", SETTING_PERCENT, PLAN(drift_limit), "The drift that is reported.", .max = 1000},
     {"on-drift", SETTING_EITHER, PLAN(fail_drift), "What drift past its limit does.", warn_or_fail},
     {"approval-phrase", SETTING_TEXT, PLAN(approval_phrase), "The comment that approves a run."},
     {"bot", SETTING_TEXT, PLAN(bot), "The login that the gate's comments come from."},
-    {"comment", SETTING_EITHER, PLAN(comments_on_change), "Whether a plain pass starts a comment.", always_or_on_change},
+    {"comment", SETTING_EITHER, PLAN(comments_on_change), "Whether a plain pass starts a comment.",
+     always_or_on_change},
     {"explain", SETTING_FLAG, PLAN(explain), "Profile the worst regression in CI."},
     {"suites", SETTING_SUITES, PLAN(suites), "What to run."},
     {"rules", SETTING_RULES, PLAN(rules), "Exceptions by benchmark and metric; later ones win."},
@@ -59,9 +60,12 @@ const Setting plan_settings[] = {
 #define SUITE(field) offsetof(Suite, field)
 const Setting suite_settings[] = {
     {"name", SETTING_TEXT, SUITE(name), "Prefixes its benchmarks' names; a lone suite may omit it."},
-    {"serve", SETTING_COMMAND, SUITE(serve), "Starts a server on $PORT for 'run', and stays in the foreground.", .per_side = true},
-    {"ready", SETTING_READY, SUITE(ready), "A path that answers, or a command that succeeds, once the server is up.", .per_side = true},
-    {"prepare", SETTING_COMMAND, SUITE(prepare), "Runs before each process of 'run', and is not timed.", .per_side = true},
+    {"serve", SETTING_COMMAND, SUITE(serve),
+     "Starts a server on $PORT for 'run', and stays in the foreground.", .per_side = true},
+    {"ready", SETTING_READY, SUITE(ready),
+     "A path that answers, or a command that succeeds, once the server is up.", .per_side = true},
+    {"prepare", SETTING_COMMAND, SUITE(prepare), "Runs before each process of 'run', and is not timed.",
+     .per_side = true},
     {"run", SETTING_COMMAND, SUITE(run), "The benchmark command, or a glob of executables.",
      .per_side = true},
     {"size", SETTING_PATHS, SUITE(size), "Globs of the files whose sizes are gated."},
@@ -82,7 +86,8 @@ const Setting suite_settings[] = {
     {"only", SETTING_SELECTOR, SUITE(only), "Flags that select benchmarks by {regex}."},
     {"profile", SETTING_COMMAND, SUITE(profile),
      "A profiler's command, which runs {command} and writes folded stacks to {output}."},
-    {"budget", SETTING_DURATION, SUITE(budget), "Measuring time for this suite, in place of a share of the top-level budget."},
+    {"budget", SETTING_DURATION, SUITE(budget),
+     "Measuring time for this suite, in place of a share of the top-level budget."},
     {"timeout", SETTING_DURATION, SUITE(timeout), "How long one process of this suite may take."},
     {"mode", SETTING_CHOICE, SUITE(mode), "Overrides the top-level mode.", mode_words},
     {"paths", SETTING_LIST, SUITE(paths), "Skip the suite unless a file matching these globs changed."},
@@ -162,9 +167,12 @@ static bool parse_floor(const char *text, Rule *rule, GError **error) {
 }
 
 static bool parse_limit(const char *text, Limit *limit, GError **error) {
-    static const char *const units[] = {"ns", "us", "ms", "s", "B", "kB", "KiB", "MB", "MiB", "GB", "GiB", "/s", NULL};
+    static const char *const units[] = {"ns", "us",  "ms", "s",   "B",  "kB", "KiB",
+                                        "MB", "MiB", "GB", "GiB", "/s", NULL};
     const char *end = number_parse(text, &limit->value, NULL), *word = end ? end + strspn(end, " ") : "";
-    Unit unit = same(word, "%") ? (Unit){DIMENSION_OTHER, "%", 0.01} : *word ? unit_parse(word) : (Unit){DIMENSION_OTHER, "", 1};
+    Unit unit = same(word, "%") ? (Unit){DIMENSION_OTHER, "%", 0.01}
+                : *word         ? unit_parse(word)
+                                : (Unit){DIMENSION_OTHER, "", 1};
     bool is_known = !*word || same(word, "%") || unit.dimension != DIMENSION_OTHER;
     /* A lone k, m or g could be of bytes, of minutes or of a count. */
     const char *closest = is_known || strlen(word) < 2 ? NULL : text_closest(word, units);
@@ -183,7 +191,9 @@ static bool check_ready(const char *text, GError **error) {
     if (*text == '/' || g_str_has_prefix(text, "./") || strpbrk(text, " \n"))
         return true;
     return fail(error, "'%s' is neither a path nor a command (did you mean '%s%s'?)", text, path ? "" : "/",
-                path ? path : scheme ? "" : text);
+                path     ? path
+                : scheme ? ""
+                         : text);
 }
 
 static bool parse_count(const Setting *setting, const char *text, unsigned *count, GError **error) {

@@ -128,7 +128,8 @@ static GArray *forecasts_of(const Report *report, const Plan *plan, Pool *pool, 
     double row_rate = judge_row_rate(report, plan);
     for (size_t i = 0; i < report->comparisons->len; i++) {
         const Comparison *row = report_at(report, i);
-        if (!row->gated || row->series.role == ROLE_CHECK || role_is_size(row->series.role) || !forecast_is_possible(&row->series))
+        if (!row->gated || row->series.role == ROLE_CHECK || role_is_size(row->series.role) ||
+            !forecast_is_possible(&row->series))
             continue;
         Forecast forecast = {&row->series, judge_row_rules(report, i, plan), row_rate, pool};
         g_array_append_val(forecasts, forecast);

@@ -21,8 +21,8 @@ static const struct {
 
 static const char *sign_in_commands(const Runner *runner) {
     const Plan *plan = runner->build->plan;
-    const char *commands[] = {plan->setup, plan->build, runner->suite->setup, runner->suite->build,
-                              runner->suite->serve, runner->suite->run};
+    const char *commands[] = {plan->setup,          plan->build,          runner->suite->setup,
+                              runner->suite->build, runner->suite->serve, runner->suite->run};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         for (size_t j = 0; commands[i] && j < G_N_ELEMENTS(command_signs); j++)
             if (g_regex_match_simple(command_signs[j].regex, commands[i], G_REGEX_MULTILINE, 0))

@@ -87,9 +87,12 @@ static const struct {
      "Add a rule with `better: lower` or `better: higher`."},
     {has_two_speeds, false, "It flips between two speeds", "That takes many more rounds to settle."},
     {is_rounded, false, "It is printed too coarsely to settle", "Print more digits."},
-    {is_past_limit, false, "It is past its limit already", "It fails only if it gets worse by more than the threshold."},
-    {is_near_limit, false, "It is not surely within its limit", "Give the limit more room, or runs will be inconclusive."},
-    {has_few_requests, false, "A percentile rests on too few requests, so it is not gated", "Run the load for longer."},
+    {is_past_limit, false, "It is past its limit already",
+     "It fails only if it gets worse by more than the threshold."},
+    {is_near_limit, false, "It is not surely within its limit",
+     "Give the limit more room, or runs will be inconclusive."},
+    {has_few_requests, false, "A percentile rests on too few requests, so it is not gated",
+     "Run the load for longer."},
 };
 
 static void check_rows(Diagnosis *diagnosis) {
@@ -122,7 +125,8 @@ static void take_notes(Diagnosis *diagnosis) {
         g_autofree char *sentence = issue_sentence(issue);
         bool is_expected = issue->kind == ISSUE_SAME_COMMIT || issue->kind == ISSUE_SAME_PROGRAM ||
                            issue->kind == ISSUE_ROUND_LIMIT || issue->kind == ISSUE_LAYOUT_UNCHECKED;
-        bool measures_nothing = issue->kind == ISSUE_NOTHING_TO_DO || issue->kind == ISSUE_REQUESTS_FAIL || issue->kind == ISSUE_SETTING_UNMATCHED;
+        bool measures_nothing = issue->kind == ISSUE_NOTHING_TO_DO || issue->kind == ISSUE_REQUESTS_FAIL ||
+                                issue->kind == ISSUE_SETTING_UNMATCHED;
         if (sentence && !is_expected)
             notes_add(measures_nothing ? diagnosis->problems : diagnosis->remarks, "%s", sentence);
     }

@@ -129,7 +129,8 @@ static void read_remarks(const cJSON *object, Comparison *row) {
     row->series.layout_doubt = g_strdup(json_string(object, "layout_doubt"));
     const cJSON *limit = json_object(object, "limit");
     row->limit = (LimitCheck){MAX(0, word_index(limit_words, json_string(limit, "state"))),
-                              fmax(number_or_zero(limit, "max"), number_or_zero(limit, "min")), json_get(limit, "min") != NULL};
+                              fmax(number_or_zero(limit, "max"), number_or_zero(limit, "min")),
+                              json_get(limit, "min") != NULL};
     row->accepted =
         (Acceptance){json_number(object, "accepted_change"), json_number(object, "accepted_difference"),
                      json_number(object, "accepted_drift"), json_number(object, "accepted_past_limit"), NAN};
@@ -183,8 +184,11 @@ static void read_means(const cJSON *list, GArray *means) {
     cJSON_ArrayForEach(item, list) {
         if (!json_string(item, "suite"))
             continue;
-        SuiteMean mean = {g_strdup(json_string(item, "variant")), g_strdup(json_string(item, "suite")),
-                          json_count(item, "benchmarks"), json_number(item, "change"), json_number(item, "low"),
+        SuiteMean mean = {g_strdup(json_string(item, "variant")),
+                          g_strdup(json_string(item, "suite")),
+                          json_count(item, "benchmarks"),
+                          json_number(item, "change"),
+                          json_number(item, "low"),
                           json_number(item, "high")};
         g_array_append_val(means, mean);
     }

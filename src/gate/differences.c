@@ -101,10 +101,22 @@ bool run_globs_are_dead(const Run *run, char *const *globs) {
 
 /* A new version of a dependency can slow or grow anything. */
 static bool has_root_lockfile(char *const *paths) {
-    static const char *const others[] = {"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "bun.lockb",
-                                         "go.mod", "go.sum", "go.work.sum", "gradle.lockfile", "packages.lock.json",
-                                         "Package.resolved", "Manifest.toml", "requirements.txt", "pylock.toml",
-                                         "vcpkg.json", "cabal.project.freeze", NULL};
+    static const char *const others[] = {"package-lock.json",
+                                         "npm-shrinkwrap.json",
+                                         "pnpm-lock.yaml",
+                                         "bun.lockb",
+                                         "go.mod",
+                                         "go.sum",
+                                         "go.work.sum",
+                                         "gradle.lockfile",
+                                         "packages.lock.json",
+                                         "Package.resolved",
+                                         "Manifest.toml",
+                                         "requirements.txt",
+                                         "pylock.toml",
+                                         "vcpkg.json",
+                                         "cabal.project.freeze",
+                                         NULL};
     for (; *paths; paths++)
         if (!strchr(*paths, '/') && (g_str_has_suffix(*paths, ".lock") || g_strv_contains(others, *paths)))
             return true;
@@ -117,7 +129,8 @@ bool changes_reach_suite(Run *run, const Suite *policy, char *const *changed) {
         return true;
     if (sides->config_path && g_strv_contains((const char *const *)changed, sides->config_path))
         return true;
-    if (has_root_lockfile(changed) || takes_any(run, policy->paths, changed) || takes_any(run, sides->policy->harness, changed))
+    if (has_root_lockfile(changed) || takes_any(run, policy->paths, changed) ||
+        takes_any(run, sides->policy->harness, changed))
         return true;
     /* The files that a dead glob was meant for may be anywhere. */
     for (size_t i = 0; policy->paths[i]; i++)

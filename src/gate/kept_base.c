@@ -126,7 +126,7 @@ BaseTrust run_check_kept_base(Run *run, Report *report, const GError *problem) {
     if (base_has_faltered(report) || (fails && !builds_alike_again(run)))
         return BASE_IS_IN_DOUBT;
     issues_printf(report->issues, ISSUE_NOTE, "The base's build was kept from an earlier run%s.",
-                  fails ? ", and a fresh one gave the same bytes" : "");
+                  fails ? ", and was made again to confirm the failure" : "");
     return fails ? BASE_IS_CONFIRMED : BASE_IS_KEPT;
 }
 

@@ -84,7 +84,8 @@ static bool find_config(Sides *sides, const RunOptions *options, GError **error)
 static bool apply_flags(Plan *plan, const Sides *sides, const PlanFlags *flags, GError **error) {
     if (!plan_flags_apply(flags, plan, error))
         return false;
-    if (!plan_flags_give_suite(flags) || !sides->repo || (sides->folders[SIDE_BASE] && sides->folders[SIDE_HEAD]))
+    if (!plan_flags_give_suite(flags) || !sides->repo ||
+        (sides->folders[SIDE_BASE] && sides->folders[SIDE_HEAD]))
         return true;
     /* A command runs in the tree's counterpart of the folder that it was typed in. */
     g_autofree char *here = realpath(".", NULL);

@@ -81,8 +81,9 @@ static void break_base(SuiteRun *suite, GError *problem) {
 }
 
 bool run_warm_suite(Run *run, SuiteRun *suite, Side side, Asking most, GError **error) {
-    progress_say(run->options.progress, true, "Warming up %s%son the %s", suite->name,
-                 *suite->name ? " " : "", side_words[side]);
+    progress_say(run->options.progress, true, "%s %s%s%son the %s",
+                 *suite->suites[side]->run ? "Warming up" : "Reading the sizes", *suite->name ? "for '" : "",
+                 suite->name, *suite->name ? "' " : "", side_words[side]);
     unsigned earlier = suite->runners[side] ? suite->runners[side]->processes : 0;
     suite_drop_runners(suite, side);
     g_autoptr(GError) problem = NULL;

@@ -35,7 +35,8 @@ static const char *doubt(void *self) {
 void run_add_relinkers(Run *run, const Sampling *sampling, GRand *random) {
     for (size_t i = 0; run->sides.policy->layout && !sampling->head_only && i < run->pairs->len; i++) {
         RunnerPair *pair = &g_array_index(run->pairs, RunnerPair, i);
-        if (!pair->runners[SIDE_BASE] || pair->runners[SIDE_HEAD]->is_traced || pair->runners[SIDE_HEAD]->sized)
+        if (!pair->runners[SIDE_BASE] || pair->runners[SIDE_HEAD]->is_traced ||
+            pair->runners[SIDE_HEAD]->sized)
             continue;
         SuiteLayouts suite = {.head_alone = sampling->relinks_head_alone, .seed = g_rand_int(random)};
         for (Side side = 0; side < SIDE_COUNT; side++) {

@@ -92,7 +92,8 @@ static bool add_pair(Run *run, const SuiteRun *suite, Runner *const *runners, Re
     g_autoptr(Report) rows = pair_suite(run, suite, base ? base->first : NULL, head->first, error);
     if (!rows)
         return false;
-    if (suite->own_listing && !head->is_traced && !head->sized && !add_lost_rows(run, suite, rows, report->issues, error))
+    if (suite->own_listing && !head->is_traced && !head->sized &&
+        !add_lost_rows(run, suite, rows, report->issues, error))
         return false;
     RunnerPair pair = {{runners[SIDE_BASE], runners[SIDE_HEAD]},
                        report->comparisons->len,

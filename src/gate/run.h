@@ -25,7 +25,7 @@ typedef struct {
     /* Filled in by the steps. */
     Runner *runners[SIDE_COUNT], *tracers[SIDE_COUNT];
     Runner *sizers[SIDE_COUNT]; /* of a suite that has both `run` and `size` */
-    GError *base_error;   /* why the base has no runner */
+    GError *base_error;         /* why the base has no runner */
     Results *own_listing; /* what the base gave with its own harness files, if the head's replaced them */
     bool base_is_broken;  /* with its own files too */
 } SuiteRun;

@@ -27,13 +27,16 @@ static void check_globs(Run *run, const SuiteRun *suite, const Runner *head) {
     }
     const char *dead = losses > count_new_globs(head, head->sized) ? lost : idle;
     if (dead)
-        issues_printf(run->issues, ISSUE_SETTING_UNMATCHED, "`%s` in the `size` of suite `%s` matches no file on the head, so %s.", dead, suite->name,
+        issues_printf(run->issues, ISSUE_SETTING_UNMATCHED,
+                      "`%s` in the `size` of suite `%s` matches no file on the head, so %s.", dead,
+                      suite->name,
                       dead == idle ? "mend or remove it" : "its files may have moved out of the total");
 }
 
 bool run_warm_sizer(Run *run, const SuiteRun *suite, Runner *runner, GError **error) {
     Side side = runner->build->side;
-    g_autofree char *other = run->builds[!side] ? build_folder(run->builds[!side], suite->suites[!side]) : NULL;
+    g_autofree char *other =
+        run->builds[!side] ? build_folder(run->builds[!side], suite->suites[!side]) : NULL;
     runner_give_sizes(runner, suite->policy->size ? suite->policy->size : runner->suite->size, other);
     if (!runner_warm_up(runner, &(WarmUp){.issues = run->issues}, error))
         return false;

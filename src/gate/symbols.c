@@ -16,10 +16,12 @@ typedef struct {
 static bool add_symbols(const char *path, Side side, GHashTable *symbols) {
     const char *const argv[] = {"nm", "--demangle", "--size-sort", "--radix=d", "--", path, NULL};
     g_auto(Completion) completion = {0};
-    if (!process_run(&(Command){argv, .timeout = 60}, &completion, NULL) || !completion_succeeded(&completion))
+    if (!process_run(&(Command){argv, .timeout = 60}, &completion, NULL) ||
+        !completion_succeeded(&completion))
         return false;
     /* A number or a hash that the compiler appends differs from build to build. */
-    g_autoptr(GRegex) line = g_regex_new("^(\\d+) [^bB] (.+?)(::h[0-9a-f]{16}|(\\.[a-z]+)?\\.\\d+)?$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) line = g_regex_new("^(\\d+) [^bB] (.+?)(::h[0-9a-f]{16}|(\\.[a-z]+)?\\.\\d+)?$",
+                                         G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     bool has_any = g_regex_match(line, completion.out, 0, &match);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
@@ -47,11 +49,14 @@ static char *list_growth(GHashTable *symbols) {
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_values(symbols), by_growth);
     GString *text = g_string_new(NULL);
     size_t count = 0;
-    for (const GList *link = sorted; link && growth_of(link->data) > 0 && count < MOST_SYMBOLS; link = link->next, count++) {
+    for (const GList *link = sorted; link && growth_of(link->data) > 0 && count < MOST_SYMBOLS;
+         link = link->next, count++) {
         const Symbol *symbol = link->data;
-        g_autofree char *valid = g_utf8_make_valid(symbol->name, -1), *name = text_code(valid, NAME_CHARACTERS),
+        g_autofree char *valid = g_utf8_make_valid(symbol->name, -1),
+                        *name = text_code(valid, NAME_CHARACTERS),
                         *size = quantity_format(growth_of(symbol), "B");
-        g_string_append_printf(text, "%s%s (%s%s)", count ? ", " : "", name, symbol->bytes[SIDE_BASE] > 0 ? "+" : "new, ", size);
+        g_string_append_printf(text, "%s%s (%s%s)", count ? ", " : "", name,
+                               symbol->bytes[SIDE_BASE] > 0 ? "+" : "new, ", size);
     }
     return g_string_free(text, count == 0);
 }
@@ -69,11 +74,13 @@ static bool note_file(const RunnerPair *pair, const Comparison *row, GArray *iss
             return false;
         has_symbols &= add_symbols(real, side, symbols);
     }
-    g_autofree char *name = text_code(row->series.id.name, NAME_CHARACTERS), *list = has_symbols ? list_growth(symbols) : NULL;
+    g_autofree char *name = text_code(row->series.id.name, NAME_CHARACTERS),
+                    *list = has_symbols ? list_growth(symbols) : NULL;
     if (list)
         issues_printf(issues, ISSUE_SYMBOLS, "The symbols of %s that grew most are %s.", name, list);
     else if (!has_symbols && row->blocking)
-        issues_printf(issues, ISSUE_SYMBOLS, "`nm` lists no symbols of %s. Gate an unstripped copy too, to see which grew.", name);
+        issues_printf(issues, ISSUE_SYMBOLS,
+                      "`nm` lists no symbols of %s. Gate an unstripped copy too, to see which grew.", name);
     return true;
 }
 
@@ -88,7 +95,8 @@ void symbols_note_growth(const RunnerPair *pair, Report *report) {
     g_autoptr(GPtrArray) grown = g_ptr_array_new();
     for (size_t i = pair->first_row; i < pair->first_row + pair->row_count; i++) {
         Comparison *row = report_at(report, i);
-        if (row->series.role == ROLE_FILE_SIZE && same(row->series.id.metric, "size") && row->head > row->base)
+        if (row->series.role == ROLE_FILE_SIZE && same(row->series.id.metric, "size") &&
+            row->head > row->base)
             g_ptr_array_add(grown, row);
     }
     g_ptr_array_sort(grown, by_bytes_gained);

@@ -6,8 +6,8 @@
 #include "config/settings.h"
 #include "git/git.h"
 
-static Detector *const detectors[] = {detect_cmake,  detect_cargo, detect_go,
-                                      detect_python, detect_npm, detect_bundle, detect_deno};
+static Detector *const detectors[] = {detect_cmake, detect_cargo,  detect_go,  detect_python,
+                                      detect_npm,   detect_bundle, detect_deno};
 
 /* Where other people's code, and its benchmarks, are kept. */
 static const char *const foreign_folders[] = {

@@ -113,8 +113,12 @@ static Draft *draft_from_detect(const Setup *setup, GError **error) {
     else
         fail(error,
              "found no benchmarks for CMake (Google Benchmark, Catch2, nvbench), Cargo, Go, pytest, npm or "
-             "Deno, and no bundle; give the commands, as in: %s\n"
-             "For a size, add --size GLOB; for a server, --serve CMD; and for a build's time, --prepare CMD.",
+             "Deno, and no "
+             "bundler among the dependencies in package.json. Give the commands, as in one of these:\n"
+             "    %s\n"
+             "    benchgate init --build 'npm run build' --size 'dist/**/*.js'\n"
+             "    benchgate init --serve 'node server.js' -- wrk 'http://127.0.0.1:$PORT/'\n"
+             "    benchgate init --prepare 'make clean' -- make",
              by_hand);
     return NULL;
 }
@@ -128,10 +132,11 @@ static void finish_draft(const InitRequest *request, Plan *plan, InitOutcome *ou
         plan->budget = request->flags->budget ? plan->budget : needed;
     }
     if (plan->harness)
-        notes_add(outcome->notes,
-                  "The head's `harness` files run on both sides, so a slowdown in one of those is not seen.");
+        notes_add(outcome->notes, "`harness` lists your benchmark files. Their newest version is used for "
+                                  "both the old and the new code, so a slowdown inside them is not seen.");
     if (request->flags->serve)
-        notes_add(outcome->notes, "The workflows must install the load generator: add a step where they say to set up the toolchain.");
+        notes_add(outcome->notes, "The workflows must install the load generator: add a step where they say "
+                                  "to set up the toolchain.");
     if (plan->share)
         notes_add(outcome->notes, "The workflows must put the shared files in place: add a step where they "
                                   "say to set up the toolchain.");
@@ -168,7 +173,8 @@ static void fit_layout(Setup *setup, const Plan *plan) {
 
 static bool check_own_config(Setup *setup, GError **error) {
     const InitRequest *request = setup->request;
-    if (plan_flags_give_suite(request->flags) || request->share || request->flags->threshold || request->flags->budget)
+    if (plan_flags_give_suite(request->flags) || request->share || request->flags->threshold ||
+        request->flags->budget)
         return fail(error, "there is a %s already; edit it, or replace it with --force", CONFIG_NAME);
     g_autofree char *path = g_build_filename(setup->repo, CONFIG_NAME, NULL);
     g_autofree char *text = file_read_text(path, LIMIT_CONFIG_BYTES, error);

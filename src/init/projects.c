@@ -154,7 +154,8 @@ Draft *detect_npm(const Project *project, GError **error) {
 }
 
 static bool depends_on(const cJSON *package, const char *name) {
-    return json_get(json_object(package, "devDependencies"), name) || json_get(json_object(package, "dependencies"), name);
+    return json_get(json_object(package, "devDependencies"), name) ||
+           json_get(json_object(package, "dependencies"), name);
 }
 
 static void add_size(Suite *suite, const cJSON *glob) {
@@ -166,7 +167,8 @@ static void add_size(Suite *suite, const cJSON *glob) {
 static void add_size_limit_paths(const Project *project, const cJSON *package, Suite *suite) {
     g_autofree char *text = project_read(project, ".size-limit.json");
     g_autoptr(cJSON) own = text ? json_parse(text, NULL) : NULL;
-    const cJSON *entries = cJSON_IsArray(own) ? own : json_array(package, "size-limit"), *entry = NULL, *path = NULL;
+    const cJSON *entries = cJSON_IsArray(own) ? own : json_array(package, "size-limit"), *entry = NULL,
+                *path = NULL;
     cJSON_ArrayForEach(entry, entries) {
         add_size(suite, json_get(entry, "path"));
         cJSON_ArrayForEach(path, json_array(entry, "path"))

@@ -49,7 +49,10 @@ static bool try_once(const InitRequest *request, const char *config, const PlanF
     }
     const Issue *idle = issues_find(report->issues, ISSUE_NOTHING_TO_DO, NULL);
     if (idle)
-        return fail(error, "it times a build that has nothing left to do: %s. Say what undoes the build, as in --prepare 'make clean'", idle->detail);
+        return fail(error,
+                    "it times a build that has nothing left to do: %s. Say what undoes the build, as in "
+                    "--prepare 'make clean'",
+                    idle->detail);
     if (issues_find(report->issues, ISSUE_REQUESTS_FAIL, NULL))
         return fail(error, "most of its requests fail; check the address that they go to");
     for (size_t i = 0; i < run.pairs->len; i++)

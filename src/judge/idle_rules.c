@@ -8,8 +8,8 @@
 typedef struct {
     bool is_unknown; /* it could be about something that was not measured */
     bool has_row, has_unit;
-    bool has_settled_row; /* one that is or may come to be gated, or that a rule chose to ignore */
-    bool has_aimless_row; /* one that would be gated if it had a direction */
+    bool has_settled_row;  /* one that is or may come to be gated, or that a rule chose to ignore */
+    bool has_aimless_row;  /* one that would be gated if it had a direction */
     bool has_max, has_min; /* a row that takes it */
     bool has_sparse_row, has_assumed_unit, has_time;
     bool has_renamed, has_added;
@@ -76,7 +76,8 @@ static void reach_row(const Report *report, const Plan *plan, const Rule *rule, 
     reach->has_unit |= !rule->floor_unit || amount_fits(rule->floor_unit, series);
     reach->has_settled_row |= rules.gated || rules.ignored || series->role == ROLE_DERIVED;
     reach->has_aimless_row |= rules.better == BETTER_UNKNOWN && series->role != ROLE_DETAIL;
-    bool takes_limits = (rules_have_limit(&rules) || rules.ignored) && (status[SIDE_HEAD] == STATUS_OK || series->role != ROLE_FILE_SIZE);
+    bool takes_limits = (rules_have_limit(&rules) || rules.ignored) &&
+                        (status[SIDE_HEAD] == STATUS_OK || series->role != ROLE_FILE_SIZE);
     reach->has_sparse_row |= series->role == ROLE_SPARSE_PERCENTILE;
     reach->has_assumed_unit |= series->is_unit_assumed;
     reach->has_time |= same(series->id.unit, "s");
@@ -129,11 +130,13 @@ static bool loosens_ignore(const Rule *later, const Rule *rule) {
 }
 
 static bool loosens_max(const Rule *later, const Rule *rule) {
-    return rule->max.unit && (later->ignore == SWITCH_ON || (same(later->max.unit, rule->max.unit) && later->max.value > rule->max.value));
+    return rule->max.unit && (later->ignore == SWITCH_ON ||
+                              (same(later->max.unit, rule->max.unit) && later->max.value > rule->max.value));
 }
 
 static bool loosens_min(const Rule *later, const Rule *rule) {
-    return rule->min.unit && (later->ignore == SWITCH_ON || (same(later->min.unit, rule->min.unit) && later->min.value < rule->min.value));
+    return rule->min.unit && (later->ignore == SWITCH_ON ||
+                              (same(later->min.unit, rule->min.unit) && later->min.value < rule->min.value));
 }
 
 /* Whether a later and wider rule undoes this one wherever it applies: the two are in the wrong order. */
@@ -168,7 +171,10 @@ static void find_faults(const Report *report, const Plan *plan, size_t index, GA
     static const struct {
         const char *key;
         Loosens *loosens;
-    } keys[] = {{"threshold", loosens_threshold}, {"ignore", loosens_ignore}, {"max", loosens_max}, {"min", loosens_min}};
+    } keys[] = {{"threshold", loosens_threshold},
+                {"ignore", loosens_ignore},
+                {"max", loosens_max},
+                {"min", loosens_min}};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         if (is_undone(plan, index, keys[i].loosens))
             add_fault(faults, rule, keys[i].key, "is undone by a later rule", true);

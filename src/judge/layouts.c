@@ -10,8 +10,9 @@ static const double last_look_share = 0.5;
 static const double clearing_rate = 0.01, improvement_rate = 0.025;
 
 bool layout_matters(const Series *series, const RowRules *rules) {
-    bool is_noisy_speed =
-        series->role == ROLE_MEASURE || series->role == ROLE_PROCESS_CPU || series->role == ROLE_DERIVED || series->role == ROLE_SERVER_CPU || series->role == ROLE_PERCENTILE;
+    bool is_noisy_speed = series->role == ROLE_MEASURE || series->role == ROLE_PROCESS_CPU ||
+                          series->role == ROLE_DERIVED || series->role == ROLE_SERVER_CPU ||
+                          series->role == ROLE_PERCENTILE;
     return series->paired && is_noisy_speed && !rules->exact && !same(series->id.unit, "B");
 }
 

@@ -21,7 +21,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Excess, excess_clear)
 /* A value on the limit is within it, and counts as well within so that `max: 0` can be settled. */
 static double excess_of_value(double value, LimitCheck limit) {
     RowRules direction = {.better = limit.is_min ? BETTER_HIGHER : BETTER_LOWER};
-    return fabs(value - limit.value) <= 1e-12 * limit.value ? -1 : log_ratio_between((Sample){limit.value}, (Sample){value}, &direction).value;
+    return fabs(value - limit.value) <= 1e-12 * limit.value
+               ? -1
+               : log_ratio_between((Sample){limit.value}, (Sample){value}, &direction).value;
 }
 
 /* A warm-up is traced, so only a count is taken from there. */
@@ -47,8 +49,9 @@ static double centre_of(const Excess *excess) {
     return mean_of(excess->values, excess->count);
 }
 
-/* Whether `direction` times the values is surely above zero. It may be asked after every sample. The second test is
- * Markov's: at most one value in k can be k times the mean. So a few are enough if all are far beyond. */
+/* Whether `direction` times the values is surely above zero. It may be asked after every sample. The second
+ * test is Markov's: at most one value in k can be k times the mean. So a few are enough if all are far
+ * beyond. */
 static bool is_surely_beyond(const Excess *excess, double direction, double rate) {
     Evalue evalue;
     evalue_start(&evalue);
@@ -74,7 +77,8 @@ static bool is_cleared(const Excess *head, LimitTest test) {
     if (test.gross_change == 0 || head->count < FEWEST_ROUNDS)
         return false;
     double error = fmax(sqrt(variance_of(head->values, head->count) / head->count), 1e-12);
-    return centre_of(head) < 0 && student_tail(-mean_of(head->values, head->count) / error, head->count - 1) <= clearing_rate;
+    return centre_of(head) < 0 &&
+           student_tail(-mean_of(head->values, head->count) / error, head->count - 1) <= clearing_rate;
 }
 
 static bool is_surely_worse(const Series *series, const Excess *base, const Excess *head, double rate) {
@@ -86,19 +90,23 @@ static bool is_surely_worse(const Series *series, const Excess *base, const Exce
 }
 
 static LimitState state_of(const Series *series, const RowRules *rules, LimitCheck limit, LimitTest test) {
-    g_auto(Excess) base = excess_of(series, SIDE_BASE, rules, limit), head = excess_of(series, SIDE_HEAD, rules, limit);
+    g_auto(Excess) base = excess_of(series, SIDE_BASE, rules, limit),
+                   head = excess_of(series, SIDE_HEAD, rules, limit);
     if (is_cleared(&head, test))
         return LIMIT_WITHIN;
     if (centre_of(&base) > 0)
         return centre_of(&head) > 0 ? LIMIT_ALREADY_PAST : LIMIT_WITHIN;
     bool is_gross = !series->paired && is_grossly_beyond(&head, 1, test.gross_change);
-    bool is_due_to_head = series->status[SIDE_BASE] != STATUS_OK || is_surely_beyond(&base, -1, test.rate / 2) ||
+    bool is_due_to_head = series->status[SIDE_BASE] != STATUS_OK ||
+                          is_surely_beyond(&base, -1, test.rate / 2) ||
                           is_surely_worse(series, &base, &head, test.rate / 2);
-    return is_gross || (is_due_to_head && is_surely_beyond(&head, 1, test.rate)) ? LIMIT_CROSSED : LIMIT_UNSURE;
+    return is_gross || (is_due_to_head && is_surely_beyond(&head, 1, test.rate)) ? LIMIT_CROSSED
+                                                                                 : LIMIT_UNSURE;
 }
 
 LimitCheck limit_check(const Series *series, const RowRules *rules, LimitTest test) {
-    static const int urgency[] = {[LIMIT_WITHIN] = 1, [LIMIT_ALREADY_PAST] = 2, [LIMIT_UNSURE] = 3, [LIMIT_CROSSED] = 4};
+    static const int urgency[] = {
+        [LIMIT_WITHIN] = 1, [LIMIT_ALREADY_PAST] = 2, [LIMIT_UNSURE] = 3, [LIMIT_CROSSED] = 4};
     const Limit *limits[] = {rules->max, rules->min};
     LimitCheck worst = {0};
     for (size_t i = 0; series->status[SIDE_HEAD] == STATUS_OK && i < G_N_ELEMENTS(limits); i++) {

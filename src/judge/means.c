@@ -10,8 +10,8 @@ typedef struct {
     unsigned count;
     double sum;
 
-    /* Rows that ran in one process share its luck, so their errors are added up for each such batch before they are
-     * squared (Liang and Zeger, 1986). A row with no batches adds its whole margin. */
+    /* Rows that ran in one process share its luck, so their errors are added up for each such batch before
+     * they are squared (Liang and Zeger, 1986). A row with no batches adds its whole margin. */
     GHashTable *errors;
     size_t fewest_rounds;
     double margin;
@@ -33,14 +33,17 @@ static void add_errors(Sums *sums, const Comparison *row) {
     size_t rounds = series_rounds(series);
     g_autofree double *log_ratios = g_new(double, rounds);
     for (size_t i = 0; i < rounds; i++)
-        log_ratios[i] = log_ratio_between(series_sample(series, SIDE_BASE, i), series_sample(series, SIDE_HEAD, i),
-                                          &(RowRules){.better = row->better}).value;
+        log_ratios[i] =
+            log_ratio_between(series_sample(series, SIDE_BASE, i), series_sample(series, SIDE_HEAD, i),
+                              &(RowRules){.better = row->better})
+                .value;
     double mean = mean_of(log_ratios, rounds);
     for (size_t i = 0; i < rounds; i++) {
         void *batch = GUINT_TO_POINTER(g_array_index(series->batches, unsigned, i));
         if (!g_hash_table_contains(sums->errors, batch))
             g_hash_table_insert(sums->errors, batch, g_new0(double, 1));
-        *(double *)g_hash_table_lookup(sums->errors, batch) += (log_ratios[i] - mean) / sqrt(rounds * (rounds - 1.0));
+        *(double *)g_hash_table_lookup(sums->errors, batch) +=
+            (log_ratios[i] - mean) / sqrt(rounds * (rounds - 1.0));
     }
     sums->fewest_rounds = MIN(sums->fewest_rounds, rounds);
 }
@@ -48,10 +51,12 @@ static void add_errors(Sums *sums, const Comparison *row) {
 /* Where the code was linked again, the change across those layouts is the better figure. */
 static void add_row(Sums *sums, const Comparison *row) {
     const Series *series = &row->series;
-    AcrossLayouts figures = row->across.layouts > 0 ? row->across : (AcrossLayouts){0, row->change, row->low, row->high};
+    AcrossLayouts figures =
+        row->across.layouts > 0 ? row->across : (AcrossLayouts){0, row->change, row->low, row->high};
     sums->count++;
     sums->sum += log_ratio_of_change(figures.change, row->better);
-    if (!figures.layouts && series->paired && series_rounds(series) > 1 && series->batches->len == series_rounds(series))
+    if (!figures.layouts && series->paired && series_rounds(series) > 1 &&
+        series->batches->len == series_rounds(series))
         add_errors(sums, row);
     else
         sums->margin += (log1p(figures.high) - log1p(figures.low)) / 2;
@@ -62,9 +67,14 @@ static SuiteMean mean_of_sums(const Sums *sums) {
     double variance = 0;
     for (const GList *error = errors; error; error = error->next)
         variance += pow(*(double *)error->data, 2);
-    double margin = sums->margin + (errors ? student_quantile(0.025, sums->fewest_rounds - 1) * sqrt(variance) : 0);
-    return (SuiteMean){g_strdup(sums->suite.variant), g_strdup(sums->suite.name), sums->count, expm1(sums->sum / sums->count),
-                       expm1((sums->sum - margin) / sums->count), expm1((sums->sum + margin) / sums->count)};
+    double margin =
+        sums->margin + (errors ? student_quantile(0.025, sums->fewest_rounds - 1) * sqrt(variance) : 0);
+    return (SuiteMean){g_strdup(sums->suite.variant),
+                       g_strdup(sums->suite.name),
+                       sums->count,
+                       expm1(sums->sum / sums->count),
+                       expm1((sums->sum - margin) / sums->count),
+                       expm1((sums->sum + margin) / sums->count)};
 }
 
 void means_fill(Report *report) {

@@ -6,7 +6,8 @@
 
 static const double memory_floor = 1 << 20;
 
-/* Bytes. A new hash in an import changes how a file compresses, and the total still answers for small files. */
+/* Bytes. A new hash in an import changes how a file compresses, and the total still answers for small files.
+ */
 static const double size_floor = 100;
 
 /* One request in ten thousand fails now and then on any server. */
@@ -121,7 +122,8 @@ static bool take_limits(const Rule *rule, const Series *series, RowRules *rules)
 RowRules rules_for_row(const Plan *plan, const Series *series) {
     Role role = series->role;
     double widening = role == ROLE_PERCENTILE && !same(series->id.metric, "p50") ? TAIL_THRESHOLDS : 1;
-    RowRules rules = {widening * plan->threshold, usual_floor(series), series->better, .exact = role_is_exact(role)};
+    RowRules rules = {widening * plan->threshold, usual_floor(series), series->better,
+                      .exact = role_is_exact(role)};
     bool is_guessed = series->guess;
     for (size_t i = 0; i < plan->rules->len; i++) {
         const Rule *rule = plan->rules->pdata[i];

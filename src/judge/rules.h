@@ -9,7 +9,7 @@ typedef struct {
     double floor;     /* differences under this, in the row's unit, are none */
     Better better;
     bool exact, ignored;
-    bool gated; /* it has a direction, is a measurement of its own, and is not ignored */
+    bool gated;             /* it has a direction, is a measurement of its own, and is not ignored */
     const Limit *max, *min; /* the plan's, or NULL */
 } RowRules;
 
@@ -17,7 +17,8 @@ static inline bool rules_have_limit(const RowRules *rules) {
     return rules->max || rules->min;
 }
 
-/* Whether an amount in that unit, or with "" in none, can be of the row. Any count a second is as good as another. */
+/* Whether an amount in that unit, or with "" in none, can be of the row. Any count a second is as good as
+ * another. */
 bool amount_fits(const char *unit, const Series *series);
 
 /* Whether the limit is set, and is in the row's unit. */

@@ -77,8 +77,8 @@ static bool passes_student(const SequentialTest *test, size_t rounds) {
 bool sequential_has_long_rounds(const SequentialTest *test) {
     Role role = test->series->role;
     bool is_of_service = role == ROLE_SERVER_CPU || role == ROLE_PERCENTILE || role == ROLE_FAILED_SHARE;
-    return (test->series->mode == MODE_LOCKSTEP || is_of_service) && test->series->round_seconds >= long_round &&
-           !test->rules.exact;
+    return (test->series->mode == MODE_LOCKSTEP || is_of_service) &&
+           test->series->round_seconds >= long_round && !test->rules.exact;
 }
 
 bool sequential_leans_worse(const SequentialTest *test) {
@@ -138,7 +138,9 @@ Verdict sequential_verdict(const SequentialTest *test) {
     /* 100 to 105 is not more than 5%, whatever the last bit says. */
     double limit = test->limit + 1e-12;
     if (role_is_size(test->series->role) && test->rounds > 0)
-        return estimate > limit ? VERDICT_REGRESSED : estimate < -limit ? VERDICT_IMPROVED : VERDICT_UNCHANGED;
+        return estimate > limit    ? VERDICT_REGRESSED
+               : estimate < -limit ? VERDICT_IMPROVED
+                                   : VERDICT_UNCHANGED;
     if (test->rules.exact && !test->varies && test->rounds >= 2 && estimate == 0)
         return VERDICT_UNCHANGED;
     if (estimate > limit)

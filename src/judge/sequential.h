@@ -53,7 +53,8 @@ double sequential_estimate(const SequentialTest *test);
 /* What the rounds so far prove; inconclusive if nothing yet. */
 Verdict sequential_verdict(const SequentialTest *test);
 
-/* Whether its rounds are long ones, in lockstep or of a service, so that Student's test takes part of its rate. */
+/* Whether its rounds are long ones, in lockstep or of a service, so that Student's test takes part of its
+ * rate. */
 bool sequential_has_long_rounds(const SequentialTest *test);
 
 /* Whether they are such rounds, too few for the e-value, and every one of them is worse.

@@ -77,7 +77,8 @@ void unpaired_judge(const UnpairedTest *test, const Pool *pool, Comparison *row)
         Verdict verdict = verdict_of_extremes(test, series, limit);
         if (verdict == VERDICT_INCONCLUSIVE)
             row->verdict = VERDICT_UNCHANGED;
-        else if (role_is_size(series->role) || pool_trusts_steady_count(pool, bases, heads,
+        else if (role_is_size(series->role) ||
+                 pool_trusts_steady_count(pool, bases, heads,
                                           verdict == VERDICT_REGRESSED ? test->row_rate : 0.05))
             row->verdict = verdict;
         return;

@@ -48,8 +48,8 @@ static bool leans(const Corrections *seen) {
     return student_tail(fabs(mean) / sqrt(fmax(variance, 1e-12) / seen->count), seen->count - 1) <= rate;
 }
 
-void efforts_level_speed(Corrections *corrections, const Effort alone[SIDE_COUNT], const Effort together[SIDE_COUNT],
-                         Results *const results[SIDE_COUNT]) {
+void efforts_level_speed(Corrections *corrections, const Effort alone[SIDE_COUNT],
+                         const Effort together[SIDE_COUNT], Results *const results[SIDE_COUNT]) {
     const GPtrArray *rows[SIDE_COUNT];
     double slowness[SIDE_COUNT];
     for (Side side = 0; side < SIDE_COUNT; side++) {
@@ -62,5 +62,6 @@ void efforts_level_speed(Corrections *corrections, const Effort alone[SIDE_COUNT
     for (Side side = 0; !leans(corrections) && side < SIDE_COUNT; side++)
         scale_times(rows[side], sqrt(slowness[!side] / slowness[side]));
     double correction = log(slowness[SIDE_HEAD] / slowness[SIDE_BASE]);
-    *corrections = (Corrections){corrections->count + 1, corrections->sum + correction, corrections->squares + correction * correction};
+    *corrections = (Corrections){corrections->count + 1, corrections->sum + correction,
+                                 corrections->squares + correction * correction};
 }

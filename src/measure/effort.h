@@ -20,7 +20,7 @@ typedef struct {
  * noise. It is done only if each server kept one core busy, since waiting does not follow that speed, and one
  * core hides contention. The geometric mean of the two sides stays as it was.
  *
- * The machine favours neither side. So while the corrections surely lean one way, one side costs more only when it
- * has all the cores, and none is made. */
-void efforts_level_speed(Corrections *corrections, const Effort alone[SIDE_COUNT], const Effort together[SIDE_COUNT],
-                         Results *const results[SIDE_COUNT]);
+ * The machine favours neither side. So while the corrections surely lean one way, one side costs more only
+ * when it has all the cores, and none is made. */
+void efforts_level_speed(Corrections *corrections, const Effort alone[SIDE_COUNT],
+                         const Effort together[SIDE_COUNT], Results *const results[SIDE_COUNT]);

@@ -13,7 +13,8 @@ bool execution_fail(Execution *execution, GError *problem, GError **error) {
     return true;
 }
 
-bool execution_prepare(const Round *round, Side side, unsigned port, Launch *launch, Execution *execution, GError **error) {
+bool execution_prepare(const Round *round, Side side, unsigned port, Launch *launch, Execution *execution,
+                       GError **error) {
     const Runner *runner = round->runners[side];
     GError *problem = NULL;
     launch->port = port;

@@ -4,9 +4,10 @@
 #include "measure/launch.h"
 #include "measure/round.h"
 
-/* Makes `launch` ready to run, with `port` unless that is 0, and runs the suite's `prepare`. A side that cannot be
- * started has failed like any other, so that error goes into its execution. */
-bool execution_prepare(const Round *round, Side side, unsigned port, Launch *launch, Execution *execution, GError **error);
+/* Makes `launch` ready to run, with `port` unless that is 0, and runs the suite's `prepare`. A side that
+ * cannot be started has failed like any other, so that error goes into its execution. */
+bool execution_prepare(const Round *round, Side side, unsigned port, Launch *launch, Execution *execution,
+                       GError **error);
 
 void execution_collect(Launch *launch, const Runner *runner, Execution *execution);
 

@@ -3,16 +3,13 @@
 #define NO_WORD "(?!(?:[A-Z]?[a-z_-]+|(?:[A-Z][a-z]{2,})+)\\d*[./])"
 
 /* `TEST` is what eight characters of base 64 or 32 must pass. */
-#define HASHES(TEST) \
-    /* webpack, Parcel, Cargo and most others: hexadecimal, with a digit unless it is long */ \
-    "(?<![A-Za-z0-9])(?:(?=[a-f]*\\d)[0-9a-f]{8,}|[a-f]{12,})(?![A-Za-z0-9])" \
-    /* a short one of those, between dots */ \
-    "|(?<=\\.)(?=[a-f]*\\d)[0-9a-f]{5,7}(?=\\.)" \
-    /* Vite, Rollup and esbuild: before the extension */ \
-    "|(?<=[A-Za-z0-9_\\])][-.])" TEST "[\\w-]{8}(?=\\.)" \
-    /* Nuxt and SvelteKit: the whole name */ \
-    "|(?<=_nuxt/|immutable/chunks/)[\\w-]{8}(?=\\.)" \
-    /* Next: a folder named by a build id */ \
+#define HASHES(TEST)                                                                                         \
+    /* webpack, Parcel, Cargo and most others: hexadecimal, with a digit unless it is long */                \
+    "(?<![A-Za-z0-9])(?:(?=[a-f]*\\d)[0-9a-f]{8,}|[a-f]{12,})(?![A-Za-z0-9])" /* a short one of those,       \
+                                                                                 between dots */             \
+    "|(?<=\\.)(?=[a-f]*\\d)[0-9a-f]{5,7}(?=\\.)" /* Vite, Rollup and esbuild: before the extension */        \
+    "|(?<=[A-Za-z0-9_\\])][-.])" TEST "[\\w-]{8}(?=\\.)" /* Nuxt and SvelteKit: the whole name */            \
+    "|(?<=_nuxt/|immutable/chunks/)[\\w-]{8}(?=\\.)"     /* Next: a folder named by a build id */            \
     "|(?<=static/)" NO_WORD "[\\w-]{21}(?=/)"
 
 static char *replace_hashes(GRegex **regex, const char *pattern, const char *path) {

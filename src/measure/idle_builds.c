@@ -7,9 +7,10 @@
 #include "build/sides_seen.h"
 
 /* These decide what is out of date. */
-static const char build_tools[] =
-    "/(g?make|ninja|samu|cmake|meson|scons|cargo|go|zig|bazel(isk)?|buck2|gradlew?|mvnw?|sbt|msbuild|dune|cabal|stack|"
-    "swift-build|xmake)$|/node_modules/(\\.pnpm/.*/)?(typescript/(bin|lib)/_?tsc|(webpack-cli|turbo|nx|parcel)/)";
+static const char build_tools[] = "/(g?make|ninja|samu|cmake|meson|scons|cargo|go|zig|bazel(isk)?|buck2|"
+                                  "gradlew?|mvnw?|sbt|msbuild|dune|cabal|stack|"
+                                  "swift-build|xmake)$|/node_modules/(\\.pnpm/.*/)?(typescript/(bin|lib)/"
+                                  "_?tsc|(webpack-cli|turbo|nx|parcel)/)";
 
 static const char bundlers[] = "/node_modules/(\\.pnpm/.*/)?(webpack|rollup|rolldown|parcel|next|@rspack)/";
 
@@ -32,17 +33,21 @@ static bool is_own(const Runner *runner, const char *path) {
     return path_within(runner->build->path, path) && !path_is_in_installation(path);
 }
 
-/* A program that is gone was made for the occasion, as by `go run`. A bundler reads scripts without running them. */
+/* A program that is gone was made for the occasion, as by `go run`. A bundler reads scripts without running
+ * them. */
 static bool runs_own_code(const Runner *runner, const Trace *trace) {
-    g_autoptr(GList) programs = g_hash_table_get_keys(trace->programs), files = g_hash_table_get_keys(trace->files);
+    g_autoptr(GList) programs = g_hash_table_get_keys(trace->programs),
+                     files = g_hash_table_get_keys(trace->files);
     for (const GList *link = programs; link; link = link->next) {
         const char *path = link->data;
         bool is_made = !g_file_test(path, G_FILE_TEST_EXISTS) || written_since(path, runner->build->started);
         if (is_own(runner, path) || (is_made && !path_is_in_installation(path)))
             return true;
     }
-    bool reads_scripts = any_matches(trace->files, bundlers) || any_matches(trace->files, "/(_?tsc|turbo|nx)(\\.js)?$");
-    const char *run = reads_scripts ? "\\.(pyc?|rb|pl|php|lua|jl|R)$" : "\\.(pyc?|rb|pl|php|lua|jl|R|[cm]?js|class|wasm)$";
+    bool reads_scripts =
+        any_matches(trace->files, bundlers) || any_matches(trace->files, "/(_?tsc|turbo|nx)(\\.js)?$");
+    const char *run =
+        reads_scripts ? "\\.(pyc?|rb|pl|php|lua|jl|R)$" : "\\.(pyc?|rb|pl|php|lua|jl|R|[cm]?js|class|wasm)$";
     for (const GList *link = files; link; link = link->next)
         if (is_own(runner, link->data) && g_regex_match_simple(run, link->data, G_REGEX_RAW, 0))
             return true;
@@ -54,7 +59,9 @@ static bool uses_a_product(const Runner *runner, const Trace *trace) {
     g_autoptr(GList) files = g_hash_table_get_keys(trace->files);
     for (const GList *link = files; link; link = link->next) {
         const char *path = link->data;
-        bool is_note = g_regex_match_simple("/\\.[^/]*$|/(\\.fingerprint|\\.deps|CMakeFiles)/|\\.(d|mk|ninja|cmake|tsbuildinfo)$|/Makefile$", path, G_REGEX_RAW, 0);
+        bool is_note = g_regex_match_simple(
+            "/\\.[^/]*$|/(\\.fingerprint|\\.deps|CMakeFiles)/|\\.(d|mk|ninja|cmake|tsbuildinfo)$|/Makefile$",
+            path, G_REGEX_RAW, 0);
         bool is_gone = g_hash_table_contains(trace->programs, path) && !g_file_test(path, G_FILE_TEST_EXISTS);
         if (is_gone || (!is_note && created_since(path, runner->build->building)))
             return true;
@@ -66,7 +73,8 @@ static bool uses_a_product(const Runner *runner, const Trace *trace) {
 static bool is_log(const Runner *runner, const char *path) {
     g_autofree char *name = g_regex_escape_string(basename(path), -1),
                     *pattern = g_strconcat("(>|\\btee(\\s+-a)?\\s)\\s*(\\S*/)?", name, "\\b", NULL);
-    return g_str_has_suffix(path, ".log") || g_regex_match_simple(pattern, runner->suite->run, G_REGEX_RAW, 0);
+    return g_str_has_suffix(path, ".log") ||
+           g_regex_match_simple(pattern, runner->suite->run, G_REGEX_RAW, 0);
 }
 
 /* A tool may touch a program that is up to date, and keeps its own notes in hidden files. */
@@ -77,7 +85,8 @@ static bool is_fresh_output(const Runner *runner, const char *path, struct times
     if (S_ISREG(status.st_mode))
         return status.st_size > 0 && written_since(path, started) && !is_log(runner, path) &&
                (created_since(path, started) || !file_is_elf(path));
-    g_auto(GStrv) names = S_ISDIR(status.st_mode) && !folder_holds_dependencies(path) ? folder_list(path, NULL) : NULL;
+    g_auto(GStrv) names =
+        S_ISDIR(status.st_mode) && !folder_holds_dependencies(path) ? folder_list(path, NULL) : NULL;
     for (char **name = names; name && *name; name++) {
         g_autofree char *child = g_build_filename(path, *name, NULL);
         if (is_fresh_output(runner, child, started))
@@ -104,7 +113,8 @@ static bool has_other_work(const Execution *second) {
 
 /* Go keeps what it compiles outside the tree, so removing the program leaves it only the link. */
 static bool is_cached_by_go(const Trace *trace) {
-    return !trace->has_gaps && any_matches(trace->programs, "/pkg/tool/.*/link$") && !any_matches(trace->claims, "/b\\d+/_pkg_\\.a$");
+    return !trace->has_gaps && any_matches(trace->programs, "/pkg/tool/.*/link$") &&
+           !any_matches(trace->claims, "/b\\d+/_pkg_\\.a$");
 }
 
 const char *idle_build_sign(const Runner *runner, const Execution *second, struct timespec started) {
@@ -118,5 +128,7 @@ const char *idle_build_sign(const Runner *runner, const Execution *second, struc
     if (only_builds && is_cached_by_go(trace))
         return "Go took every package from its cache, which `go build -a` or `go clean -cache` would prevent";
     bool is_short = second->usage.cpu < runner->first_usage.cpu / 2;
-    return is_short && !(runs_code && uses_a_product(runner, trace)) ? "its second run did less than half the work of its first" : NULL;
+    return is_short && !(runs_code && uses_a_product(runner, trace))
+               ? "its second run did less than half the work of its first"
+               : NULL;
 }

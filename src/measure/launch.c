@@ -57,7 +57,11 @@ GStrv environment_with_port(GStrv env, unsigned port) {
 bool launch_prepare(const Launch *launch, const Runner *runner, GError **error) {
     g_auto(GStrv) env = g_strdupv(runner->env);
     env = launch->port ? environment_with_port(env, launch->port) : env;
-    Command command = {.shell = runner->suite->prepare, .dir = runner->dir, .env = env, .capture = CAPTURE_LOG, .timeout = runner->timeout};
+    Command command = {.shell = runner->suite->prepare,
+                       .dir = runner->dir,
+                       .env = env,
+                       .capture = CAPTURE_LOG,
+                       .timeout = runner->timeout};
     g_auto(Completion) completion = {0};
     if (!command.shell)
         return true;

@@ -167,12 +167,15 @@ static bool run_items(Loop *loop, const GArray *indexes, GError **error) {
 
 static bool check_budget(const Loop *loop, const RunnerPair *pair, GError **error) {
     size_t index = allowance_of(loop, pair);
-    double least = schedule_least_budget(&loop->schedule, index), given = schedule_allowance(&loop->schedule, index)->budget;
+    double least = schedule_least_budget(&loop->schedule, index),
+           given = schedule_allowance(&loop->schedule, index)->budget;
     if (least <= given)
         return true;
     g_autofree char *budget = duration_format(given), *needed = duration_setting(1.2 * least);
     g_autofree char *subject = runner_describe(pair->runners[SIDE_HEAD]);
-    return fail(error, "a budget of %s%s%s is too small for the three rounds that a verdict needs; give it at least %s",
+    return fail(error,
+                "a budget of %s%s%s is too small for the three rounds that a verdict needs; give it at least "
+                "%s, and five times that for a pass",
                 budget, index ? " for " : "", index ? subject : "", needed);
 }
 
@@ -350,7 +353,8 @@ static bool has_new_row_near_limit(const Loop *loop, const RunnerPair *pair) {
         const Series *series = loop_series(loop, row);
         RowRules rules = judge_row_rules(loop->report, row, loop->options->policy);
         if (!series_is_live(series) && series->alone->len < loop->schedule.max_rounds &&
-            series->misses[SIDE_HEAD] == 0 && limit_check(series, &rules, (LimitTest){loop->row_rate}).state == LIMIT_UNSURE)
+            series->misses[SIDE_HEAD] == 0 &&
+            limit_check(series, &rules, (LimitTest){loop->row_rate}).state == LIMIT_UNSURE)
             return true;
     }
     return false;
@@ -362,8 +366,10 @@ static bool settle_new_limits(Loop *loop, const GArray *pairs, GError **error) {
     for (size_t i = 0; i < pairs->len && isinf(loop->schedule.deadline); i++) {
         const RunnerPair *pair = &g_array_index(pairs, RunnerPair, i);
         Allowance *allowance = schedule_allowance(&loop->schedule, allowance_of(loop, pair));
-        for (int runs = 0; runs < MOST_PROCESSES && (runs < FEWEST_ROUNDS || allowance->spent < allowance->budget) &&
-                           has_new_row_near_limit(loop, pair); runs++) {
+        for (int runs = 0;
+             runs < MOST_PROCESSES && (runs < FEWEST_ROUNDS || allowance->spent < allowance->budget) &&
+             has_new_row_near_limit(loop, pair);
+             runs++) {
             progress_say(loop->options->progress, false, "Measuring a new benchmark against its limit");
             double before = loop->report->seconds;
             if (!batch_run_head(loop, pair, error))
@@ -408,5 +414,6 @@ bool measure_rows(const GArray *pairs, const MeasureOptions *options, Report *re
     start_schedule(&loop, pairs);
     if (sampling->head_only)
         return run_head_alone(&loop, pairs, sampling->min_rounds, error);
-    return compare_sides(&loop, pairs, error) && check_other_rows(&loop, pairs, error) && settle_new_limits(&loop, pairs, error);
+    return compare_sides(&loop, pairs, error) && check_other_rows(&loop, pairs, error) &&
+           settle_new_limits(&loop, pairs, error);
 }

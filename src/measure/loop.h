@@ -41,11 +41,11 @@ typedef struct {
 typedef struct {
     const MeasureOptions *options;
     Report *report;
-    GPtrArray *groups;     /* Group */
-    GPtrArray *items;      /* WorkItem, for each item of the schedule */
-    SequentialTest *tests; /* for each row */
+    GPtrArray *groups;      /* Group */
+    GPtrArray *items;       /* WorkItem, for each item of the schedule */
+    SequentialTest *tests;  /* for each row */
     GHashTable *allowances; /* from a Suite of the policy that has a budget to its index in the schedule */
-    GHashTable *late_rows; /* the RowId of each one that has been reported */
+    GHashTable *late_rows;  /* the RowId of each one that has been reported */
     Schedule schedule;
     double row_rate;
     unsigned batches; /* so far */

@@ -13,7 +13,8 @@
 /* Which of its harness's flags a command is given. */
 typedef enum { ASK_NOTHING, ASK_OUTPUT, ASK_ALL } Asking;
 
-/* What is learnt about a suite's server, in the rounds too. Only the head's says whether the two run at once. */
+/* What is learnt about a suite's server, in the rounds too. Only the head's says whether the two run at once.
+ */
 typedef struct {
     bool is_unseen; /* it is not among the processes of `serve`, as in a container */
     bool is_apart, has_run_together;
@@ -28,9 +29,9 @@ typedef struct {
     char *dir, *scratch;
     GStrv env;
     double timeout;
-    bool may_break; /* it is a base that is known to fail, and whatever it gives before that is read */
+    bool may_break;   /* it is a base that is known to fail, and whatever it gives before that is read */
     Service *service; /* NULL without `serve` */
-    GStrv sized;      /* if set, it starts no process, and gives the sizes of the files that these globs match */
+    GStrv sized; /* if set, it starts no process, and gives the sizes of the files that these globs match */
     char *other_dir; /* with those, the other side's `dir`, or NULL */
 
     /* Settled by the warm-up. */

@@ -41,7 +41,8 @@ static const Result *observe(Series *series, Side side, const Results *results) 
         differences_revise(series, result);
     /* A warm-up is traced, so it makes fewer requests than a round. */
     bool says_what_it_is = side == SIDE_BASE || series->status[SIDE_BASE] != STATUS_OK;
-    if (result && says_what_it_is && series->role == ROLE_SPARSE_PERCENTILE && result->role == ROLE_PERCENTILE)
+    if (result && says_what_it_is && series->role == ROLE_SPARSE_PERCENTILE &&
+        result->role == ROLE_PERCENTILE)
         series->role = ROLE_PERCENTILE;
     return result;
 }

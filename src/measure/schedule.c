@@ -65,8 +65,9 @@ static const double slight_suspicion = 0.1;
 static const double steady_count_share = 0.1;
 
 void schedule_init(Schedule *schedule, double budget, unsigned max_rounds) {
-    *schedule = (Schedule){g_array_new(false, false, sizeof(Item)), g_array_new(false, false, sizeof(Allowance)),
-                           .max_rounds = max_rounds ? max_rounds : G_MAXUINT};
+    *schedule =
+        (Schedule){g_array_new(false, false, sizeof(Item)), g_array_new(false, false, sizeof(Allowance)),
+                   .max_rounds = max_rounds ? max_rounds : G_MAXUINT};
     schedule_add_allowance(schedule, budget);
     schedule_reopen(schedule);
 }
@@ -108,14 +109,14 @@ static bool may_run(const Schedule *schedule, const Item *item, bool may_overrun
     if (status->rounds >= MIN(schedule->max_rounds, schedule->round_cap))
         return false;
     if (!status->open)
-        return status->has_steady_count && isinf(schedule->deadline) &&
-               share <= steady_count_share;
+        return status->has_steady_count && isinf(schedule->deadline) && share <= steady_count_share;
     if (status->rounds < FEWEST_ROUNDS)
         return true;
     if (status->may_overrun || may_overrun)
         return share <= 2;
     bool shows_no_sign = status->rounds >= SWEEPS_AFTER_A_REGRESSION && status->suspicion < slight_suspicion;
-    return share <= 1 && schedule->spent + item->batch_cost <= (shows_no_sign ? schedule->brief_deadline : schedule->deadline);
+    return share <= 1 && schedule->spent + item->batch_cost <=
+                             (shows_no_sign ? schedule->brief_deadline : schedule->deadline);
 }
 
 static double cost_of_fewest_rounds(const Schedule *schedule) {

@@ -39,7 +39,7 @@ typedef struct {
 } Allowance;
 
 typedef struct {
-    GArray *items; /* Item */
+    GArray *items;        /* Item */
     GArray *allowances;   /* Allowance; the first is the shared one */
     double budget, spent; /* of them all */
     unsigned max_rounds;
@@ -77,7 +77,8 @@ void schedule_record(Schedule *schedule, const GArray *batch, double seconds);
 /* Takes back the early end that a failure brought, when its rounds have been discarded. */
 void schedule_reopen(Schedule *schedule);
 
-/* Seconds that the fewest rounds of that allowance's items would take; 0 until every open item has been timed. */
+/* Seconds that the fewest rounds of that allowance's items would take; 0 until every open item has been
+ * timed. */
 double schedule_least_budget(const Schedule *schedule, size_t allowance);
 
 /* How many benchmarks a harness could run in the time that it takes to start, from the times of all `count`

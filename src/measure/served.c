@@ -33,8 +33,9 @@ static bool fail_served(Served *served, const char *what, const char *advice, GE
 static bool fail_ended(Served *served, GError **error) {
     end_process(served);
     g_autofree char *ending = completion_describe(&served->completion);
-    return fail_served(served, ending,
-                       completion_succeeded(&served->completion) ? "; 'serve' must keep it in the foreground" : "", error);
+    return fail_served(
+        served, ending,
+        completion_succeeded(&served->completion) ? "; 'serve' must keep it in the foreground" : "", error);
 }
 
 bool served_check(Served *served, double seconds_to_wait, GError **error) {
@@ -73,7 +74,10 @@ static bool look_at_server(const Served *served, GStrv env, char **lack, GError 
                            : g_strdup_printf("GET %s gets no answer", ready);
         return true;
     }
-    Command command = {.shell = ready, .dir = served->runner->dir, .env = env, .capture = CAPTURE_LOG,
+    Command command = {.shell = ready,
+                       .dir = served->runner->dir,
+                       .env = env,
+                       .capture = CAPTURE_LOG,
                        .timeout = fmin(served->runner->timeout, most_idle_seconds)};
     g_auto(Completion) completion = {0};
     if (!process_run(&command, &completion, error))

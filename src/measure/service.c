@@ -10,9 +10,14 @@ static bool add_server_rows(const Served *served, Effort effort, Results *result
     const Runner *runner = served->runner;
     if (!results || runner->service->is_unseen)
         return true;
-    Result cpu = {SERVER_NAME, effort.requests > 0 ? "cpu-per-request" : "cpu", "s", BETTER_LOWER,
-                  .role = ROLE_SERVER_CPU, .value = effort.seconds / fmax(effort.requests, 1)};
-    Result memory = {SERVER_NAME, "memory", "B", BETTER_LOWER, .role = ROLE_PEAK_MEMORY, .value = served->peak_bytes};
+    Result cpu = {SERVER_NAME,
+                  effort.requests > 0 ? "cpu-per-request" : "cpu",
+                  "s",
+                  BETTER_LOWER,
+                  .role = ROLE_SERVER_CPU,
+                  .value = effort.seconds / fmax(effort.requests, 1)};
+    Result memory = {
+        SERVER_NAME, "memory", "B", BETTER_LOWER, .role = ROLE_PEAK_MEMORY, .value = served->peak_bytes};
     return ((effort.requests == 0 && !runner->is_timed) || results_add(results, &cpu, error)) &&
            results_add(results, &memory, error);
 }
@@ -38,7 +43,8 @@ static bool check_port_is_used(const Served *served, const Trace *trace, GError 
 /* The server's death explains whatever else went wrong, and its client may notice it first. */
 static bool check_server(Served *served, Execution *execution, GError **error) {
     GError *problem = NULL;
-    return served_check(served, execution->error ? 1 : 0, &problem) || execution_fail(execution, problem, error);
+    return served_check(served, execution->error ? 1 : 0, &problem) ||
+           execution_fail(execution, problem, error);
 }
 
 static bool run_command(const Round *round, Side side, Served *served, Execution *execution, Effort *effort,
@@ -58,7 +64,8 @@ static bool run_command(const Round *round, Side side, Served *served, Execution
     return check_server(served, execution, error);
 }
 
-static bool start_server(const Round *round, Side side, Served *served, Execution *execution, GError **error) {
+static bool start_server(const Round *round, Side side, Served *served, Execution *execution,
+                         GError **error) {
     GError *problem = NULL;
     return served_start(served, round, side, &problem) || execution_fail(execution, problem, error);
 }
@@ -69,7 +76,8 @@ static bool stop_server(Served *served, Effort effort, Execution *execution, GEr
            execution_fail(execution, problem, error);
 }
 
-/* Nothing of it is counted, so its server is not warmed. What the server uses counts as used by the command. */
+/* Nothing of it is counted, so its server is not warmed. What the server uses counts as used by the command.
+ */
 static bool run_watched(const Round *round, Side side, Served *served, Execution *execution, GError **error) {
     Effort effort = {0};
     GError *problem = NULL;
@@ -174,8 +182,8 @@ static bool run_each(Pair *pair, GError **error) {
     return true;
 }
 
-/* The commands get the other cores. What `prepare` asks of a server would be counted here, so then the CPU time
- * is that of the turns. */
+/* The commands get the other cores. What `prepare` asks of a server would be counted here, so then the CPU
+ * time is that of the turns. */
 static bool share_a_core(Pair *pair, GError **error) {
     const Runner *head = pair->round->runners[SIDE_HEAD];
     bool has_cpu_row = !head->service->is_unseen && (head->is_timed || pair->efforts[SIDE_HEAD].requests > 0);
@@ -193,7 +201,9 @@ static bool share_a_core(Pair *pair, GError **error) {
     if (!run_at_once(pair, &others, error))
         return false;
     if (!has_failed(pair->result))
-        efforts_level_speed(&head->service->corrections, alone, pair->efforts, (Results *[]){pair->result->sides[SIDE_BASE].results, pair->result->sides[SIDE_HEAD].results});
+        efforts_level_speed(
+            &head->service->corrections, alone, pair->efforts,
+            (Results *[]){pair->result->sides[SIDE_BASE].results, pair->result->sides[SIDE_HEAD].results});
     return true;
 }
 
@@ -205,7 +215,8 @@ static bool stop_both(Pair *pair, GError **error) {
 }
 
 static bool run_pair(const Round *round, RoundResult *result, GError **error) {
-    static bool (*const steps[])(Pair *, GError **) = {start_both, warm_both, run_each, share_a_core, stop_both};
+    static bool (*const steps[])(Pair *, GError **) = {start_both, warm_both, run_each, share_a_core,
+                                                       stop_both};
     g_auto(Pair) pair = {round, result};
     for (size_t i = 0; i < G_N_ELEMENTS(steps) && !has_failed(result); i++)
         if (!steps[i](&pair, error))

@@ -19,7 +19,8 @@ static bool measure_file(const char *path, Bytes *bytes, GError **error) {
     z_stream stream = {0};
     if (!file)
         return false;
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
         return fail(error, "cannot start zlib");
     size_t length = g_mapped_file_get_length(file);
     stream.next_in = (Bytef *)g_mapped_file_get_contents(file);
@@ -53,20 +54,28 @@ static int by_name_then_size(gconstpointer one, gconstpointer other) {
 }
 
 static bool add_rows(Results *results, const File *file, Role role, GError **error) {
-    Result row = {file->name, "size", "B", BETTER_LOWER, .role = role, .value = file->bytes.plain, .selector = file->path}, gzip = row;
+    Result row = {file->name,
+                  "size",
+                  "B",
+                  BETTER_LOWER,
+                  .role = role,
+                  .value = file->bytes.plain,
+                  .selector = file->path},
+           gzip = row;
     gzip.metric = "gzip";
     gzip.value = file->bytes.gzip;
     return results_add(results, &row, error) && results_add(results, &gzip, error);
 }
 
-/* Files that share a name pair with the other side's by rank. Their number is in the metric of all but the largest, so
- * that when one comes or goes, the rest are judged through the total. */
+/* Files that share a name pair with the other side's by rank. Their number is in the metric of all but the
+ * largest, so that when one comes or goes, the rest are judged through the total. */
 static bool add_namesakes(Results *results, const File *files, size_t count, GError **error) {
     if (!add_rows(results, files, ROLE_FILE_SIZE, error))
         return false;
     for (size_t i = 1; i < count; i++) {
         g_autofree char *metric = g_strdup_printf("size %zu of %zu", i + 1, count);
-        Result row = {files->name, metric, "B", BETTER_LOWER, .role = ROLE_FILE_SIZE, .value = files[i].bytes.plain};
+        Result row = {
+            files->name, metric, "B", BETTER_LOWER, .role = ROLE_FILE_SIZE, .value = files[i].bytes.plain};
         if (!results_add(results, &row, error))
             return false;
     }
@@ -90,7 +99,8 @@ static GPtrArray *find_files(const Runner *runner) {
     if (!own || g_strv_equal((const char *const *)own, (const char *const *)runner->sized))
         return paths;
     g_autoptr(GPtrArray) more = sized_files_find(runner->dir, own), others = find_on_other_side(runner, own);
-    g_autoptr(GHashTable) found = set_of_names(paths, g_strdup), old = set_of_names(others, path_without_hashes);
+    g_autoptr(GHashTable) found = set_of_names(paths, g_strdup),
+                          old = set_of_names(others, path_without_hashes);
     for (size_t i = 0; i < more->len; i++) {
         g_autofree char *name = path_without_hashes(more->pdata[i]);
         if (!g_hash_table_contains(found, more->pdata[i]) && !g_hash_table_contains(old, name))

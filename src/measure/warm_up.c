@@ -261,7 +261,8 @@ bool runner_warm_up(Runner *runner, const WarmUp *warm_up, GError **error) {
     if (runner->sized)
         return take_sizes(runner, error);
     runner->watch = WATCH_ALL;
-    bool is_warm = clock_install(runner, error) && settle(runner, warm_up, error) && check_build_has_work(runner, warm_up, error);
+    bool is_warm = clock_install(runner, error) && settle(runner, warm_up, error) &&
+                   check_build_has_work(runner, warm_up, error);
     runner->watch = WATCH_NOTHING;
     return is_warm;
 }

@@ -69,8 +69,15 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
          "The command printed {detail}, so it may run for a set time whatever the code does. "
          "Read its figures with `--pattern`, or give `--format time` if its work is fixed.",
          EFFECT_DOUBT},
-    [ISSUE_NOTHING_TO_DO] = {"nothing-to-do", "{suite} times a build that may have had nothing left to do: on the {side}, {detail}. Give it a `prepare` command that removes what the build makes and caches, such as `make clean`.", EFFECT_DOUBT},
-    [ISSUE_REQUESTS_FAIL] = {"requests-fail", "Most requests of {row} fail, so its figures are those of the errors. Check the address in `run`, and the server's log.", EFFECT_DOUBT, .is_derived = true},
+    [ISSUE_NOTHING_TO_DO] =
+        {"nothing-to-do",
+         "{suite} times a build that may have had nothing left to do: on the {side}, {detail}. Give it a "
+         "`prepare` command that removes what the build makes and caches, such as `make clean`.",
+         EFFECT_DOUBT},
+    [ISSUE_REQUESTS_FAIL] = {"requests-fail",
+                             "Most requests of {row} fail, so its figures are those of the errors. Check the "
+                             "address in `run`, and the server's log.",
+                             EFFECT_DOUBT, .is_derived = true},
     [ISSUE_BASE_BROKEN] = {"base-broken", NULL, EFFECT_EXCUSED_DOUBT, .explains_no_rows = true},
     [ISSUE_BASE_PARTLY_BROKEN] = {"base-partly-broken",
                                   "The base gave only some of the benchmarks of {suite}: {detail}.",
@@ -112,8 +119,7 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
     [ISSUE_CONFIG_INVALID] = {"config-invalid",
                               "The base's config is not valid, so the head's applies: {detail}"},
     [ISSUE_POLICY_EDITED] =
-        {"policy-edited",
-         "The head's config changes {detail}. The base's policy applies until that is merged."},
+        {"policy-edited", "The head's config changes {detail}. The old settings apply until that is merged."},
     [ISSUE_COMMANDS_EDITED] =
         {"commands-edited",
          "The sides were not built, run or read alike: the head's config changes {detail}."},
@@ -146,11 +152,15 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
          "The filter of {suite} did not select what was asked for, so every round ran all of it."},
     [ISSUE_LOCKSTEP_UNSUITED] = {"lockstep-unsuited",
                                  "Some benchmarks ran in turns: lockstep serves only times and rates, "
-                                 "none that has a `max` or `min`, and no suite that uses a GPU, a server or a file that the sides share."},
+                                 "none that has a `max` or `min`, and no suite that uses a GPU, a server or "
+                                 "a file that the sides share."},
     [ISSUE_LOCKSTEP_ENDED] = {"lockstep-ended",
                               "Some benchmarks went from lockstep back to turns: {detail}."},
-    [ISSUE_SERVERS_APART] = {"servers-apart", "The servers of {suite} ran one at a time, which makes their CPU time noisier, because {detail}."},
-    [ISSUE_SERVER_UNSEEN] = {"server-unseen", "The server of {suite} is not among the processes that `serve` starts, so its CPU time and memory were not measured."},
+    [ISSUE_SERVERS_APART] =
+        {"servers-apart",
+         "The servers of {suite} ran one at a time, which makes their CPU time noisier, because {detail}."},
+    [ISSUE_SERVER_UNSEEN] = {"server-unseen", "The server of {suite} is not among the processes that `serve` "
+                                              "starts, so its CPU time and memory were not measured."},
     [ISSUE_SYMBOLS] = {"symbols", "{detail}"},
     [ISSUE_ROUND_DISCARDED] = {"round-discarded", "A round was discarded because {detail}."},
     [ISSUE_BASE_MISSED_ROW] = {"base-missed-row", "A few of the base's processes gave no result for {row}.",

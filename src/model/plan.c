@@ -4,8 +4,9 @@ enum { TEN_MINUTES = 600 };
 
 static void suite_free(gpointer data) {
     Suite *suite = data;
-    char *strings[] = {suite->name,    suite->setup,  suite->build,   suite->run,  suite->cleanup, suite->cwd,
-                       suite->results, suite->format, suite->pattern, suite->only, suite->profile, suite->prepare, suite->serve, suite->ready};
+    char *strings[] = {suite->name,    suite->setup,   suite->build,  suite->run,     suite->cleanup,
+                       suite->cwd,     suite->results, suite->format, suite->pattern, suite->only,
+                       suite->profile, suite->prepare, suite->serve,  suite->ready};
     GStrv lists[] = {suite->argv, suite->env, suite->sections, suite->paths, suite->size};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
@@ -80,8 +81,8 @@ Suite *plan_find_suite(const Plan *plan, const char *name) {
 }
 
 bool rule_is_policy(const Rule *rule) {
-    return !isnan(rule->threshold) || !isnan(rule->floor) || rule->max.unit || rule->min.unit || rule->better ||
-           rule->ignore || rule->exact;
+    return !isnan(rule->threshold) || !isnan(rule->floor) || rule->max.unit || rule->min.unit ||
+           rule->better || rule->ignore || rule->exact;
 }
 
 double plan_whole_budget(const Plan *plan) {

@@ -30,8 +30,8 @@ typedef struct {
     char *run;           /* "" in a suite that has only sizes */
     char *prepare;       /* runs before each process, untimed */
     char *serve, *ready; /* a server for `run`, and a path or a command that tells when it is up */
-    GStrv argv; /* for a command given after `--`: `run` as words, to start with no shell */
-    GStrv env;  /* NAME=value */
+    GStrv argv;          /* for a command given after `--`: `run` as words, to start with no shell */
+    GStrv env;           /* NAME=value */
     char *cwd, *results, *format, *pattern;
     GStrv sections;
 
@@ -68,10 +68,10 @@ typedef struct {
     double drift_limit;
     bool fail_drift;
 
-    char *approval_phrase; /* "/ok to test" */
-    char *bot;             /* the login that the gate's comments come from */
+    char *approval_phrase;   /* "/ok to test" */
+    char *bot;               /* the login that the gate's comments come from */
     bool comments_on_change; /* a plain pass starts no comment */
-    bool explain;          /* profile the worst regression */
+    bool explain;            /* profile the worst regression */
 
     /* Each side supplies these for itself. */
     char *setup, *build, *cleanup;

@@ -25,11 +25,11 @@ typedef struct Series {
     char *differences[SIDE_COUNT]; /* the parameters in which the sides differ, as "size=10"; or both NULL */
     GArray *samples[SIDE_COUNT];   /* Sample */
     GArray *alone;                 /* Sample: the head's, in a paired row that the base lacks */
-    GArray *batches;  /* unsigned, for each round: rows that ran in one process have one number. It may be
-                         empty. */
-    bool paired;      /* sample i of each side comes from round i */
-    bool is_disputed; /* its rounds in turns left a doubt about its lockstep */
-    bool is_unit_assumed;        /* as in Result */
+    GArray *batches;      /* unsigned, for each round: rows that ran in one process have one number. It may be
+                             empty. */
+    bool paired;          /* sample i of each side comes from round i */
+    bool is_disputed;     /* its rounds in turns left a doubt about its lockstep */
+    bool is_unit_assumed; /* as in Result */
     bool may_be_mispaired;       /* it is among benchmarks that pair by order, and one has no partner */
     double warm_up[SIDE_COUNT];  /* the uncounted first round, or NAN */
     double round_seconds;        /* what one more round costs, or 0 */

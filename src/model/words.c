@@ -3,9 +3,10 @@
 const char *const side_words[] = {"base", "head", NULL};
 const char *const better_words[] = {"unknown", "lower", "higher", NULL};
 const char *const status_words[] = {"ok", "failed", "skipped", "absent", NULL};
-const char *const role_words[] = {"measure",           "count",        "derived",   "check",
-                                  "peak-memory",       "process-cpu",  "detail",    "percentile",
-                                  "sparse-percentile", "failed-share", "file-size", "total-size", "server-cpu", NULL};
+const char *const role_words[] = {
+    "measure",    "count",      "derived",           "check",        "peak-memory", "process-cpu",
+    "detail",     "percentile", "sparse-percentile", "failed-share", "file-size",   "total-size",
+    "server-cpu", NULL};
 const char *const limit_words[] = {"unset", "within", "unsure", "crossed", "already-past", "accepted", NULL};
 const char *const mode_words[] = {"auto", "turns", "lockstep", NULL};
 const char *const against_words[] = {"base", "baseline", NULL};

@@ -130,9 +130,11 @@ static void advise_on_perf(const Case *subject, Report *report) {
         issues_printf(report->issues, ISSUE_PROFILE,
                       "The profile is of the CPU. `trace-gpu: true` ranks the GPU's kernels.");
     else if (stacks_weight_where(head, is_own, NULL) < head->total / 20)
-        issues_printf(report->issues, ISSUE_PROFILE,
-                      "`perf` could name little of the project's own code. Keep its symbols, or for "
-                      "Python, Java or .NET give the suite a `profile` command.");
+        issues_printf(
+            report->issues, ISSUE_PROFILE,
+            "`perf` could name little of the project's own code. Keep its symbols; for Go, build with "
+            "`go test -c` and run that program. For Python, Java or .NET give the suite a `profile` "
+            "command.");
     else if (stacks_weight_where(head, has_line, NULL) == 0)
         issues_printf(report->issues, ISSUE_PROFILE,
                       "Build with `-g` for the profile to show files, lines and inlined functions.");
@@ -209,8 +211,9 @@ void explain_regressions(const Run *run, const ExplainOptions *options, Report *
         return;
     g_autoptr(GArray) cases = find_cases(run->pairs, report, options);
     if (options->always && cases->len == 0)
-        issues_printf(report->issues, ISSUE_PROFILE,
-                      "There is no profile, since no time or rate was measured on both sides, other than a server's.");
+        issues_printf(
+            report->issues, ISSUE_PROFILE,
+            "There is no profile, since no time or rate was measured on both sides, other than a server's.");
     for (size_t i = 0; i < cases->len && report->profiles->len < MOST_PROFILES; i++) {
         g_auto(Case) subject = g_array_index(cases, Case, i);
         const Series *series = &subject.row->series;

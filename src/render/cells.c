@@ -88,7 +88,7 @@ static void remark_on_evidence(GString *note, const Comparison *row) {
     bool has_changed = row->verdict != VERDICT_UNCHANGED || row->caveats & CAVEAT_MOVED;
     if (row->across.layouts > 0 && has_changed && !row_is_restatement(row)) {
         g_autofree char *change = percent_change_format(row->across.change);
-        remark(note, "%s across %u layouts", change, row->across.layouts);
+        remark(note, "%s across %u layouts of the code in memory", change, row->across.layouts);
     }
     if (row->caveats & CAVEAT_ROUNDED)
         remark(note, "printed with too few digits");
@@ -105,7 +105,8 @@ static void remark_on_evidence(GString *note, const Comparison *row) {
 
 char *limit_cell(const Comparison *row) {
     g_autofree char *unit = text_printable(row->series.id.unit, UNIT_CHARACTERS);
-    return row->series.role == ROLE_FAILED_SHARE ? percent_format(row->limit.value) : quantity_format(row->limit.value, unit);
+    return row->series.role == ROLE_FAILED_SHARE ? percent_format(row->limit.value)
+                                                 : quantity_format(row->limit.value, unit);
 }
 
 static void remark_on_limit(GString *note, const Comparison *row) {
@@ -119,7 +120,10 @@ static void remark_on_limit(GString *note, const Comparison *row) {
     if (limit->state == LIMIT_WITHIN)
         remark(note, "%s %s", key, value);
     else if (limit->state == LIMIT_UNSURE)
-        remark(note, (row->head > limit->value) != limit->is_min ? "past its %s of %s, but not surely" : "not surely within its %s of %s", key, value);
+        remark(note,
+               (row->head > limit->value) != limit->is_min ? "past its %s of %s, but not surely"
+                                                           : "not surely within its %s of %s",
+               key, value);
     else if (row->series.role == ROLE_FAILED_SHARE)
         remark(note, "past its %s of %s", key, value);
     else

@@ -8,7 +8,7 @@ typedef enum {
     SECTION_FAILING,
     SECTION_DOUBTFUL,
     SECTION_ACCEPTED,
-    SECTION_DRIFTED, /* fine against the base, but not against stored baselines */
+    SECTION_DRIFTED,    /* fine against the base, but not against stored baselines */
     SECTION_PAST_LIMIT, /* as the base is */
     SECTION_IMPROVED,
     SECTION_MOVED,  /* slower or faster as built, and neither across layouts */
@@ -59,6 +59,9 @@ char *sentence_section(const Findings *findings, Section section);
 
 /* What the failing rows mean and how sure they are, for a reader who is new to the gate; or NULL. */
 char *sentence_failure(const Findings *findings);
+
+/* The same for an inconclusive run that does not fail the gate. */
+char *sentence_inconclusive(const Report *report);
 
 /* What the doubtful rows could hide and what would settle them, or NULL if there are none or the gate fails
  * anyway. */

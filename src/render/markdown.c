@@ -8,7 +8,8 @@
 enum { OPEN_FINDINGS = 10, HOTSPOTS = 5, PROFILES = 3, SECTION_RESERVE = 400 };
 
 static void append_line(GString *out, const Cells *cells, const bool *columns) {
-    static const char *const icons[SECTION_COUNT] = {"🔴", "🟡", "☑️", "🟠", "🟠", "🟢", "", "", ""};
+    static const char *const icons[SECTION_COUNT] = {"🔴",    "🟡", "☑️", "🟠", "🟠",
+                                                     "🟢", "",     "",       ""};
     g_autoptr(GString) name = g_string_new(NULL);
     markup_code(name, cells->name, true);
     if (*cells->metric)
@@ -152,7 +153,9 @@ static void append_heading(GString *out, const Findings *findings, const Markdow
         markup_text(out, options->name);
     }
     g_string_append_printf(out, ": %s\n\n", headline);
+    g_autofree char *meaning = sentence_inconclusive(report);
     append_paragraph(out, circumstances);
+    append_paragraph(out, meaning);
 }
 
 static void append_ending(GString *out, const Findings *findings, const MarkdownOptions *options,

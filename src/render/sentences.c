@@ -46,7 +46,7 @@ static void describe_failures(const Findings *findings, GString *text) {
     size_t total = findings->benchmarks;
     add_clause(text, counts[VERDICT_REGRESSED], total,
                all_are_speeds(findings, SECTION_FAILING) ? "got slower" : "got worse");
-    add_clause(text, past_limit, total, "went past a limit");
+    add_clause(text, past_limit, total, text->len ? "more went past a limit" : "went past a limit");
     add_clause(text, counts[VERDICT_FAILED], total, "broke");
     add_clause(text, counts[VERDICT_REMOVED] + counts[VERDICT_SKIPPED], total, "went missing");
     if (text->len == 0 && issues_find(findings->report->issues, ISSUE_SUITE_SLOWER, NULL))
@@ -187,7 +187,15 @@ static void append_method(GString *text, const Report *report) {
     append_part(text, "%s%u rounds %s, noise %.1f%%", noises->len > 1 ? "up to " : "", report->rounds, mode,
                 100 * median_of((const double *)(void *)noises->data, noises->len));
     if (report->outcome == OUTCOME_PASS && !isnan(slow_share))
-        append_part(text, "could miss a slowdown in under %.0f%% of processes", ceil(100 * slow_share));
+        append_part(text, "a slowdown that hits under %.0f%% of runs could be missed",
+                    ceil(100 * slow_share));
+}
+
+static bool has_other_threshold(const Report *report) {
+    for (size_t i = 0; i < report->comparisons->len; i++)
+        if (report_at(report, i)->gated && report_at(report, i)->threshold != report->threshold)
+            return true;
+    return false;
 }
 
 char *sentence_circumstances(const Report *report) {
@@ -207,7 +215,7 @@ char *sentence_circumstances(const Report *report) {
         append_part(text, "shard %u/%u", report->shard, report->shards);
     if (report->comparisons->len > 0) {
         g_autofree char *threshold = percent_format(report->threshold);
-        append_part(text, "threshold %s", threshold);
+        append_part(text, "%sthreshold %s", has_other_threshold(report) ? "default " : "", threshold);
     }
     append_method(text, report);
     if (report->seconds > 0 && report->machine.cpu) {
@@ -223,7 +231,8 @@ char *sentence_section(const Findings *findings, Section section) {
     static const char *const titles[SECTION_COUNT] = {"failing",
                                                       "not settled",
                                                       "accepted",
-                                                      "worse than in earlier commits", "past a limit on the base too",
+                                                      "worse than in earlier commits",
+                                                      "past a limit on the base too",
                                                       "improved",
                                                       "changed only because code moved",
                                                       "added, removed or not run",
@@ -237,23 +246,43 @@ char *sentence_section(const Findings *findings, Section section) {
     return g_strdup_printf("%zu %s", count, titles[section]);
 }
 
+#define SIDES "The head is the code with the change, and the base is the code without it."
+
+static const char *why_rows_fail(bool has_regressed, bool has_crossed) {
+    if (has_regressed && has_crossed)
+        return "worse by more than the threshold, or past a limit that the config sets";
+    return has_regressed ? "worse by more than the threshold" : "past a limit that the config sets";
+}
+
 char *sentence_failure(const Findings *findings) {
     bool has_regressed = false, has_crossed = false, is_tested = false;
     for (size_t i = 0; i < findings->sections[SECTION_FAILING]->len; i++) {
         const Comparison *row = findings_at(findings, SECTION_FAILING, i)->lead;
         has_crossed |= row->limit.state == LIMIT_CROSSED;
         has_regressed |= row->verdict == VERDICT_REGRESSED;
-        is_tested |= row->verdict == VERDICT_REGRESSED && !role_is_exact(row->series.role) && !(row->caveats & CAVEAT_UNTESTED);
+        is_tested |= row->verdict == VERDICT_REGRESSED && !role_is_exact(row->series.role) &&
+                     !(row->caveats & CAVEAT_UNTESTED);
     }
     if (!has_regressed && !has_crossed)
         return NULL;
-    GString *text = g_string_new("The head is the code with the change, and the base is the code without it. A row fails if ");
-    g_string_append_printf(text, "the head is %s%s%s.", has_regressed ? "worse by more than the threshold" : "",
-                           has_regressed && has_crossed ? ", or " : "", has_crossed ? "past a limit that the config sets" : "");
-    g_autofree char *rate = percent_format(findings->report->false_alarm_rate);
-    if (is_tested && findings->report->false_alarm_rate > 0)
-        g_string_append_printf(text, " The true change is very likely inside the interval. Noise fails a harmless change in at most %s of runs, so running again is unlikely to help.", rate);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, SIDES " In each red row, the head is %s.",
+                    why_rows_fail(has_regressed, has_crossed));
+    if (is_tested)
+        g_string_append(text, " The true change very likely lies in the interval, so running the check again "
+                              "will hardly help.");
+    g_string_append(text, " Mend the cause, or have a maintainer accept it.");
+    if (findings->sections[SECTION_DOUBTFUL]->len > 0)
+        g_string_append(text, " Measuring stopped soon after the failure, so some rows are not settled. "
+                              "Those do not fail the check.");
     return g_string_free(text, false);
+}
+
+char *sentence_inconclusive(const Report *report) {
+    return report->outcome == OUTCOME_INCONCLUSIVE && !report->blocking
+               ? g_strdup("No regression was proved, but none was ruled out. This does not block the "
+                          "merge. " SIDES)
+               : NULL;
 }
 
 char *sentence_doubt(const Findings *findings) {
@@ -280,7 +309,9 @@ char *sentence_doubt(const Findings *findings) {
         is_untested |= row->caveats & CAVEAT_UNTESTED;
     }
     if (!has_figures)
-        return g_strdup(is_near_limit ? "There were too few runs, for the noise, to tell on which side of its limit a value is. A larger `budget` may settle it." : NULL);
+        return g_strdup(is_near_limit ? "There were too few runs to tell on which side of its limit a value "
+                                        "is. A larger `budget` may settle it."
+                                      : NULL);
     if (is_untested)
         return g_strdup("So few processes a side cannot tell a change from noise. Compare folders of several "
                         "files, or use `benchgate run`.");
@@ -291,13 +322,17 @@ char *sentence_doubt(const Findings *findings) {
         g_string_append_printf(text, "A change for the worse of up to %s is not ruled out.",
                                size + strlen("+"));
     else if (!isnan(slow_share))
-        g_string_append_printf(text,
-                               "A large slowdown in up to %.0f%% of the head's processes is not ruled out.",
+        g_string_append_printf(text, "Up to %.0f%% of the head's runs might still be much slower.",
                                ceil(100 * slow_share));
     else
-        g_string_append(text, "There were too few rounds to rule out a regression.");
+        g_string_append(
+            text,
+            "A pass takes at least 14 runs of each side, and there were too few to rule out a regression.");
     if (more_seconds > 0 && !report->failure.message)
-        g_string_append_printf(text, " A budget of about `%s` would probably settle it.", budget);
+        g_string_append_printf(text,
+                               " More measuring time would probably settle it: use `--budget %s`, or raise "
+                               "`budget` in the config.",
+                               budget);
     return g_string_free(text, false);
 }
 
@@ -324,11 +359,16 @@ static void add_layout_note(const Findings *findings, Section section, Caveat ca
 }
 
 static void add_mean_note(const SuiteMean *mean, GPtrArray *notes) {
-    g_autofree char *label = mean->variant ? g_strdup_printf("[%s] %s", mean->variant, mean->suite) : g_strdup(mean->suite);
-    g_autofree char *name = *label ? text_code(label, 120) : g_strdup("the suite"), *change = percent_change_format(mean->change),
+    g_autofree char *label =
+        mean->variant ? g_strdup_printf("[%s] %s", mean->variant, mean->suite) : g_strdup(mean->suite);
+    g_autofree char *name = *label ? text_code(label, 120) : g_strdup(""),
+                    *change = percent_change_format(mean->change),
                     *interval = percent_interval_format(mean->low, mean->high);
-    g_autofree char *range = isnan(mean->low) ? g_strdup("") : g_strdup_printf(" (95%% interval %s)", interval);
-    notes_add(notes, "The geometric mean of the %u times in %s changed by %s%s.", mean->benchmarks, name, change, range);
+    g_autofree char *range =
+        isnan(mean->low) ? g_strdup("") : g_strdup_printf(" (95%% interval %s)", interval);
+    notes_add(notes,
+              "Over the %u benchmarks of the suite%s%s, the geometric mean of the time changed by %s%s.",
+              mean->benchmarks, *name ? " " : "", name, change, range);
 }
 
 GPtrArray *sentences_notes(const Findings *findings) {

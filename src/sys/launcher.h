@@ -27,8 +27,9 @@ typedef struct {
 
 /* Answers each child count and that many requests with that many Usage records, until the socket closes.
  * A count of 0 kills every daemon, and is answered with itself.
- * A server that is running when the socket closes is answered for then, and is asked to end before it is killed.
- * SIGUSR1 cancels every child, then and later, that does not clean up. SIGUSR2 says that a server is ready. */
+ * A server that is running when the socket closes is answered for then, and is asked to end before it is
+ * killed. SIGUSR1 cancels every child, then and later, that does not clean up. SIGUSR2 says that a server is
+ * ready. */
 G_NORETURN void launcher_serve(int socket, const ChildFiles files[LAUNCH_MOST_CHILDREN]);
 
 bool socket_send(int socket, const void *data, size_t length);

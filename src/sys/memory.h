@@ -10,8 +10,8 @@ typedef struct Gauge Gauge;
 /* For a process that the launcher has just started. */
 Gauge *gauge_new(pid_t root);
 
-/* From now on it gives the most that the peaks of the living processes add up to, even if there is only one. That
- * counts a shared page several times, but is cheap and misses no short peak. */
+/* From now on it gives the most that the peaks of the living processes add up to, even if there is only one.
+ * That counts a shared page several times, but is cheap and misses no short peak. */
 void gauge_restart_with_peaks(Gauge *gauge);
 
 /* Takes a look if one is due, and returns the seconds until the next. */

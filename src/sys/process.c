@@ -144,7 +144,8 @@ static bool send_command(const Connection *connection, size_t index, const Comma
     request.variable_count = append_strings(text, (const char *const *)env);
     request.text_bytes = text->len;
     g_string_prepend_len(text, (const char *)&request, sizeof request);
-    return reset_files(&connection->files[index], command->input) && socket_send(connection->socket, text->str, text->len);
+    return reset_files(&connection->files[index], command->input) &&
+           socket_send(connection->socket, text->str, text->len);
 }
 
 static char *read_whole(int file, size_t *length) {
@@ -228,7 +229,8 @@ void background_stop(Background *background, Completion *completion) {
         completion->usage = (Usage){.status = SIGKILL};
     read_files(connection->files, background->watch, completion);
     close(connection->socket);
-    for (const ChildFiles *files = connection->files; files < connection->files + LAUNCH_MOST_CHILDREN; files++) {
+    for (const ChildFiles *files = connection->files; files < connection->files + LAUNCH_MOST_CHILDREN;
+         files++) {
         close(files->input);
         close(files->out);
         close(files->err);

@@ -21,7 +21,7 @@ typedef struct {
     bool probed;         /* fills in `activity` */
     bool gauged;         /* `peak_bytes` is of all its processes together */
     Watch watch;
-    const char *tree; /* whose code a watched process may count as its own */
+    const char *tree;       /* whose code a watched process may count as its own */
     const cpu_set_t *cores; /* for process_run_together, in place of one core */
 } Command;
 
@@ -51,8 +51,8 @@ pid_t background_launcher(const Background *background);
 /* Waits up to that many seconds for its first process to end. */
 bool background_has_ended(const Background *background, double seconds);
 
-/* Asks all its processes to end, kills those that do not, and frees it. The ending is ENDED_BY_CANCEL if it was
- * still running. */
+/* Asks all its processes to end, kills those that do not, and frees it. The ending is ENDED_BY_CANCEL if it
+ * was still running. */
 void background_stop(Background *background, Completion *completion);
 
 /* Kills whatever earlier commands have left running. */

@@ -26,8 +26,8 @@ static size_t discard(G_GNUC_UNUSED char *bytes, size_t size, size_t count, G_GN
     return size * count;
 }
 
-/* With no path it only connects, and gives 1 if it could. libcurl takes "localhost" for both 127.0.0.1 and ::1,
- * and asks no resolver. */
+/* With no path it only connects, and gives 1 if it could. libcurl takes "localhost" for both 127.0.0.1 and
+ * ::1, and asks no resolver. */
 static long ask(unsigned port, const char *path) {
     enum { MOST_SECONDS = 5 };
     g_autofree char *url = g_strdup_printf("http://localhost:%u%s", port, path ? path : "/");

@@ -18,11 +18,12 @@ bool server_owns_port(const Background *server, unsigned port);
 /* Of all its processes so far, those that have ended included. */
 double server_cpu_seconds(const Background *server);
 
-/* Makes the `peak_bytes` of a gauged server the most that the next figure comes to from now on, which takes in workers
- * that end. */
+/* Makes the `peak_bytes` of a gauged server the most that the next figure comes to from now on, which takes
+ * in workers that end. */
 void server_watch_peaks(const Background *server);
 
-/* The sum of the most that each of its living processes has held. A compiler that ran first is not among them. */
+/* The sum of the most that each of its living processes has held. A compiler that ran first is not among
+ * them. */
 double server_peak_bytes(const Background *server);
 
 void server_pause(const Background *server, bool is_paused);

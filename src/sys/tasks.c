@@ -61,7 +61,8 @@ bool task_read_status(pid_t task, TaskStatus *status) {
     g_autofree char *text = read_all(task, "status", NULL);
     if (!text)
         return false;
-    *status = (TaskStatus){field(text, "\nTgid:", 10), field(text, "\nPPid:", 10),
+    *status = (TaskStatus){field(text, "\nTgid:", 10),
+                           field(text, "\nPPid:", 10),
                            1024.0 * field(text, "\nVmRSS:", 10),
                            1024.0 * (field(text, "\nRssAnon:", 10) + field(text, "\nRssShmem:", 10)),
                            1024.0 * field(text, "\nVmHWM:", 10),
@@ -184,7 +185,8 @@ double task_children_seconds(pid_t process) {
     g_auto(GStrv) fields = g_strsplit(name_end ? name_end : "", " ", -1);
     if (g_strv_length(fields) <= SYSTEM_FIELD)
         return 0;
-    return (g_ascii_strtod(fields[USER_FIELD], NULL) + g_ascii_strtod(fields[SYSTEM_FIELD], NULL)) / sysconf(_SC_CLK_TCK);
+    return (g_ascii_strtod(fields[USER_FIELD], NULL) + g_ascii_strtod(fields[SYSTEM_FIELD], NULL)) /
+           sysconf(_SC_CLK_TCK);
 }
 
 unsigned tasks_kill_children(void) {

@@ -30,7 +30,7 @@ typedef struct {
     GHashTable *programs;  /* those of them that were executed */
     GHashTable *addresses; /* those of this machine that were connected to */
     GHashTable
-        *claims; /* files and folders outside its tree that it wrote or made, and addresses that it bound */
+        *claims;   /* files and folders outside its tree that it wrote or made, and addresses that it bound */
     char *busiest; /* the program of the process that used the most CPU time, if that was much; or NULL */
     double busiest_seconds;
     GArray *endings; /* ProcessEnding, in order, of every process but the first */
@@ -44,7 +44,7 @@ enum {
     RECORD_ADDRESS = 'a', /* as address_of gives it */
     RECORD_CLAIM = 'c',   /* as in Trace */
     RECORD_ENDING = 'e',  /* "STATUS FLAGS COMMAND OUTPUT NAME", where OUTPUT is a pipe or 0 */
-    RECORD_WORK = 'w', /* "MILLISECONDS PROGRAM", of a process that used much CPU time */
+    RECORD_WORK = 'w',    /* "MILLISECONDS PROGRAM", of a process that used much CPU time */
     RECORD_PIPE = 'p',    /* one that is some process's standard input */
     RECORD_GAP = 'g',     /* a task was left to run freely */
     RECORD_UNSEEN = 'u',  /* the name of a process that had to be let go */

@@ -106,7 +106,7 @@ Test(kept_build, a_failure_stands_if_a_fresh_build_gives_the_same_bytes) {
     g_autoptr(Sandbox) sandbox = kept_project(NULL);
     assert_builds(sandbox, SLOW_DOWN, 1, "head base");
     assert_contains(sandbox->err, USED);
-    assert_contains(sandbox->out, "a fresh one gave the same bytes");
+    assert_contains(sandbox->out, "was made again to confirm the failure");
 }
 
 /* No trace shows a test for a file. */
@@ -184,7 +184,7 @@ Test(kept_build, layouts_are_tried_on_a_kept_build) {
     assert_only_moved(sandbox, MOVE_KERNEL);
     assert_contains(sandbox->out, "kept from an earlier run.");
     assert_slower_across_layouts(sandbox, SLOW_KERNEL);
-    assert_contains(sandbox->out, "a fresh one gave the same bytes");
+    assert_contains(sandbox->out, "was made again to confirm the failure");
 }
 
 Test(kept_build, drift_is_measured_beside_a_kept_build) {

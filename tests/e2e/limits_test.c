@@ -25,7 +25,8 @@ Test(limits, apply_to_old_rows_and_new_ones) {
 
 Test(limits, one_that_fits_no_row_is_doubt) {
     const char *const rules[] = {"{match: micro/*, max: 1kB}", "{match: mirco/*, max: 1s}",
-                                 "{metric: time, max: 20}", "{match: micro/*, min: 5/s}", "{match: micro/BenchmarkA, max: 1ns}, {match: micro/*, max: 1s}"};
+                                 "{metric: time, max: 20}", "{match: micro/*, min: 5/s}",
+                                 "{match: micro/BenchmarkA, max: 1ns}, {match: micro/*, max: 1s}"};
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         g_autofree char *config = g_strdup_printf(SCRIPTED_SUITE "rules: [%s]\n", rules[i]);
         g_autoptr(Sandbox) sandbox = scripted_project(config);
@@ -65,7 +66,9 @@ Test(suite_mean, is_in_the_comment) {
     g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
     cr_expect_float_eq(json_number(json_array(report, "means")->child, "change"), -0.5, 1e-9);
     g_autofree char *comment = sandbox_read(sandbox, "../comment.md");
-    assert_contains(comment, "geometric mean of the 2 times in `micro` changed by −50% (95% interval");
+    assert_contains(
+        comment,
+        "2 benchmarks of the suite `micro`, the geometric mean of the time changed by −50% (95% interval");
 }
 
 Test(on_change, a_plain_pass_starts_no_comment_but_updates_one) {

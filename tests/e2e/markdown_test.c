@@ -86,5 +86,6 @@ Test(markdown, doubt_names_what_is_not_ruled_out_and_the_budget) {
     judge(report);
     g_autofree char *comment = render_markdown(report, &(MarkdownOptions){0});
     assert_contains(comment, "1 of 1 benchmark could not be settled");
-    assert_contains(comment, "up to 18% is not ruled out. A budget of about `");
+    assert_contains(
+        comment, "up to 18% is not ruled out. More measuring time would probably settle it: use `--budget ");
 }

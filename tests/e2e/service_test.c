@@ -99,8 +99,9 @@ Test(service, a_percentile_of_few_requests_is_only_shown) {
 Test(service, the_figures_of_the_server_are_its_own) {
     g_autoptr(Sandbox) sandbox = service_project(SHORT SERVICE QUIET_SERVER);
     /* It is started by a wrapper that is larger than it. */
-    assert_exits(0, sandbox, "echo \"import os; x = b'x' * 99_000_000; os.system('python3 -S server.py')\" >wrap.py; "
-                             "sed -i s/server.py/wrap.py/ .benchgate.yml; git add .; git commit -qm wrap");
+    assert_exits(0, sandbox,
+                 "echo \"import os; x = b'x' * 99_000_000; os.system('python3 -S server.py')\" >wrap.py; "
+                 "sed -i s/server.py/wrap.py/ .benchgate.yml; git add .; git commit -qm wrap");
     sandbox_write(sandbox, "start.py", "ballast = b'x' * 50_000_000");
     sandbox_write(sandbox, "request.py",
                   "end = time.process_time() + 0.1\nwhile request and time.process_time() < end: pass");
@@ -113,7 +114,9 @@ Test(service, the_figures_of_the_server_are_its_own) {
 
 Test(service, the_memory_of_a_worker_that_has_ended_counts) {
     g_autoptr(Sandbox) sandbox = service_project(SHORT SERVICE QUIET_SERVER);
-    sandbox_write(sandbox, "request.py", "if request and os.fork() == 0: x = b'x' * 80_000_000; time.sleep(0.5); os._exit(0)\nif request: os.wait()");
+    sandbox_write(sandbox, "request.py",
+                  "if request and os.fork() == 0: x = b'x' * 80_000_000; time.sleep(0.5); os._exit(0)\nif "
+                  "request: os.wait()");
     g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
     const cJSON *memory = find_row(report, "server", "memory");
     cr_expect_gt(json_number(memory, "head") - json_number(memory, "base"), 70e6);
@@ -130,7 +133,8 @@ static void expect_error(const char *edit, const char *message, const char *deta
 Test(service, one_that_ends_is_an_error_with_its_log) {
     expect_error("echo 'raise SystemExit(3)' >start.py", "exited with status 3", "starting");
     expect_error("echo 'raise SystemExit(0)' >start.py", "in the foreground", "starting");
-    expect_error("echo 'if request: 1 / 0' >request.py", "server for suite 'api' exited", "ZeroDivisionError");
+    expect_error("echo 'if request: 1 / 0' >request.py", "server for suite 'api' exited",
+                 "ZeroDivisionError");
 }
 
 Test(service, one_that_is_never_ready_is_an_error_with_its_log) {
@@ -138,7 +142,8 @@ Test(service, one_that_is_never_ready_is_an_error_with_its_log) {
 }
 
 Test(service, ready_may_be_a_command) {
-    expect_error("echo '    ready: test $PORT = 0' >>.benchgate.yml", "'ready' exited with status 1", "starting");
+    expect_error("echo '    ready: test $PORT = 0' >>.benchgate.yml", "'ready' exited with status 1",
+                 "starting");
 }
 
 Test(service, a_command_that_passes_the_server_by_is_an_error) {
@@ -151,7 +156,8 @@ Test(service, no_signal_leaves_a_server_behind) {
         g_autoptr(Sandbox) sandbox = service_project(SERVICE);
         /* The third request of a side is made while the other's server is paused. */
         sandbox_write(sandbox, "request.py",
-                      "count = os.environ['ROOT'] + '/count.' + os.environ['BENCHGATE_SIDE']\nif request: open(count, 'a').write('x')\n"
+                      "count = os.environ['ROOT'] + '/count.' + os.environ['BENCHGATE_SIDE']\nif request: "
+                      "open(count, 'a').write('x')\n"
                       "if request and os.path.getsize(count) >= 3: time.sleep(600)");
         sandbox_commit(sandbox, "hangs");
         assert_exits(

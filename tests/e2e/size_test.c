@@ -20,7 +20,9 @@ static Sandbox *bundle_project(const char *config) {
 
 Test(size, one_round_gives_each_file_and_the_total) {
     g_autoptr(Sandbox) sandbox = bundle_project(BUNDLE);
-    assert_exits(0, sandbox, "sed -i s/12345/54321/ src/main.js; python3 -c \"import gzip; print(len(gzip.compress(open('src/main.js', 'rb').read(), 6)))\"");
+    assert_exits(0, sandbox,
+                 "sed -i s/12345/54321/ src/main.js; python3 -c \"import gzip; "
+                 "print(len(gzip.compress(open('src/main.js', 'rb').read(), 6)))\"");
     double gzip = g_ascii_strtod(sandbox->out, NULL);
     g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
     assert_verdict(report, "pass");
@@ -68,16 +70,22 @@ Test(size, the_globs_are_policy_unless_the_files_have_moved) {
 }
 
 Test(size, a_dead_glob_lets_the_head_hide_nothing) {
-    g_autoptr(Sandbox) sandbox = bundle_project("build: sh build.sh\nsuites: [{size: [dist/**/*.js, dist/**/*.css, dist/**/*.txt]}]\n");
-    assert_exits(1, sandbox, "seq 10000 19999 >>src/main.js; sed -i 's,size: .*,size: dist/**/page*}],' .benchgate.yml; benchgate run");
-    assert_exits(0, sandbox, "git checkout -q .; mv src/notes.txt src/notes.md; sed -i 's,. dist.[*/]*.css.*,]}],' .benchgate.yml; benchgate run");
+    g_autoptr(Sandbox) sandbox = bundle_project(
+        "build: sh build.sh\nsuites: [{size: [dist/**/*.js, dist/**/*.css, dist/**/*.txt]}]\n");
+    assert_exits(1, sandbox,
+                 "seq 10000 19999 >>src/main.js; sed -i 's,size: .*,size: dist/**/page*}],' .benchgate.yml; "
+                 "benchgate run");
+    assert_exits(0, sandbox,
+                 "git checkout -q .; mv src/notes.txt src/notes.md; sed -i 's,. dist.[*/]*.css.*,]}],' "
+                 ".benchgate.yml; benchgate run");
     assert_contains(sandbox->out, "may have moved out of the total");
 }
 
 Test(size, files_that_move_still_count) {
     g_autoptr(Sandbox) sandbox = bundle_project("suites: [{size: [src/*, '!src/*.txt']}]\n");
-    assert_exits(0, sandbox, "mkdir out; mv src/main.js out; cp src/page.js out/big.txt; "
-                             "sed -i \"s,]}],\\, out/*\\, '!out/*.txt']}],\" .benchgate.yml");
+    assert_exits(0, sandbox,
+                 "mkdir out; mv src/main.js out; cp src/page.js out/big.txt; "
+                 "sed -i \"s,]}],\\, out/*\\, '!out/*.txt']}],\" .benchgate.yml");
     g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
     cr_expect_eq(json_number(find_row(report, "total", "size"), "change"), 0);
     assert_exits(1, sandbox, "seq 10000 19999 >>out/main.js; benchgate run");
@@ -85,7 +93,9 @@ Test(size, files_that_move_still_count) {
 
 Test(size, files_of_one_name_and_plain_names_beside_them_are_each_gated) {
     g_autoptr(Sandbox) sandbox = bundle_project("threshold: 20%\nsuites: [{size: src}]\n");
-    assert_exits(0, sandbox, "cd src; seq 900 >a-BxT3a_9Q.js; seq 200 >a-CyU4b_0R.js; seq 200 >a-settings.js; git add .; git commit -qm more");
+    assert_exits(0, sandbox,
+                 "cd src; seq 900 >a-BxT3a_9Q.js; seq 200 >a-CyU4b_0R.js; seq 200 >a-settings.js; git add .; "
+                 "git commit -qm more");
     assert_exits(1, sandbox, "seq 400 >src/a-settings.js; benchgate run");
     assert_contains(sandbox->out, "✗ src/a-settings.js size");
     assert_exits(1, sandbox, "git checkout -q .; seq 400 >src/a-CyU4b_0R.js; benchgate run");
@@ -94,9 +104,12 @@ Test(size, files_of_one_name_and_plain_names_beside_them_are_each_gated) {
 }
 
 Test(size, odd_names_and_links) {
-    g_autoptr(Sandbox) sandbox = bundle_project("suites: [{size: [out/**/*.js, '!out/latest']}]\nrules: [{match: 'out/v2/a-[hash].js', max: 3kB}]\n");
-    assert_exits(0, sandbox, "mkdir -p out/v2; ln -s v2 out/latest; ln -s .. out/v2/up; head -c 2000 src/main.js >out/v2/a-BxT3a_9Q.js; "
-                             "head -c 60000 src/main.js >out/big.js; git add .; git commit -qm out");
+    g_autoptr(Sandbox) sandbox = bundle_project(
+        "suites: [{size: [out/**/*.js, '!out/latest']}]\nrules: [{match: 'out/v2/a-[hash].js', max: 3kB}]\n");
+    assert_exits(0, sandbox,
+                 "mkdir -p out/v2; ln -s v2 out/latest; ln -s .. out/v2/up; head -c 2000 src/main.js "
+                 ">out/v2/a-BxT3a_9Q.js; "
+                 "head -c 60000 src/main.js >out/big.js; git add .; git commit -qm out");
     /* A second file of that name does not count towards the first one's limit. */
     assert_exits(0, sandbox, "head -c 1500 src/main.js >out/v2/a-CyU4b_0R.js");
     g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
@@ -171,7 +184,8 @@ Test(size, hashes_are_told_from_words) {
         {".next/static/aB3dE6gH9jK2mN5pQ8sT_/_buildManifest.js", ".next/static/[hash]/_buildManifest.js"},
         {"vendor-polyfill.js"},
         {"page-Settings.js"},
-        {"MyButton.js"}, {"admin-UserList.js"},
+        {"MyButton.js"},
+        {"admin-UserList.js"},
         {"polyfill.min.js"},
         {"libapp-linux-64.so"},
         {"libapp.so.1.2.3"},

@@ -52,7 +52,8 @@ Test(effort, a_cost_that_only_the_turns_show_is_soon_left_in) {
     for (int round = 0; round < 6; round++) {
         double requests = round % 2 ? 480 : 520;
         g_autoptr(Results) base = load_of(1000), head = load_of(requests);
-        efforts_level_speed(&corrections, (Effort[]){{1, 1000}, {1, requests}}, (Effort[]){{0.5, 500}, {0.5, 500}}, (Results *[]){base, head});
+        efforts_level_speed(&corrections, (Effort[]){{1, 1000}, {1, requests}},
+                            (Effort[]){{0.5, 500}, {0.5, 500}}, (Results *[]){base, head});
         ratio = results_at(head, 0)->value / results_at(base, 0)->value;
     }
     cr_expect_float_eq(ratio, 0.48, 1e-9);

@@ -70,10 +70,10 @@ Test(evidence, unchanged_takes_fourteen_rounds_but_fewer_never_block) {
     add_rounds(series, 1, 1, 13);
     cr_expect_eq(judge_with(report, "on-inconclusive: fail"), OUTCOME_INCONCLUSIVE);
     cr_expect_not(report->blocking);
-    expect_says(report, "in up to 21% of the head's processes is not ruled out");
+    expect_says(report, "Up to 21% of the head's runs might still be much slower");
     add_rounds(series, 1, 1, 1);
     cr_expect_eq(judge_with(report, ""), OUTCOME_PASS);
-    expect_says(report, "could miss a slowdown in under 20% of processes");
+    expect_says(report, "a slowdown that hits under 20% of runs could be missed");
 }
 
 Test(evidence, a_slow_process_of_the_head_has_to_be_shown_rare_or_shared) {

@@ -5,7 +5,7 @@
 static void expect_load(const Results *results, const char *name, double throughput, double failed,
                         double requests) {
     const Result *headline = expect_row(results, name, "throughput", throughput,
- same(name, "transactions") ? "tx/s" : "req/s", BETTER_HIGHER);
+                                        same(name, "transactions") ? "tx/s" : "req/s", BETTER_HIGHER);
     cr_expect_eq(results_headline(results, name), headline);
     cr_expect_eq(headline->role, ROLE_MEASURE);
     const Result *share = expect_row(results, name, "failed", failed / requests, "", BETTER_LOWER);
