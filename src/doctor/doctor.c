@@ -174,13 +174,12 @@ static bool measure(RunOptions options, const char *repo, const char *config, co
     g_autoptr(GError) problem = NULL;
     if (run_open(&run, &options, &problem))
         diagnosis->report = run_all(&run, &sampling, &problem);
-    if (diagnosis->report)
-        run_check_rules(&run, diagnosis->report);
     if (problem) {
         g_autofree char *failure = error_text(problem);
         return fail(error, "%s%s", failure,
                     skips_edits ? "\ndoctor measures the last commit, without your uncommitted changes" : "");
     }
+    run_check_rules(&run, diagnosis->report);
     for (size_t i = 0; i < run.pairs->len; i++)
         doctor_check_build(g_array_index(run.pairs, RunnerPair, i).runners[SIDE_HEAD], diagnosis);
     run_release(&run);

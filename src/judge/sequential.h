@@ -24,9 +24,9 @@ typedef struct {
     size_t idle_rounds;     /* in which the head was so much better that it may have done nothing */
     size_t coarse_rounds;   /* in which rounding is a large part of T */
     Extremes extremes;
-    bool varies;                     /* within a side */
     double least_sum, least_squares; /* of each round at the least that its rounding allows */
     size_t worse_rounds;             /* those past T/2 */
+    bool varies;                     /* within a side */
     bool has_passed_student;         /* at some look */
 
     /* The measuring loop's notes: layouts did not bear a regression out, or they settled one that it leans

@@ -4,7 +4,6 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "judge/judge.h"
-#include "judge/limits.h"
 #include "measure/samples.h"
 
 /* With fewer rounds than this in the budget, none can be spared for finding out whether lockstep suits. */
@@ -81,10 +80,6 @@ static void restart_group(Loop *loop, const Group *group) {
     update_group(loop, group);
 }
 
-static size_t allowance_of(const Loop *loop, const RunnerPair *pair) {
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(loop->allowances, pair->runners[SIDE_HEAD]->policy));
-}
-
 /* Puts the groups from index `first` on the schedule. */
 static void schedule_groups(Loop *loop, size_t first) {
     double sweep = 0;
@@ -96,7 +91,7 @@ static void schedule_groups(Loop *loop, size_t first) {
         group_start_mode(loop, group, !can_probe);
         for (size_t j = 0; j < group->items->len; j++) {
             size_t item = schedule_add(&loop->schedule, i, group->seconds / group->items->len);
-            schedule_item(&loop->schedule, item)->allowance = allowance_of(loop, group->pair);
+            schedule_item(&loop->schedule, item)->allowance = loop_allowance_of(loop, group->pair);
             g_ptr_array_add(loop->items, &g_array_index(group->items, WorkItem, j));
         }
     }
@@ -166,7 +161,7 @@ static bool run_items(Loop *loop, const GArray *indexes, GError **error) {
 }
 
 static bool check_budget(const Loop *loop, const RunnerPair *pair, GError **error) {
-    size_t index = allowance_of(loop, pair);
+    size_t index = loop_allowance_of(loop, pair);
     double least = schedule_least_budget(&loop->schedule, index),
            given = schedule_allowance(&loop->schedule, index)->budget;
     if (least <= given)
@@ -294,92 +289,6 @@ static bool compare_sides(Loop *loop, const GArray *pairs, GError **error) {
     return true;
 }
 
-/* Runs the head of each pair once, and then up to `rounds` times while the budget lasts. */
-static bool run_head_alone(Loop *loop, const GArray *pairs, unsigned rounds, GError **error) {
-    rounds = CLAMP(rounds, 1, loop->schedule.max_rounds);
-    for (unsigned round = 0; round < rounds && pairs->len > 0; round++) {
-        progress_say(loop->options->progress, false, "Measuring the head alone: round %u of %u", round + 1,
-                     rounds);
-        double before = loop->report->seconds;
-        for (size_t i = 0; i < pairs->len; i++)
-            if (!batch_run_head(loop, &g_array_index(pairs, RunnerPair, i), error))
-                return false;
-        double cost = loop->report->seconds - before;
-        if (loop->report->seconds + cost > loop->schedule.budget)
-            break;
-    }
-    return true;
-}
-
-static bool has_run_whole(const Loop *loop, const RunnerPair *pair) {
-    for (size_t i = 0; i < loop->items->len; i++) {
-        const WorkItem *item = loop->items->pdata[i];
-        if (loop_group_of(loop, i)->pair == pair && !item->selectors[SIDE_HEAD] &&
-            schedule_item(&loop->schedule, i)->runs > 0)
-            return true;
-    }
-    return false;
-}
-
-static bool has_new_row(const Loop *loop, const RunnerPair *pair) {
-    for (size_t row = pair->first_row; row < pair->first_row + pair->row_count; row++) {
-        const Series *series = loop_series(loop, row);
-        if (loop->tests[row].rules.gated && series->status[SIDE_HEAD] == STATUS_OK && !series_is_live(series))
-            return true;
-    }
-    return false;
-}
-
-/* Rounds that select their benchmarks run neither a new one, which has to keep working after its warm-up, nor
- * one that the warm-up lacked. So the head of such a suite is run whole again. */
-static bool check_other_rows(Loop *loop, const GArray *pairs, GError **error) {
-    g_autoptr(GArray) unchecked = g_array_new(false, false, sizeof(RunnerPair));
-    bool could_earn_a_pass = !loop->report->partial && isinf(loop->schedule.deadline);
-    unsigned rounds = 1;
-    for (size_t i = 0; i < pairs->len; i++) {
-        const RunnerPair *pair = &g_array_index(pairs, RunnerPair, i);
-        if (has_run_whole(loop, pair))
-            continue;
-        if (has_new_row(loop, pair))
-            rounds = FEWEST_ROUNDS;
-        if (has_new_row(loop, pair) || could_earn_a_pass)
-            g_array_append_vals(unchecked, pair, 1);
-    }
-    return run_head_alone(loop, unchecked, rounds, error);
-}
-
-static bool has_new_row_near_limit(const Loop *loop, const RunnerPair *pair) {
-    for (size_t row = pair->first_row; row < pair->first_row + pair->row_count; row++) {
-        const Series *series = loop_series(loop, row);
-        RowRules rules = judge_row_rules(loop->report, row, loop->options->policy);
-        if (!series_is_live(series) && series->alone->len < loop->schedule.max_rounds &&
-            series->misses[SIDE_HEAD] == 0 &&
-            limit_check(series, &rules, (LimitTest){loop->row_rate}).state == LIMIT_UNSURE)
-            return true;
-    }
-    return false;
-}
-
-/* A row that the base lacks has no rounds to hold against its limit, so the head goes on alone. */
-static bool settle_new_limits(Loop *loop, const GArray *pairs, GError **error) {
-    enum { MOST_PROCESSES = 100 };
-    for (size_t i = 0; i < pairs->len && isinf(loop->schedule.deadline); i++) {
-        const RunnerPair *pair = &g_array_index(pairs, RunnerPair, i);
-        Allowance *allowance = schedule_allowance(&loop->schedule, allowance_of(loop, pair));
-        for (int runs = 0;
-             runs < MOST_PROCESSES && (runs < FEWEST_ROUNDS || allowance->spent < allowance->budget) &&
-             has_new_row_near_limit(loop, pair);
-             runs++) {
-            progress_say(loop->options->progress, false, "Measuring a new benchmark against its limit");
-            double before = loop->report->seconds;
-            if (!batch_run_head(loop, pair, error))
-                return false;
-            allowance->spent += loop->report->seconds - before;
-        }
-    }
-    return true;
-}
-
 /* A budget that the caller gives is for all suites. */
 static void start_schedule(Loop *loop, const GArray *pairs) {
     const Sampling *sampling = &loop->options->sampling;
@@ -413,7 +322,6 @@ bool measure_rows(const GArray *pairs, const MeasureOptions *options, Report *re
     };
     start_schedule(&loop, pairs);
     if (sampling->head_only)
-        return run_head_alone(&loop, pairs, sampling->min_rounds, error);
-    return compare_sides(&loop, pairs, error) && check_other_rows(&loop, pairs, error) &&
-           settle_new_limits(&loop, pairs, error);
+        return head_alone_run(&loop, pairs, sampling->min_rounds, error);
+    return compare_sides(&loop, pairs, error) && head_alone_finish(&loop, pairs, error);
 }

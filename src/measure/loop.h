@@ -63,6 +63,10 @@ static inline Group *loop_group_of(const Loop *loop, size_t item) {
     return loop->groups->pdata[schedule_item(&loop->schedule, item)->group];
 }
 
+static inline size_t loop_allowance_of(const Loop *loop, const RunnerPair *pair) {
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(loop->allowances, pair->runners[SIDE_HEAD]->policy));
+}
+
 static inline bool pair_works_elsewhere(const RunnerPair *pair) {
     return works_elsewhere(pair->runners[SIDE_BASE]) || works_elsewhere(pair->runners[SIDE_HEAD]);
 }
@@ -122,3 +126,9 @@ bool relinked_measure_early(Loop *loop, const Group *group, bool *has_run, bool 
 
 /* Runs the head's whole suite once, alone. */
 bool batch_run_head(Loop *loop, const RunnerPair *pair, GError **error);
+
+/* Does that for each pair once, and then up to `rounds` times while the budget lasts. */
+bool head_alone_run(Loop *loop, const GArray *pairs, unsigned rounds, GError **error);
+
+/* After the rounds, runs the head for the rows that they left out. */
+bool head_alone_finish(Loop *loop, const GArray *pairs, GError **error);
