@@ -50,6 +50,9 @@ static void update_item(Loop *loop, size_t index) {
         status.rounds = MAX(status.rounds, (runs - PROBE_ROUNDS) / 4);
     if (relinked_replaces_rounds(loop, index))
         status.open = status.has_steady_count = false;
+    /* A service's rows mostly move together, and its rounds are long, so one failure says enough. */
+    if (status.failed && loop_group_of(loop, index)->pair->runners[SIDE_HEAD]->service)
+        status.open = false;
     if (is_doubted) {
         status.open = status.is_unsure = status.is_doubted = true;
         status.may_overrun |= status.failed;
