@@ -2,8 +2,7 @@
 
 #include "stats/distribution.h"
 
-/* A runtime's collector and compiler add a little to the one thread that serves. */
-static const double least_cores = 0.8, most_cores = 1.25;
+static const double least_main_share = 2.0 / 3, least_busy_share = 0.75;
 
 /* The throughput leaves failed requests out, so with many it says little of how long the load ran. */
 static const double most_failed = 0.05;
@@ -15,15 +14,15 @@ double count_requests(const Results *results) {
     return requests;
 }
 
-/* The one load generator's rows, if it kept the server busy on one core; otherwise
+/* The one load generator's rows, if it kept the main thread busy; otherwise
  * NULL. */
 static const GPtrArray *rows_at_full_load(const Results *results, Effort effort) {
     for (size_t i = 0; i < results->rows->len; i++) {
         const Result *failed = results_at(results, i);
         if (failed->requests <= 0 || failed->requests != effort.requests || failed->value > most_failed)
             continue;
-        double cores = effort.seconds * results_headline(results, failed->name)->value / effort.requests;
-        return cores >= least_cores && cores <= most_cores ? results_of(results, failed->name) : NULL;
+        double busy = effort.main_seconds * results_headline(results, failed->name)->value / effort.requests;
+        return busy >= least_busy_share ? results_of(results, failed->name) : NULL;
     }
     return NULL;
 }
@@ -48,20 +47,32 @@ static bool leans(const Corrections *seen) {
     return student_tail(fabs(mean) / sqrt(fmax(variance, 1e-12) / seen->count), seen->count - 1) <= rate;
 }
 
-void efforts_level_speed(Corrections *corrections, const Effort alone[SIDE_COUNT],
-                         const Effort together[SIDE_COUNT], Results *const results[SIDE_COUNT]) {
+static void level_speed(Corrections *corrections, const Efforts efforts[SIDE_COUNT], Results *const results[SIDE_COUNT]) {
     const GPtrArray *rows[SIDE_COUNT];
     double slowness[SIDE_COUNT];
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        rows[side] = rows_at_full_load(results[side], alone[side]);
-        if (!rows[side] || together[side].seconds <= 0 || together[side].requests <= 0)
+        Effort alone = efforts[side].alone, together = efforts[side].together;
+        rows[side] = rows_at_full_load(results[side], alone);
+        if (!rows[side] || together.requests <= 0)
             return;
-        slowness[side] =
-            alone[side].seconds / alone[side].requests / (together[side].seconds / together[side].requests);
+        slowness[side] = alone.main_seconds / alone.requests / (together.main_seconds / together.requests);
     }
     for (Side side = 0; !leans(corrections) && side < SIDE_COUNT; side++)
         scale_times(rows[side], sqrt(slowness[!side] / slowness[side]));
     double correction = log(slowness[SIDE_HEAD] / slowness[SIDE_BASE]);
-    *corrections = (Corrections){corrections->count + 1, corrections->sum + correction,
-                                 corrections->squares + correction * correction};
+    *corrections = (Corrections){corrections->count + 1, corrections->sum + correction, corrections->squares + correction * correction};
+}
+
+static double main_share(const Efforts *runs) {
+    return (runs->warming.main_seconds + runs->alone.main_seconds + runs->together.main_seconds) /
+           (runs->warming.seconds + runs->alone.seconds + runs->together.seconds);
+}
+
+void efforts_reduce_noise(Corrections *corrections, Efforts efforts[SIDE_COUNT], Results *const results[SIDE_COUNT]) {
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        if (efforts[side].together.main_seconds <= 0 || main_share(&efforts[side]) < least_main_share)
+            return;
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        efforts[side].together.seconds = efforts[side].together.main_seconds / main_share(&efforts[side]);
+    level_speed(corrections, efforts, results);
 }

@@ -47,6 +47,10 @@ static bool check_server(Served *served, Execution *execution, GError **error) {
            execution_fail(execution, problem, error);
 }
 
+static Effort effort_since(const ServerClock *before, const Served *served) {
+    return (Effort){server_cpu_seconds(served->process) - before->seconds, .main_seconds = server_busiest_since(before)};
+}
+
 static bool run_command(const Round *round, Side side, Served *served, Execution *execution, Effort *effort,
                         GError **error) {
     g_auto(Launch) launch = {0};
@@ -54,10 +58,10 @@ static bool run_command(const Round *round, Side side, Served *served, Execution
     if (!execution_prepare(round, side, served->port, &launch, execution, error))
         return false;
     if (!execution->error) {
-        double before = server_cpu_seconds(served->process);
+        g_auto(ServerClock) before = server_clock_read(served->process);
         if (!process_run(&launch.command, &launch.completion, error))
             return false;
-        effort->seconds = server_cpu_seconds(served->process) - before;
+        *effort = effort_since(&before, served);
         execution_collect(&launch, round->runners[side], execution);
         effort->requests = count_requests(execution->results);
     }
@@ -114,7 +118,7 @@ typedef struct {
     const Round *round;
     RoundResult *result;
     Served served[SIDE_COUNT];
-    Effort efforts[SIDE_COUNT]; /* in the latest step */
+    Efforts efforts[SIDE_COUNT];
 } Pair;
 
 static void pair_clear(Pair *pair) {
@@ -140,19 +144,18 @@ static bool start_both(Pair *pair, GError **error) {
     return true;
 }
 
-/* Keeps only the efforts and the errors. */
+/* Keeps only the errors, and the efforts as those `together`. */
 static bool run_at_once(Pair *pair, const cpu_set_t *cores, GError **error) {
     g_auto(RoundResult) result = {0};
-    double before[SIDE_COUNT];
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        before[side] = server_cpu_seconds(pair->served[side].process);
+    g_auto(ServerClock) base = server_clock_read(pair->served[SIDE_BASE].process),
+                        head = server_clock_read(pair->served[SIDE_HEAD].process);
     const unsigned ports[] = {pair->served[SIDE_BASE].port, pair->served[SIDE_HEAD].port};
     if (!executions_run_together(pair->round, ports, cores, &result, error))
         return false;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Execution *execution = &pair->result->sides[side];
-        pair->efforts[side] = (Effort){server_cpu_seconds(pair->served[side].process) - before[side],
-                                       count_requests(result.sides[side].results)};
+        pair->efforts[side].together = effort_since(side == SIDE_BASE ? &base : &head, &pair->served[side]);
+        pair->efforts[side].together.requests = count_requests(result.sides[side].results);
         if (result.sides[side].error) {
             execution->usage = result.sides[side].usage;
             execution_fail(execution, g_steal_pointer(&result.sides[side].error), NULL);
@@ -166,7 +169,10 @@ static bool run_at_once(Pair *pair, const cpu_set_t *cores, GError **error) {
 static bool warm_both(Pair *pair, GError **error) {
     cpu_set_t all;
     sched_getaffinity(0, sizeof all, &all);
-    return run_at_once(pair, &all, error);
+    bool has_run = run_at_once(pair, &all, error);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        pair->efforts[side] = (Efforts){.warming = pair->efforts[side].together};
+    return has_run;
 }
 
 static bool run_each(Pair *pair, GError **error) {
@@ -174,7 +180,7 @@ static bool run_each(Pair *pair, GError **error) {
         Side side = side_in_turn(pair, turn);
         server_pause(pair->served[!side].process, true);
         bool has_run = run_command(pair->round, side, &pair->served[side], &pair->result->sides[side],
-                                   &pair->efforts[side], error);
+                                   &pair->efforts[side].alone, error);
         server_pause(pair->served[!side].process, false);
         if (!has_run)
             return false;
@@ -186,7 +192,7 @@ static bool run_each(Pair *pair, GError **error) {
  * time is that of the turns. */
 static bool share_a_core(Pair *pair, GError **error) {
     const Runner *head = pair->round->runners[SIDE_HEAD];
-    bool has_cpu_row = !head->service->is_unseen && (head->is_timed || pair->efforts[SIDE_HEAD].requests > 0);
+    bool has_cpu_row = !head->service->is_unseen && (head->is_timed || pair->efforts[SIDE_HEAD].alone.requests > 0);
     if (!has_cpu_row || head->suite->prepare || pair->round->runners[SIDE_BASE]->suite->prepare)
         return true;
     cpu_set_t one, others;
@@ -197,20 +203,20 @@ static bool share_a_core(Pair *pair, GError **error) {
         CPU_XOR(&others, &others, &one);
     for (Side side = 0; side < SIDE_COUNT; side++)
         server_pin(pair->served[side].process, &one);
-    const Effort alone[] = {pair->efforts[SIDE_BASE], pair->efforts[SIDE_HEAD]};
     if (!run_at_once(pair, &others, error))
         return false;
     if (!has_failed(pair->result))
-        efforts_level_speed(
-            &head->service->corrections, alone, pair->efforts,
+        efforts_reduce_noise(&head->service->corrections, pair->efforts,
             (Results *[]){pair->result->sides[SIDE_BASE].results, pair->result->sides[SIDE_HEAD].results});
     return true;
 }
 
 static bool stop_both(Pair *pair, GError **error) {
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        if (!stop_server(&pair->served[side], pair->efforts[side], &pair->result->sides[side], error))
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const Efforts *efforts = &pair->efforts[side];
+        if (!stop_server(&pair->served[side], efforts->together.seconds > 0 ? efforts->together : efforts->alone, &pair->result->sides[side], error))
             return false;
+    }
     return true;
 }
 

@@ -93,12 +93,41 @@ void server_pause(const Background *server, bool is_paused) {
     tasks_signal_descendants(background_launcher(server), is_paused ? SIGSTOP : SIGCONT);
 }
 
-void server_pin(const Background *server, const cpu_set_t *cores) {
+static GArray *list_threads(const Background *server) {
     g_autoptr(GArray) processes = tasks_descendants(background_launcher(server));
+    GArray *threads = g_array_new(false, false, sizeof(TaskTimes));
     for (size_t i = 0; i < processes->len; i++) {
         g_autofree char *folder = g_strdup_printf("/proc/%d/task", g_array_index(processes, pid_t, i));
-        g_auto(GStrv) threads = folder_list(folder, NULL);
-        for (char **thread = threads; thread && *thread; thread++)
-            sched_setaffinity(strtol(*thread, NULL, 10), sizeof *cores, cores);
+        g_auto(GStrv) names = folder_list(folder, NULL);
+        for (char **name = names; name && *name; name++)
+            g_array_append_vals(threads, &(TaskTimes){strtol(*name, NULL, 10)}, 1);
     }
+    return threads;
+}
+
+ServerClock server_clock_read(const Background *server) {
+    ServerClock clock = {server_cpu_seconds(server), list_threads(server)};
+    for (size_t i = 0; i < clock.threads->len; i++)
+        task_read_times(&g_array_index(clock.threads, TaskTimes, i));
+    return clock;
+}
+
+void server_clock_clear(ServerClock *clock) {
+    g_clear_pointer(&clock->threads, g_array_unref);
+}
+
+double server_busiest_since(const ServerClock *clock) {
+    double most = 0;
+    for (size_t i = 0; i < clock->threads->len; i++) {
+        TaskTimes then = g_array_index(clock->threads, TaskTimes, i), now = then;
+        task_read_times(&now);
+        most = fmax(most, now.cpu - then.cpu);
+    }
+    return most;
+}
+
+void server_pin(const Background *server, const cpu_set_t *cores) {
+    g_autoptr(GArray) threads = list_threads(server);
+    for (size_t i = 0; i < threads->len; i++)
+        sched_setaffinity(g_array_index(threads, TaskTimes, i).id, sizeof *cores, cores);
 }

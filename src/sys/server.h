@@ -18,6 +18,19 @@ bool server_owns_port(const Background *server, unsigned port);
 /* Of all its processes so far, those that have ended included. */
 double server_cpu_seconds(const Background *server);
 
+/* What it had used at one moment. */
+typedef struct {
+    double seconds;
+    GArray *threads; /* TaskTimes */
+} ServerClock;
+
+ServerClock server_clock_read(const Background *server);
+void server_clock_clear(ServerClock *clock);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ServerClock, server_clock_clear)
+
+/* The most CPU seconds that any one of those threads has used since. */
+double server_busiest_since(const ServerClock *clock);
+
 /* Makes the `peak_bytes` of a gauged server the most that the next figure comes to from now on, which takes
  * in workers that end. */
 void server_watch_peaks(const Background *server);
