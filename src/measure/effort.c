@@ -47,7 +47,8 @@ static bool leans(const Corrections *seen) {
     return student_tail(fabs(mean) / sqrt(fmax(variance, 1e-12) / seen->count), seen->count - 1) <= rate;
 }
 
-static void level_speed(Corrections *corrections, const Efforts efforts[SIDE_COUNT], Results *const results[SIDE_COUNT]) {
+static void level_speed(Corrections *corrections, const Efforts efforts[SIDE_COUNT],
+                        Results *const results[SIDE_COUNT]) {
     const GPtrArray *rows[SIDE_COUNT];
     double slowness[SIDE_COUNT];
     for (Side side = 0; side < SIDE_COUNT; side++) {
@@ -60,7 +61,8 @@ static void level_speed(Corrections *corrections, const Efforts efforts[SIDE_COU
     for (Side side = 0; !leans(corrections) && side < SIDE_COUNT; side++)
         scale_times(rows[side], sqrt(slowness[!side] / slowness[side]));
     double correction = log(slowness[SIDE_HEAD] / slowness[SIDE_BASE]);
-    *corrections = (Corrections){corrections->count + 1, corrections->sum + correction, corrections->squares + correction * correction};
+    *corrections = (Corrections){corrections->count + 1, corrections->sum + correction,
+                                 corrections->squares + correction * correction};
 }
 
 static double main_share(const Efforts *runs) {
@@ -68,7 +70,8 @@ static double main_share(const Efforts *runs) {
            (runs->warming.seconds + runs->alone.seconds + runs->together.seconds);
 }
 
-void efforts_reduce_noise(Corrections *corrections, Efforts efforts[SIDE_COUNT], Results *const results[SIDE_COUNT]) {
+void efforts_reduce_noise(Corrections *corrections, Efforts efforts[SIDE_COUNT],
+                          Results *const results[SIDE_COUNT]) {
     for (Side side = 0; side < SIDE_COUNT; side++)
         if (efforts[side].together.main_seconds <= 0 || main_share(&efforts[side]) < least_main_share)
             return;

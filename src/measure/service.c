@@ -48,7 +48,8 @@ static bool check_server(Served *served, Execution *execution, GError **error) {
 }
 
 static Effort effort_since(const ServerClock *before, const Served *served) {
-    return (Effort){server_cpu_seconds(served->process) - before->seconds, .main_seconds = server_busiest_since(before)};
+    return (Effort){server_cpu_seconds(served->process) - before->seconds,
+                    .main_seconds = server_busiest_since(before)};
 }
 
 static bool run_command(const Round *round, Side side, Served *served, Execution *execution, Effort *effort,
@@ -192,7 +193,8 @@ static bool run_each(Pair *pair, GError **error) {
  * time is that of the turns. */
 static bool share_a_core(Pair *pair, GError **error) {
     const Runner *head = pair->round->runners[SIDE_HEAD];
-    bool has_cpu_row = !head->service->is_unseen && (head->is_timed || pair->efforts[SIDE_HEAD].alone.requests > 0);
+    bool has_cpu_row =
+        !head->service->is_unseen && (head->is_timed || pair->efforts[SIDE_HEAD].alone.requests > 0);
     if (!has_cpu_row || head->suite->prepare || pair->round->runners[SIDE_BASE]->suite->prepare)
         return true;
     cpu_set_t one, others;
@@ -206,7 +208,8 @@ static bool share_a_core(Pair *pair, GError **error) {
     if (!run_at_once(pair, &others, error))
         return false;
     if (!has_failed(pair->result))
-        efforts_reduce_noise(&head->service->corrections, pair->efforts,
+        efforts_reduce_noise(
+            &head->service->corrections, pair->efforts,
             (Results *[]){pair->result->sides[SIDE_BASE].results, pair->result->sides[SIDE_HEAD].results});
     return true;
 }
@@ -214,7 +217,9 @@ static bool share_a_core(Pair *pair, GError **error) {
 static bool stop_both(Pair *pair, GError **error) {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const Efforts *efforts = &pair->efforts[side];
-        if (!stop_server(&pair->served[side], efforts->together.seconds > 0 ? efforts->together : efforts->alone, &pair->result->sides[side], error))
+        if (!stop_server(&pair->served[side],
+                         efforts->together.seconds > 0 ? efforts->together : efforts->alone,
+                         &pair->result->sides[side], error))
             return false;
     }
     return true;

@@ -304,8 +304,7 @@ char *sentence_doubt(const Findings *findings) {
             continue;
         has_figures |= !(row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO));
         if (row->caveats & CAVEAT_LAYOUTS_UNSURE)
-            worst =
-                fmax(worst, worst_end(row, row->across.low, row->across.high));
+            worst = fmax(worst, worst_end(row, row->across.low, row->across.high));
         else if (row->caveats & (CAVEAT_FEW_ROUNDS | CAVEAT_SLOW_PROCESSES))
             slow_share = fmax(slow_share, row->slow_share);
         else

@@ -26,7 +26,8 @@ Test(effort, only_the_speed_of_the_machine_is_taken_out) {
         const char *what;
         double base_seconds;
         Effort head;
-        double work, expected; /* the head's CPU time a request on one core, and its throughput, over the base's */
+        double work,
+            expected; /* the head's CPU time a request on one core, and its throughput, over the base's */
     } cases[] = {
         {"a slow spell", 1, {1, 800, 1}, 1, 1},
         {"more work", 1, {1, 800, 1}, 1.25, 0.8},
@@ -38,11 +39,15 @@ Test(effort, only_the_speed_of_the_machine_is_taken_out) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Results) base = load_of(1000), head = load_of(cases[i].head.requests);
-        Efforts efforts[] = {efforts_of((Effort){cases[i].base_seconds, 1000, 1}, 1), efforts_of(cases[i].head, cases[i].work)};
+        Efforts efforts[] = {efforts_of((Effort){cases[i].base_seconds, 1000, 1}, 1),
+                             efforts_of(cases[i].head, cases[i].work)};
         efforts_reduce_noise(&(Corrections){0}, efforts, (Results *[]){base, head});
-        cr_expect_float_eq(results_at(head, 0)->value / results_at(base, 0)->value, cases[i].expected, 1e-9, "%s", cases[i].what);
-        cr_expect_float_eq(results_at(base, 1)->value / results_at(head, 1)->value, cases[i].expected, 1e-9, "%s", cases[i].what);
-        cr_expect_float_eq(results_at(head, 0)->value * results_at(base, 0)->value, 1000 * cases[i].head.requests, 1e-3);
+        cr_expect_float_eq(results_at(head, 0)->value / results_at(base, 0)->value, cases[i].expected, 1e-9,
+                           "%s", cases[i].what);
+        cr_expect_float_eq(results_at(base, 1)->value / results_at(head, 1)->value, cases[i].expected, 1e-9,
+                           "%s", cases[i].what);
+        cr_expect_float_eq(results_at(head, 0)->value * results_at(base, 0)->value,
+                           1000 * cases[i].head.requests, 1e-3);
         cr_expect_eq(results_at(head, 2)->value, 50 / cases[i].head.requests);
     }
 }
