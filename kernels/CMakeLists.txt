@@ -11,7 +11,7 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${BENCHGATE_WERROR}>:-Werror>)
 
 set(BENCHGATE_CUDA AUTO CACHE STRING "Build the CUDA kernels: AUTO (when nvcc is found), ON or OFF")
 set(BENCHGATE_CUDA_ARCH all-major CACHE STRING "The GPUs to build for: a value of nvcc's -arch, such as sm_90")
-option(BENCHGATE_KERNEL_TESTS "Build the kernel suite's tests, which need a C++ compiler" ${BENCHGATE_TESTS})
+option(BENCHGATE_KERNEL_TESTS "Build the kernel suite's tests, which need a C++ compiler" OFF)
 
 add_library(benchgate_kernels STATIC
   cpu/cpu.c cpu/fill.c cpu/forest.c cpu/fourier.c cpu/perceptron.c cpu/select.c cpu/transpose.c
@@ -38,7 +38,8 @@ target_link_libraries(kernels PRIVATE benchgate_kernels)
 
 install(FILES include/benchgate/timer.h include/benchgate/timer_cuda.h DESTINATION include/benchgate)
 
-if(BENCHGATE_KERNEL_TESTS)
+# benchgate's own tests run these programs too.
+if(BENCHGATE_KERNEL_TESTS OR BENCHGATE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
