@@ -46,22 +46,24 @@ static bool runs_own_code(const Runner *runner, const Trace *trace) {
     }
     bool reads_scripts =
         any_matches(trace->files, bundlers) || any_matches(trace->files, "/(_?tsc|turbo|nx)(\\.js)?$");
-    const char *run =
-        reads_scripts ? "\\.(pyc?|rb|pl|php|lua|jl|R)$" : "\\.(pyc?|rb|pl|php|lua|jl|R|[cm]?js|class|wasm)$";
+    g_autoptr(GRegex) code = g_regex_new(reads_scripts ? "\\.(pyc?|rb|pl|php|lua|jl|R)$"
+                                                       : "\\.(pyc?|rb|pl|php|lua|jl|R|[cm]?js|class|wasm)$",
+                                         G_REGEX_RAW, 0, NULL);
     for (const GList *link = files; link; link = link->next)
-        if (is_own(runner, link->data) && g_regex_match_simple(run, link->data, G_REGEX_RAW, 0))
+        if (is_own(runner, link->data) && g_regex_match(code, link->data, 0, NULL))
             return true;
     return false;
 }
 
 /* A build tool reads the notes that it keeps on what it has made, which are no product. */
 static bool uses_a_product(const Runner *runner, const Trace *trace) {
+    g_autoptr(GRegex) notes = g_regex_new(
+        "/\\.[^/]*$|/(\\.fingerprint|\\.deps|CMakeFiles)/|\\.(d|mk|ninja|cmake|tsbuildinfo)$|/Makefile$",
+        G_REGEX_RAW, 0, NULL);
     g_autoptr(GList) files = g_hash_table_get_keys(trace->files);
     for (const GList *link = files; link; link = link->next) {
         const char *path = link->data;
-        bool is_note = g_regex_match_simple(
-            "/\\.[^/]*$|/(\\.fingerprint|\\.deps|CMakeFiles)/|\\.(d|mk|ninja|cmake|tsbuildinfo)$|/Makefile$",
-            path, G_REGEX_RAW, 0);
+        bool is_note = g_regex_match(notes, path, 0, NULL);
         bool is_gone = g_hash_table_contains(trace->programs, path) && !g_file_test(path, G_FILE_TEST_EXISTS);
         if (is_gone || (!is_note && created_since(path, runner->build->building)))
             return true;
@@ -117,6 +119,35 @@ static bool is_cached_by_go(const Trace *trace) {
            !any_matches(trace->claims, "/b\\d+/_pkg_\\.a$");
 }
 
+/* Temporary files, and the entries that a run adds to a cache, have other names each time. */
+static bool reads_other_files(const Trace *trace, const Trace *other) {
+    g_autoptr(GList) files = g_hash_table_get_keys(trace->files);
+    for (const GList *file = files; file; file = file->next)
+        if (!g_hash_table_contains(other->files, file->data) &&
+            !g_hash_table_contains(trace->claims, file->data) && g_file_test(file->data, G_FILE_TEST_EXISTS))
+            return true;
+    return false;
+}
+
+static bool reads_a_file_from_between(const Trace *trace, struct timespec from, struct timespec to) {
+    g_autoptr(GList) files = g_hash_table_get_keys(trace->files);
+    for (const GList *file = files; file; file = file->next)
+        if ((created_since(file->data, from) && !created_since(file->data, to)) ||
+            (written_since(file->data, from) && !written_since(file->data, to)))
+            return true;
+    return false;
+}
+
+/* A cold or busy machine can double the CPU time of the very same work. So less time means less work only if
+ * the second run was seen to take another course, or to use something that the first one left. */
+static bool did_less_work(const Runner *runner, const Execution *second, struct timespec started) {
+    const Trace *before = runner->first_trace, *after = second->trace;
+    return second->usage.cpu < runner->first_usage.cpu / 2 &&
+           (after->endings->len < before->endings->len || reads_other_files(after, before) ||
+            reads_other_files(before, after) ||
+            reads_a_file_from_between(after, runner->footprint->started, started));
+}
+
 const char *idle_build_sign(const Runner *runner, const Execution *second, struct timespec started) {
     const Trace *trace = second->trace;
     if (!trace || !trace->is_whole)
@@ -127,8 +158,7 @@ const char *idle_build_sign(const Runner *runner, const Execution *second, struc
         return "its second run wrote no file";
     if (only_builds && is_cached_by_go(trace))
         return "Go took every package from its cache, which `go build -a` or `go clean -cache` would prevent";
-    bool is_short = second->usage.cpu < runner->first_usage.cpu / 2;
-    return is_short && !(runs_code && uses_a_product(runner, trace))
+    return did_less_work(runner, second, started) && !(runs_code && uses_a_product(runner, trace))
                ? "its second run did less than half the work of its first"
                : NULL;
 }

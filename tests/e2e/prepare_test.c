@@ -43,6 +43,32 @@ Test(prepare, a_build_with_nothing_to_do_is_doubt) {
     assert_contains(sandbox->out, "prepare: make clean");
 }
 
+/* The shell's own loop stands for a cold machine: it takes time, but starts and reads nothing. */
+Test(prepare, a_slow_first_run_is_doubt_only_if_the_second_took_another_course) {
+    const struct {
+        const char *first_only, *each_time;
+        bool is_idle;
+    } cases[] = {
+        {":", ":", false},
+        {"cat /dev/null", ":", true},
+        {"read line <app.c", ":", true},
+        {"echo 1 >cache", "read line <cache", true},
+    };
+    g_autoptr(Sandbox) sandbox = make_project();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *makefile =
+            g_strdup_printf("app: ; if [ ! -d warm ]; then i=0; while [ $$i -lt 200000 ]; do i=$$((i + 1)); "
+                            "done; %s; fi; %s; mkdir -p warm; cp data app\n",
+                            cases[i].first_only, cases[i].each_time);
+        sandbox_write(sandbox, "Makefile", makefile);
+        sandbox_commit(sandbox, "next");
+        g_autoptr(cJSON) report =
+            run_gate(sandbox, 0, "--max-rounds 3 --threshold 1000% --prepare 'rm -f app' -- make");
+        cr_expect_eq(find_issue(report, "nothing-to-do") != NULL, cases[i].is_idle, "%s\n%s", makefile,
+                     sandbox->out);
+    }
+}
+
 Test(prepare, a_build_from_the_cache_of_go_is_doubt) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     sandbox_write(sandbox, "go.mod", "module app\n");
