@@ -203,8 +203,11 @@ static bool check_overwritten(const SidesSeen *seen, Side side, Runner *other, G
     return true;
 }
 
-static bool check_isolation(Run *run, SuiteRun *suite, Inventory *inventory, GError **error) {
-    Runner *base = suite->runners[SIDE_BASE], *head = suite->runners[SIDE_HEAD];
+static bool check_isolation(Run *run, const SuiteRun *suite, Runner *const runners[SIDE_COUNT],
+                            Inventory *inventory, GError **error) {
+    Runner *base = runners[SIDE_BASE], *head = runners[SIDE_HEAD];
+    if (!head)
+        return true;
     SidesSeen seen = {{base ? base->build : NULL, head->build},
                       {base ? base->footprint : NULL, head->footprint},
                       {suite->suites[SIDE_BASE], suite->suites[SIDE_HEAD]},
@@ -218,8 +221,8 @@ static bool check_isolation(Run *run, SuiteRun *suite, Inventory *inventory, GEr
     g_auto(GStrv) caches = isolation_possible_caches(&seen);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         g_auto(GStrv) products = isolation_possible_products(&seen, side);
-        Maker other = {build_for_runner, suite->runners[!side], seen.builds[!side]};
-        if (!check_overwritten(&seen, side, suite->runners[!side], run->issues, error) ||
+        Maker other = {build_for_runner, runners[!side], seen.builds[!side]};
+        if (!check_overwritten(&seen, side, runners[!side], run->issues, error) ||
             !remake_check(products, seen.builds[side], &other, NULL, error))
             return false;
     }
@@ -240,7 +243,9 @@ static bool look_again_for_new_rows(Run *run, SuiteRun *suite, GError **error) {
 
 static bool reconcile_suite(Run *run, SuiteRun *suite, Inventory *inventory, GError **error) {
     if (!keep_what_works(run, suite, error) || !ask_alike(run, suite, error) ||
-        !account_for_endings(run, suite, error) || !check_isolation(run, suite, inventory, error))
+        !account_for_endings(run, suite, error) ||
+        !check_isolation(run, suite, suite->runners, inventory, error) ||
+        !check_isolation(run, suite, suite->sizers, inventory, error))
         return false;
     if (suite->runners[SIDE_HEAD]->sized)
         return true;

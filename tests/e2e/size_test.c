@@ -146,6 +146,19 @@ Test(size, an_executable_beside_its_benchmarks_names_its_symbols) {
     assert_contains(comment, "grew most are `table` (+20.0 KiB), `extra` (new, 2.00 KiB).");
 }
 
+Test(size, files_that_both_sides_share_are_refused) {
+    const char *const commands[] = {"", "    run: cat src/notes.txt\n    format: time\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autofree char *config = g_strconcat("max-rounds: 3\n" BUNDLE, commands[i], NULL);
+        g_autoptr(Sandbox) sandbox = bundle_project(config);
+        assert_exits(0, sandbox,
+                     "mkdir \"$HOME/out\"; echo \"ln -s '$HOME/out' dist; cp src/*.js dist\" >build.sh");
+        sandbox_commit(sandbox, "build into one folder");
+        assert_exits(2, sandbox, "seq 10000 19999 >>src/main.js; benchgate run");
+        assert_contains(sandbox->err, "/out/main.js");
+    }
+}
+
 Test(size, records_history_and_bisect_follow_a_hashed_file) {
     g_autoptr(Sandbox) sandbox = bundle_project(BUNDLE);
     assert_exits(
