@@ -67,5 +67,8 @@ char *sentence_inconclusive(const Report *report);
  * anyway. */
 char *sentence_doubt(const Findings *findings);
 
+/* The report's own command, with the budget that sentence_doubt suggests; or NULL if it has none. */
+char *command_to_reproduce(const Findings *findings);
+
 /* The report's notes, after those that its rows call for. */
 GPtrArray *sentences_notes(const Findings *findings);

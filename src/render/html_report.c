@@ -128,7 +128,8 @@ static void add_summary(cJSON *root, const Findings *findings) {
     g_autoptr(GPtrArray) notes = sentences_notes(findings);
     json_add_string(root, "outcome", outcome_words[shown_outcome(report)]);
     html_add_text(root, "circumstances", circumstances);
-    html_add_text(root, "reproduce", report->reproduce);
+    g_autofree char *command = command_to_reproduce(findings);
+    html_add_text(root, "reproduce", command);
     html_add_text(root, "acceptedBy", report->accepted_by);
     html_add_text(root, "acceptedReason", report->accepted_reason);
     cJSON *list = json_add_array(root, "notes");

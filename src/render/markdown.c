@@ -168,9 +168,10 @@ static void append_ending(GString *out, const Findings *findings, const Markdown
         g_string_append_c(out, '\n');
     }
     g_string_append(out, notes->len ? "\n" : "");
-    if (report->reproduce && report->outcome != OUTCOME_PASS && strlen(report->reproduce) < MIN(room, 2000)) {
+    g_autofree char *command = command_to_reproduce(findings);
+    if (command && report->outcome != OUTCOME_PASS && strlen(command) < MIN(room, 2000)) {
         g_string_append(out, "To reproduce: ");
-        markup_code(out, report->reproduce, false);
+        markup_code(out, command, false);
         g_string_append(out, "\n\n");
     }
     if (options->footer)

@@ -181,10 +181,10 @@ static void append_method(GString *text, const Report *report) {
     }
     if (noises->len == 0)
         return;
-    const char *mode = in_lockstep == noises->len ? "in lockstep" : "partly in lockstep";
-    if (in_lockstep == 0)
-        mode = "in turns";
-    append_part(text, "%s%u rounds %s, noise %.1f%%", noises->len > 1 ? "up to " : "", report->rounds, mode,
+    const char *mode = in_lockstep == noises->len ? "at once on one core" : "partly at once on one core";
+    append_part(text, "both sides ran %s%u time%s, %s", noises->len > 1 ? "up to " : "", report->rounds,
+                plural(report->rounds), in_lockstep ? mode : "one after the other");
+    append_part(text, "%.1f%% noise between runs",
                 100 * median_of((const double *)(void *)noises->data, noises->len));
     if (report->outcome == OUTCOME_PASS && !isnan(slow_share))
         append_part(text, "a slowdown that hits under %.0f%% of runs could be missed",
@@ -290,17 +290,47 @@ static double worst_end(const Comparison *row, double low, double high) {
     return row->better == BETTER_HIGHER ? 1 / (1 + low) - 1 : high;
 }
 
+static bool is_only_near_its_limit(const Comparison *row) {
+    return row->limit.state == LIMIT_UNSURE && row->verdict != VERDICT_INCONCLUSIVE;
+}
+
+/* NULL if more time is not known to help, or would not change the outcome. */
+static char *budget_to_settle(const Findings *findings) {
+    const Report *report = findings->report;
+    double more_seconds = 0;
+    for (size_t i = 0; i < findings->sections[SECTION_DOUBTFUL]->len; i++) {
+        const Comparison *row = findings_at(findings, SECTION_DOUBTFUL, i)->lead;
+        more_seconds += is_only_near_its_limit(row) ? 0 : fmax(0, row->settle_seconds);
+    }
+    return more_seconds > 0 && !report->failure.message && report->outcome != OUTCOME_FAIL
+               ? duration_setting(report->seconds + more_seconds)
+               : NULL;
+}
+
+char *command_to_reproduce(const Findings *findings) {
+    const char *command = findings->report->reproduce;
+    g_autofree char *budget = budget_to_settle(findings);
+    if (!command || !budget)
+        return g_strdup(command);
+    /* A flag's value may be quoted, and what follows a bare -- is the user's command. */
+    g_autoptr(GRegex) flags = g_regex_new(
+        "^(.*?benchgate run(?: --(?!budget )[\\w-]+ (?:'[^']*'|\\\\.|[^ '])++)*+)(?: --budget \\S+)?",
+        G_REGEX_RAW, 0, NULL);
+    g_autofree char *replacement = g_strconcat("\\1 --budget ", budget, NULL);
+    return g_regex_replace(flags, command, -1, 0, replacement, 0, NULL);
+}
+
 char *sentence_doubt(const Findings *findings) {
     const Report *report = findings->report;
     if (findings->sections[SECTION_DOUBTFUL]->len == 0 || report->outcome == OUTCOME_FAIL)
         return NULL;
-    double worst = NAN, more_seconds = 0, slow_share = NAN;
+    double worst = NAN, slow_share = NAN;
     bool has_figures = false;
     bool is_untested = false, is_near_limit = false;
     for (size_t i = 0; i < findings->sections[SECTION_DOUBTFUL]->len; i++) {
         const Comparison *row = findings_at(findings, SECTION_DOUBTFUL, i)->lead;
         is_near_limit |= row->limit.state == LIMIT_UNSURE;
-        if (row->limit.state == LIMIT_UNSURE && row->verdict != VERDICT_INCONCLUSIVE)
+        if (is_only_near_its_limit(row))
             continue;
         has_figures |= !(row->caveats & (CAVEAT_REPLAYED | CAVEAT_ZERO));
         if (row->caveats & CAVEAT_LAYOUTS_UNSURE)
@@ -309,7 +339,6 @@ char *sentence_doubt(const Findings *findings) {
             slow_share = fmax(slow_share, row->slow_share);
         else
             worst = fmax(worst, worst_end(row, row->low, row->high));
-        more_seconds += fmax(0, row->settle_seconds);
         is_untested |= row->caveats & CAVEAT_UNTESTED;
     }
     if (!has_figures)
@@ -320,8 +349,7 @@ char *sentence_doubt(const Findings *findings) {
         return g_strdup("So few processes a side cannot tell a change from noise. Compare folders of several "
                         "files, or use `benchgate run`.");
     GString *text = g_string_new(NULL);
-    g_autofree char *size = percent_change_format(worst),
-                    *budget = duration_setting(report->seconds + more_seconds);
+    g_autofree char *size = percent_change_format(worst), *budget = budget_to_settle(findings);
     if (worst > report->threshold / 2 && worst >= 0.001)
         g_string_append_printf(text, "A change for the worse of up to %s is not ruled out.",
                                size + strlen("+"));
@@ -332,7 +360,7 @@ char *sentence_doubt(const Findings *findings) {
         g_string_append(
             text,
             "A pass takes at least 14 runs of each side, and there were too few to rule out a regression.");
-    if (more_seconds > 0 && !report->failure.message)
+    if (budget)
         g_string_append_printf(text,
                                " More measuring time would probably settle it: use `--budget %s`, or raise "
                                "`budget` in the config.",

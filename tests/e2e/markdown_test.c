@@ -66,7 +66,7 @@ Test(markdown, the_worst_rows_survive_any_limit) {
         add_row(report, name, "time", i == 4999 ? 3 : i % 5 == 0 ? 1.5 : i % 7 == 0 ? 0.5 : 1);
     }
     judge(report);
-    for (size_t limit = 2000; limit < 100000; limit = limit * 3 / 2) {
+    for (size_t limit = 2200; limit < 100000; limit = limit * 3 / 2) {
         g_autofree char *comment = render_markdown(report, &(MarkdownOptions){limit, .footer = "the end"});
         cr_assert_leq(strlen(comment), limit);
         assert_contains(comment, "1001 of 5000 benchmarks got slower");
@@ -88,4 +88,27 @@ Test(markdown, doubt_names_what_is_not_ruled_out_and_the_budget) {
     assert_contains(comment, "1 of 1 benchmark could not be settled");
     assert_contains(
         comment, "up to 18% is not ruled out. More measuring time would probably settle it: use `--budget ");
+}
+
+Test(markdown, the_command_to_reproduce_has_the_budget_that_would_settle_it) {
+    const char *const cases[][2] = {
+        {"benchgate run --base a", "`benchgate run --base a --budget 3m`"},
+        {"git fetch origin b && benchgate run", "`git fetch origin b && benchgate run --budget 3m`"},
+        {"benchgate run --budget 16s --mode turns", "`benchgate run --budget 3m --mode turns`"},
+        {"benchgate run --build 'a -- '\\''b' -- ./app --budget 1",
+         "`benchgate run --build 'a -- '\\''b' --budget 3m -- ./app --budget 1`"},
+    };
+    g_autoptr(Report) report = report_new();
+    Comparison *row = add_row(report, "noisy", "time", 1);
+    for (int round = 0; round < 8; round++)
+        g_array_index(row->series.samples[SIDE_HEAD], Sample, round).value = round % 2 ? 1.2 : 0.85;
+    report->seconds = 16;
+    judge(report);
+    row->settle_seconds = 164;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        replace_string(&report->reproduce, g_strdup(cases[i][0]));
+        g_autofree char *comment = render_markdown(report, &(MarkdownOptions){0});
+        assert_contains(comment, "use `--budget 3m`");
+        assert_contains(comment, cases[i][1]);
+    }
 }

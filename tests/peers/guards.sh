@@ -24,7 +24,7 @@ gate() {
     (cd repo && "$benchgate" run --base base --head edit --build 'sh -e build.sh && sha256sum -c program.sha256' \
       -- ./program "$lock") >output 2>&1 || status=$?
     failures=$((failures + (status == 1))) errors=$((errors + (status > 1)))
-    in_lockstep=$((in_lockstep + $(grep -c 'rounds in lockstep' output || true)))
+    in_lockstep=$((in_lockstep + $(grep -c 'times, at once on one core' output || true)))
   done
   echo "| $1 | $failures of $4 | $errors | $in_lockstep |"
 }
