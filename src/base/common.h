@@ -36,6 +36,11 @@ static inline bool same(const char *a, const char *b) {
     return g_strcmp0(a, b) == 0;
 }
 
+/* `list` ends with NULL, or is NULL. */
+static inline bool strv_has(char *const *list, const char *entry) {
+    return list && g_strv_contains((const char *const *)list, entry);
+}
+
 /* Replaces an owned string, taking ownership of `value`. */
 static inline void replace_string(char **owner, char *value) {
     g_free(*owner);

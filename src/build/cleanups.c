@@ -36,7 +36,7 @@ char *cleanup_note(const char *scratch, const char *tree, const char *text, cons
     g_autoptr(GString) note = g_string_new(NULL);
     g_string_printf(note, "%s%c%s%c%s%c%s%c", text, 0, folder, 0, tree, 0, session, 0);
     for (; env && *env; env++) {
-        bool is_sealed = g_strv_contains((const char *const *)inherited, *env) && could_be_secret(*env);
+        bool is_sealed = strv_has(inherited, *env) && could_be_secret(*env);
         g_autofree char *variable = is_sealed ? sealed(*env) : g_strdup(*env);
         g_string_append_len(note, variable, strlen(variable) + 1);
     }

@@ -63,8 +63,7 @@ static bool check_policy(const CiJob *job, const Target *target, const Report *p
                     "its shard from authorize's parts",
                     policy->shards, MAX(1, part->shards));
     if (policy->variants &&
-        !(part->variant ? g_strv_contains((const char *const *)policy->variants, part->variant)
-                        : head_drops_variants(job, target)))
+        !(part->variant ? strv_has(policy->variants, part->variant) : head_drops_variants(job, target)))
         return fail(error,
                     "a report is of none of the config's variants; give each measuring job its variant");
     return true;

@@ -215,7 +215,7 @@ static bool check_format(const char *text, GError **error) {
 
 static bool check_path(const char *text, GError **error) {
     g_auto(GStrv) segments = g_strsplit(text, "/", -1);
-    if (g_path_is_absolute(text) || g_strv_contains((const char *const *)segments, ".."))
+    if (g_path_is_absolute(text) || strv_has(segments, ".."))
         return fail(error, "'%s' leaves the project; give a path from the repository's root", text);
     return true;
 }

@@ -6,10 +6,6 @@
 #include "base/paths.h"
 #include "judge/idle_rules.h"
 
-static bool lists(char *const *list, const char *entry) {
-    return list && g_strv_contains((const char *const *)list, entry);
-}
-
 /* A file that the head adds brings a glob to life. */
 static bool is_dead(Run *run, char *const *globs, size_t index) {
     char *alone[] = {globs[index] + (*globs[index] == '!'), NULL};
@@ -74,7 +70,7 @@ static void follow_mended_share(Run *run) {
     GStrv own = sides->plans[SIDE_HEAD]->share;
     for (char **entry = sides->policy->share; sides->repo && entry && *entry; entry++) {
         g_auto(GStrv) found = paths_matching(sides->repo, *entry);
-        if (*found || lists(own, *entry))
+        if (*found || strv_has(own, *entry))
             continue;
         issues_printf(run->issues, ISSUE_SETTING_IDLE,
                       "`%s` in `share` is not there, so the head's `share` applies.", *entry);

@@ -127,7 +127,7 @@ bool changes_reach_suite(Run *run, const Suite *policy, char *const *changed) {
     const Sides *sides = &run->sides;
     if (!changed || !policy->paths || !run_base_files(run))
         return true;
-    if (sides->config_path && g_strv_contains((const char *const *)changed, sides->config_path))
+    if (sides->config_path && strv_has(changed, sides->config_path))
         return true;
     if (has_root_lockfile(changed) || takes_any(run, policy->paths, changed) ||
         takes_any(run, sides->policy->harness, changed))

@@ -96,7 +96,7 @@ char *sides_command(const Sides *sides, const RunOptions *options) {
 }
 
 static bool check_variant(const Plan *policy, const char *variant, GError **error) {
-    if (!policy->variants || !variant || g_strv_contains((const char *const *)policy->variants, variant))
+    if (!policy->variants || !variant || strv_has(policy->variants, variant))
         return true;
     g_autofree char *listed = g_strjoinv(", ", policy->variants);
     return fail(error, "variant '%s' is not among the base config's variants: %s", variant, listed);

@@ -2,14 +2,10 @@
 
 #include "measure/sized_files.h"
 
-static bool lists(char *const *globs, const char *glob) {
-    return globs && g_strv_contains((const char *const *)globs, glob);
-}
-
 static size_t count_new_globs(const Runner *runner, char *const *policy) {
     size_t count = 0;
     for (char **glob = runner->suite->size; glob && *glob; glob++)
-        count += **glob != '!' && !lists(policy, *glob) && !sized_glob_is_dead(runner->dir, *glob);
+        count += **glob != '!' && !strv_has(policy, *glob) && !sized_glob_is_dead(runner->dir, *glob);
     return count;
 }
 
@@ -23,7 +19,7 @@ static void check_globs(Run *run, const SuiteRun *suite, const Runner *head) {
         bool is_lost = head->other_dir && !sized_glob_is_dead(head->other_dir, *glob);
         losses += is_lost;
         lost = is_lost ? *glob : lost;
-        idle = !is_lost && lists(head->suite->size, *glob) ? *glob : idle;
+        idle = !is_lost && strv_has(head->suite->size, *glob) ? *glob : idle;
     }
     const char *dead = losses > count_new_globs(head, head->sized) ? lost : idle;
     if (dead)

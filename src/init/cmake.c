@@ -52,7 +52,7 @@ static GStrv benchmark_sources(const Project *project, size_t harness) {
                   definers = project_search(project, SOURCE_GLOBS, harnesses[harness].definition);
     g_autoptr(GStrvBuilder) both = g_strv_builder_new();
     for (char **file = definers; *file; file++)
-        if (g_strv_contains((const char *const *)users, *file))
+        if (strv_has(users, *file))
             g_strv_builder_add(both, *file);
     return g_strv_builder_end(both);
 }
@@ -112,8 +112,7 @@ static bool configure(Search *search, const char *build_folder, GError **error) 
 static bool compiles_any(const cJSON *target, GStrv files) {
     const cJSON *source;
     cJSON_ArrayForEach(source, json_array(target, "sources")) {
-        if (json_string(source, "path") &&
-            g_strv_contains((const char *const *)files, json_string(source, "path")))
+        if (json_string(source, "path") && strv_has(files, json_string(source, "path")))
             return true;
     }
     return false;

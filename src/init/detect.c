@@ -38,7 +38,7 @@ Suite *draft_add_suite(Draft *draft, const char *name, const char *folder, const
 
 void draft_add_harness(Draft *draft, const char *folder, const char *glob) {
     g_autofree char *whole = g_build_filename(folder, glob, NULL);
-    if (!draft->plan->harness || !g_strv_contains((const char *const *)draft->plan->harness, whole))
+    if (!draft->plan->harness || !strv_has(draft->plan->harness, whole))
         setting_assign(setting_find(plan_settings, "harness"), draft->plan, whole, NULL);
 }
 

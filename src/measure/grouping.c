@@ -89,13 +89,11 @@ static bool has_limit_on_speed(const Loop *loop, const WorkItem *item) {
 
 static Method method_for(const Loop *loop, const RunnerPair *pair, const WorkItem *item) {
     const Runner *head = pair->runners[SIDE_HEAD];
-    Method method = {head->policy->mode == MODE_AUTO ? loop->options->policy->mode : head->policy->mode};
-    bool shares_a_file =
-        head->needs_turns || (head->suite->results && g_path_is_absolute(head->suite->results));
+    Method method = {runner_mode(head, loop->options->policy)};
     if (head->sized || head->service || pair->runners[SIDE_BASE]->service)
         return (Method){MODE_TURNS};
-    bool may_share_a_core = !shares_a_file && !head->policy->needs_gpu && !head->policy->trace_gpu &&
-                            !has_limit_on_speed(loop, item);
+    bool may_share_a_core = !runner_shares_a_file(head) && !head->policy->needs_gpu &&
+                            !head->policy->trace_gpu && !has_limit_on_speed(loop, item);
     if (method.mode != MODE_TURNS && may_share_a_core && find_timing(loop, pair, item, &method.timing))
         return method;
     if (method.mode == MODE_LOCKSTEP)

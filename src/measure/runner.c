@@ -49,6 +49,14 @@ void runner_free(Runner *runner) {
     g_free(runner);
 }
 
+Mode runner_mode(const Runner *runner, const Plan *policy) {
+    return runner->policy->mode == MODE_AUTO ? policy->mode : runner->policy->mode;
+}
+
+bool runner_shares_a_file(const Runner *head) {
+    return head->needs_turns || (head->suite->results && g_path_is_absolute(head->suite->results));
+}
+
 bool runner_can_select(const Runner *runner) {
     return !runner->is_timed && !runner->is_traced && !runner->service && !runner->sized &&
            (runner->policy->only || (runner->asking == ASK_ALL && runner->harness->can_select));

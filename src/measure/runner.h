@@ -67,6 +67,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 /* Makes a new runner one of sizes. */
 void runner_give_sizes(Runner *runner, GStrv globs, const char *other_dir);
 
+/* The suite's mode, or else that of the whole policy. */
+Mode runner_mode(const Runner *runner, const Plan *policy);
+
+/* Whether the two sides write one file, and so cannot run at once. */
+bool runner_shares_a_file(const Runner *head);
+
 bool runner_can_select(const Runner *runner);
 
 /* "suite 'micro'" or "command". */

@@ -268,10 +268,8 @@ void services_choose(Runner *const runners[SIDE_COUNT], const Plan *policy) {
     const Runner *base = runners[SIDE_BASE], *head = runners[SIDE_HEAD];
     if (!base || !head->service)
         return;
-    Mode mode = head->policy->mode == MODE_AUTO ? policy->mode : head->policy->mode;
-    bool is_wanted = mode != MODE_TURNS && !head->policy->needs_gpu;
-    bool shares = head->needs_turns || works_elsewhere(base) || works_elsewhere(head) ||
-                  (head->suite->results && g_path_is_absolute(head->suite->results)) ||
+    bool is_wanted = runner_mode(head, policy) != MODE_TURNS && !head->policy->needs_gpu;
+    bool shares = runner_shares_a_file(head) || works_elsewhere(base) || works_elsewhere(head) ||
                   could_collide(base->first_trace, head->first_trace);
     head->service->is_apart = !is_wanted || shares;
     if (is_wanted && shares)

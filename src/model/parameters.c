@@ -82,7 +82,7 @@ char *parameters_in_common(const char *list, const char *other) {
 
 char *parameters_look_up(const char *list, const char *line) {
     g_auto(GStrv) lines = parameters_split(list);
-    if (g_strv_contains((const char *const *)lines, line))
+    if (strv_has(lines, line))
         return g_strdup(parameter_value(line));
     /* An inner object's parameter comes after that of an outer one with the same key. */
     for (size_t i = g_strv_length(lines); i-- > 0;)

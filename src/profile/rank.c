@@ -106,7 +106,7 @@ static unsigned busiest_line(const SampledLine *sampled, size_t count, size_t fi
     SampledLine busiest = {0, -1};
     for (const SampledLine *each = sampled; each < sampled + count; each++)
         if (each->line > first && each->line <= end && each->weight > busiest.weight &&
-            !(lines && g_strv_contains((const char *const *)base_lines, lines[each->line - 1])))
+            !(lines && strv_has(base_lines, lines[each->line - 1])))
             busiest = *each;
     return busiest.line;
 }
