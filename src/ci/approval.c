@@ -39,9 +39,8 @@ bool await_workflow_approval(CiJob *job, Target *target) {
 }
 
 bool refuse_fork(const CiJob *job, GError **error) {
-    return fail(
-        error,
-        "a fork's code would run beside a token that can write, under %s; use a workflow with separate "
-        "authorize, measure and publish jobs",
-        job->event_name);
+    return fail(error,
+                "on the event %s, a fork's code would run in a job whose token can write to the repository; "
+                "use a workflow with separate authorize, measure and publish jobs",
+                job->event_name);
 }

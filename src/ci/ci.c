@@ -16,13 +16,17 @@ static bool check_options(const CiOptions *options, GError **error) {
     const char *const commits[] = {options->sha, options->base};
     for (size_t i = 0; i < G_N_ELEMENTS(commits); i++) {
         if (commits[i] && options->stage != CI_MEASURE && options->stage != CI_PUBLISH)
-            return fail(error, "sha and base are for the measure and publish stages");
+            return fail(error, "the inputs 'sha' and 'base' apply only to the measure and publish stages; "
+                               "set 'stage', or remove them");
         if (commits[i] && !is_whole_commit(commits[i]))
-            return fail(error, "'%s' is not a whole commit id; pass on authorize's output", commits[i]);
+            return fail(error,
+                        "'%s' is not a whole commit id; set 'sha' and 'base' to the authorize job's outputs "
+                        "of the same names",
+                        commits[i]);
     }
     if (options->shard && options->stage == CI_ALL_STAGES)
-        return fail(error,
-                    "one shard cannot decide the status; give it the measure stage, and publish them all");
+        return fail(error, "one shard cannot decide the status; set 'stage: measure' on each shard's job, "
+                           "and add one job with 'stage: publish' that reads all their reports");
     return true;
 }
 

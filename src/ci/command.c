@@ -64,7 +64,8 @@ static CommentCommand read_subcommand(const char *text) {
         if (kind == COMMAND_ACCEPT && !command.argument)
             command.problem = g_strdup("Say why, for the record: `/benchgate accept REASON`.");
         else if (kind != COMMAND_ACCEPT && g_utf8_strlen(rest, -1) > GLOB_CHARACTERS)
-            command.problem = g_strdup("That is too long for a glob over benchmarks' names.");
+            command.problem = g_strdup("The text after the command is too long. It should be a glob that "
+                                       "selects benchmarks by name.");
         return command;
     }
     if (!*text)

@@ -121,8 +121,11 @@ static bool accept(CiJob *job, Target *target, const CommentCommand *command) {
         aim(target, command);
         return true;
     }
-    return grants ? target_rest(target, TASK_NONE, "The regressions of %.7s were accepted.", target->sha)
-                  : target_rest(target, TASK_NONE, "Acceptance is the authorize stage's work.");
+    return grants
+               ? target_rest(target, TASK_NONE, "The regressions of %.7s were accepted.", target->sha)
+               : target_rest(
+                     target, TASK_NONE,
+                     "This job has nothing to do, because the authorize stage handles `/benchgate accept`.");
 }
 
 /* The head may move between a review and this job, so a fork's runs only if it was named in full. */
@@ -138,8 +141,8 @@ static bool start(CiJob *job, Target *target, const CommentCommand *command, GEr
         return ask_for_approval(job, target, "This fork's head has not been approved.");
     if (target->is_fork && job->options->stage == CI_ALL_STAGES) {
         decline(job, target,
-                "This workflow has one job, so a fork's code would run beside a token that can "
-                "write. Forks need separate authorize, measure and publish jobs.",
+                "This workflow has one job, so a fork's code would run with a token that can write to the "
+                "repository. Forks need separate authorize, measure and publish jobs.",
                 NULL);
         return refuse_fork(job, error);
     }

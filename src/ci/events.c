@@ -166,7 +166,8 @@ static bool from_workflow_run(CiJob *job, Target *target, GError **error) {
     const cJSON *run = json_object(job->event, "workflow_run");
     const char *conclusion = json_string(run, "conclusion");
     if (job->options->stage == CI_MEASURE)
-        return fail(error, "nothing is measured under workflow_run; measure under pull_request");
+        return fail(error, "the measure stage cannot run on the event workflow_run; move it to a workflow "
+                           "that runs on pull_request");
     target->source = branch_label(json_object(run, "head_repository"), json_string(run, "head_branch"));
     if (!same(json_string(run, "event"), "pull_request") || !target->source ||
         !github_commit(run, "head_sha"))

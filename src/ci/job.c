@@ -29,7 +29,7 @@ static bool connect_to_github(CiJob *job, GError **error) {
     const char *api = variable("GITHUB_API_URL", NULL), *patience = variable("BENCHGATE_API_TIMEOUT", NULL);
     double timeout = GITHUB_TIMEOUT_SECONDS;
     if (!repository || !api)
-        return fail(error, "%s is not set, as an Actions runner would set it",
+        return fail(error, "%s is not set; 'benchgate ci' expects GitHub Actions to set it",
                     api ? "GITHUB_REPOSITORY" : "GITHUB_API_URL");
     if (patience && (!duration_parse(patience, &timeout) || timeout <= 0))
         return fail(error, "BENCHGATE_API_TIMEOUT is '%s'; write a time such as 30s", patience);
@@ -63,8 +63,10 @@ bool job_open(CiJob *job, const CiOptions *options, GError **error) {
     *job = (CiJob){options, variable("GITHUB_EVENT_NAME", NULL)};
     const char *event_path = variable("GITHUB_EVENT_PATH", NULL);
     if (!job->event_name || !event_path)
-        return fail(error, "%s is not set; 'ci' is for GitHub Actions, and 'benchgate run' for elsewhere",
-                    job->event_name ? "GITHUB_EVENT_PATH" : "GITHUB_EVENT_NAME");
+        return fail(
+            error,
+            "%s is not set; 'benchgate ci' works only in GitHub Actions, so use 'benchgate run' elsewhere",
+            job->event_name ? "GITHUB_EVENT_PATH" : "GITHUB_EVENT_NAME");
     if (!(job->event = json_read_file(event_path, error)) || !connect_to_github(job, error))
         return false;
     const char *config = options->config ? options->config : CONFIG_NAME;
@@ -142,7 +144,7 @@ void job_undelivered(CiJob *job, const char *what, const GError *problem) {
     job_warn(job, "Could not %s: %s.%s", what, problem->message,
              is_refused && !job->undelivered
                  ? " The job needs 'statuses: write' and 'pull-requests: write'. A fork's token never has "
-                   "them; use the fork-safe pair of workflows."
+                   "them; use the workflows that 'benchgate init --workflow fork-safe' writes."
                  : "");
     if (!job->undelivered)
         fail(&job->undelivered, "could not %s: %s", what, problem->message);

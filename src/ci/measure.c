@@ -113,9 +113,9 @@ static Report *run_with_acceptance(CiJob *job, Target *target, const RunOptions 
 static void allow_for_bare_head(Report *report, MergeNeed need) {
     if (need == MERGE_MAY_HAVE_FAILED && !report->blocking && report->outcome != OUTCOME_ERROR) {
         g_autoptr(GError) error = NULL;
-        fail(&error, "the test merge of this head failed or its result cannot be read, and there is no test "
-                     "merge now to try again; merge "
-                     "the target branch into the pull request");
+        fail(&error, "an earlier run on GitHub's test merge of this pull request failed, or its result "
+                     "cannot be read, and GitHub now has no test merge to measure again; merge the target "
+                     "branch into the pull request");
         report_add_error(report, error);
         report_decide(report);
     } else if (need != MERGE_UNWANTED) {

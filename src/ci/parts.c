@@ -51,7 +51,8 @@ GPtrArray *parts_find(const CiJob *job, GError **error) {
     static const JsonSearch search = {.only_regular = true,
                                       .max_depth = 8,
                                       .max_files = 1024,
-                                      .limit_error = "holds more files or folders than reports need"};
+                                      .limit_error = "holds more files or folders than reports need; set "
+                                                     "'report' to a folder that holds only the reports"};
     g_autofree char *place = parts_place(job);
     if (g_file_test(place, G_FILE_TEST_IS_DIR))
         return folder_find_json(place, &search, error);

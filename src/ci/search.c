@@ -36,7 +36,7 @@ static bool answer(CiJob *job, const Target *target, const char *part, GError **
     if (!bisection)
         return false;
     if (bisection->outcome != OUTCOME_ERROR && !same(bisection->revisions[SIDE_HEAD].commit, target->sha))
-        return fail(error, "the result is not of commit %.7s", target->sha);
+        return fail(error, "the measuring job's result is for a different commit than %.7s", target->sha);
     g_autofree char *summary = compose(ACTIONS_SUMMARY_BYTES, bisection);
     job_summarize(job, summary);
     job_output(job, "verdict", outcome_words[bisection->outcome]);

@@ -50,23 +50,26 @@ static bool check_policy(const CiJob *job, const Target *target, const Report *p
         return fail(error, "cannot read the policy: %s", target->policy_error->message);
     g_autofree char *hash = policy_hash(policy);
     if (!same(part->policy_hash, hash))
-        return fail(error,
-                    "the report was made under another policy than the target branch's; if its config has "
-                    "just changed, push again or comment '/benchgate run'");
+        return fail(
+            error,
+            "the report was made under another policy (thresholds, rules and other settings) than the target "
+            "branch's; if that branch's config has just changed, push again or comment '/benchgate run'");
     if (part->against == AGAINST_BASELINE && policy->against != AGAINST_BASELINE)
-        return fail(error, "the report is against stored baselines, but the policy is to measure the base");
+        return fail(error, "the report compares the head with stored baselines, but the target branch's "
+                           "config says to measure the base");
     if (part->partial && !target->filter)
-        return fail(error, "the report is of a filtered run, which cannot stand for the whole");
+        return fail(
+            error, "the report comes from a filtered run, so it cannot decide the status for all benchmarks");
     if (policy->shards > 1 && part->shards != policy->shards)
         return fail(error,
-                    "the config asks for %u shards, but the report is one of %u; give each measuring job "
-                    "its shard from authorize's parts",
+                    "the config asks for %u shards, but the report comes from a run with %u; set each "
+                    "measuring job's 'shard' from the authorize job's 'parts' output",
                     policy->shards, MAX(1, part->shards));
     if (policy->variants &&
         !(part->variant ? g_strv_contains((const char *const *)policy->variants, part->variant)
                         : head_drops_variants(job, target)))
-        return fail(error,
-                    "a report is of none of the config's variants; give each measuring job its variant");
+        return fail(error, "a report belongs to none of the config's variants; set 'variant' on each "
+                           "measuring job to one of them");
     return true;
 }
 

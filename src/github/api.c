@@ -43,7 +43,8 @@ bool pull_read(const cJSON *object, Pull *pull, GError **error) {
         .is_open = !same(json_string(object, "state"), "closed"),
         .is_fork = !same_repository(json_object(head, "repo"), json_object(base, "repo")),
     };
-    return (pull->head && pull->branch) || fail(error, "the pull request lacks head.sha or base.ref");
+    return (pull->head && pull->branch) ||
+           fail(error, "GitHub's description of the pull request lacks head.sha or base.ref");
 }
 
 cJSON *github_get_pull(GitHub *github, unsigned number, GError **error) {

@@ -301,7 +301,7 @@ static bool read_page(GitHub *github, const Call *call, char **url, cJSON *items
         cJSON_AddItemToArray(items, cJSON_DetachItemViaPointer(page, page->child));
     g_autofree char *next = next_page(&response);
     replace_string(url, resolve_address(*url, next));
-    return *url || !next || give_up(github, call, 400, "the link to the next page is no address", error);
+    return *url || !next || give_up(github, call, 400, "the link to the next page is not a valid URL", error);
 }
 
 cJSON *github_list(GitHub *github, const char *path, GError **error) {

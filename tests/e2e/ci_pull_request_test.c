@@ -123,7 +123,7 @@ Test(ci_pull, a_read_only_token_changes_no_verdict) {
     forge_push(forge, "echo >README.md");
     assert_job(0, forge, "");
     assert_contains(forge->sandbox->out, "::warning title=benchgate::Could not comment");
-    assert_contains(forge->sandbox->out, "fork-safe pair");
+    assert_contains(forge->sandbox->out, "--workflow fork-safe");
     assert_exits(0, forge->sandbox, "grep -q 'no regression' $GITHUB_STEP_SUMMARY");
     forge_push(forge, SET_TIME("A", 150));
     assert_job(1, forge, "");

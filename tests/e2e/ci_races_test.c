@@ -92,7 +92,7 @@ Test(ci_race, neither_a_dispatch_nor_a_lost_merge_turns_a_failed_merge_green) {
     assert_exits(0, forge->sandbox, "git update-ref -d refs/pull/7/merge");
     assert_job(2, forge, "");
     assert_state(forge, forge->head, "error");
-    assert_contains(forge_gate_comment(forge), "no test merge now");
+    assert_contains(forge_gate_comment(forge), "now has no test merge");
 }
 
 Test(ci_race, a_settled_failure_is_published_after_the_pull_request_has_closed) {
