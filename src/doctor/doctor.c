@@ -27,8 +27,8 @@ void doctor_check_load(const char *before, const char *after, Diagnosis *diagnos
     double share = (busy[1] - busy[0]) / fmax(all[1] - all[0], 1);
     if (share > 0.25)
         notes_add(diagnosis->remarks,
-                  "The machine is busy: other work took %.0f%% of its processors. That costs rounds, and "
-                  "causes no false alarms.",
+                  "The machine is busy: other work took %.0f%% of its processors. A verdict will take more "
+                  "rounds, but this causes no false alarms.",
                   100 * share);
 }
 
@@ -82,14 +82,14 @@ static const struct {
     {differs_from_itself, true, "The same code differed from itself",
      "Look for state that the sides share, or for a result that depends on its folder or on the order of "
      "runs."},
-    {fails, true, "It fails, so it is not gated", "Mend it or remove it."},
+    {fails, true, "A benchmark fails, so it is not gated", "Fix it or remove it."},
     {lacks_direction, false, "Nothing says which way is better, so it is not gated",
      "Add a rule with `better: lower` or `better: higher`."},
-    {has_two_speeds, false, "It flips between two speeds", "That takes many more rounds to settle."},
-    {is_rounded, false, "It is printed too coarsely to settle", "Print more digits."},
-    {is_past_limit, false, "It is past its limit already",
+    {has_two_speeds, false, "A benchmark flips between two speeds", "That takes many more rounds to settle."},
+    {is_rounded, false, "A value is printed too coarsely to reach a verdict", "Print more digits."},
+    {is_past_limit, false, "A value is past its limit already",
      "It fails only if it gets worse by more than the threshold."},
-    {is_near_limit, false, "It is not surely within its limit",
+    {is_near_limit, false, "A value is so close to its limit that noise could hide which side it is on",
      "Give the limit more room, or runs will be inconclusive."},
     {has_few_requests, false, "A percentile rests on too few requests, so it is not gated",
      "Run the load for longer."},
@@ -143,8 +143,8 @@ static void check_layouts(const Plan *plan, Diagnosis *diagnosis) {
         const Series *series = &report_at(report, i)->series;
         if (series->layout_doubt)
             notes_add(diagnosis->remarks,
-                      "The luck of code layout cannot be ruled out in suite '%s': %s. A change that only "
-                      "moves code can fail there.",
+                      "The layout check cannot be done in suite '%s': %s. A change that only moves code in "
+                      "memory can fail there.",
                       *series->id.suite ? series->id.suite : series->id.name, series->layout_doubt);
     }
 }
@@ -184,7 +184,7 @@ static bool measure(RunOptions options, const char *repo, const char *config, co
         doctor_check_build(g_array_index(run.pairs, RunnerPair, i).runners[SIDE_HEAD], diagnosis);
     run_release(&run);
     if (skips_edits)
-        notes_add(diagnosis->remarks, "Uncommitted changes were not measured, the config apart.");
+        notes_add(diagnosis->remarks, "Uncommitted changes were not measured, except those to the config.");
     take_notes(diagnosis);
     check_rows(diagnosis);
     check_layouts(plan, diagnosis);

@@ -164,12 +164,13 @@ static bool check_job(const Review *review, const yaml_node_t *id, const yaml_no
     }
     if (runs_code && keeps_token)
         complain(review, keeps_token,
-                 "the checkout leaves its token to the benchmarks; set `persist-credentials: false`.");
+                 "the benchmarks can read the token that this checkout step saves; set `persist-credentials: "
+                 "false`.");
     const yaml_node_t *name = member(review, job, "name") ? member(review, job, "name") : id;
     if (is_gate && g_ascii_strcasecmp(text_of(name), "benchgate") == 0)
-        complain(
-            review, name,
-            "a job named like the status becomes required too, and no acceptance turns it green; rename it.");
+        complain(review, name,
+                 "this job has the same name as the status `benchgate`, so GitHub will require it too, and "
+                 "`/benchgate accept` cannot turn it green; rename the job.");
     return is_gate;
 }
 
@@ -182,11 +183,12 @@ static void check_workflow(const Review *review) {
     const yaml_node_t *trigger = member(review, events, "pull_request");
     if (is_gate && (member(review, trigger, "paths") || member(review, trigger, "paths-ignore")))
         complain(review, trigger,
-                 "a pull request that this filter skips waits for the status for ever; use a suite's `paths` "
-                 "instead.");
+                 "a pull request that this path filter skips never gets the required status, so it cannot "
+                 "merge; set `paths` on a suite in the config instead.");
     if (is_gate && runs_on(review, "pull_request_target"))
         complain(review, events,
-                 "pull_request_target gives a fork's code the repository's secrets; use the fork-safe pair.");
+                 "pull_request_target gives a fork's code the repository's secrets; use the workflows that "
+                 "'benchgate init --workflow fork-safe' writes.");
 }
 
 static void check_file(const char *path, const char *relative, Coverage *coverage, Diagnosis *diagnosis) {
@@ -210,15 +212,15 @@ void doctor_check_workflows(const char *repo, Diagnosis *diagnosis) {
     for (char **path = paths; *path; path++)
         check_file(*path, path_within(repo, *path), &coverage, diagnosis);
     if (!coverage.measures && !coverage.publishes) {
-        notes_add(diagnosis->remarks, "No workflow runs the gate; 'benchgate init' writes them.");
+        notes_add(diagnosis->remarks, "No workflow runs the gate; 'benchgate init' writes the workflows.");
         return;
     }
     if (!coverage.measures || !coverage.publishes)
         notes_add(diagnosis->problems, "No workflow has the stage `%s`, so no pull request gets a verdict.",
                   coverage.measures ? "publish" : "measure");
     if (!coverage.refreshes)
-        notes_add(diagnosis->remarks, "Baselines are never refreshed: that takes a `push` trigger and "
-                                      "`contents: write`.");
+        notes_add(diagnosis->remarks, "Baselines are never refreshed. To record merged commits, a workflow "
+                                      "needs a `push` trigger and `contents: write`.");
     if (!coverage.serves_queue)
         notes_add(diagnosis->remarks,
                   "No workflow runs on `merge_group`, so a merge queue would wait for ever.");

@@ -77,7 +77,8 @@ static Draft *draft_from_command(const Setup *setup, GError **error) {
     if (parsed && !try_draft(setup, &draft, &problem))
         fail(error,
              "%s\nNothing was written. The command runs in a fresh copy of the working tree, without the "
-             "files that git ignores; --build makes those, and --share links them.",
+             "files that git ignores. If it needs such files, make them with --build, or link them in with "
+             "--share.",
              problem->message);
     return parsed && !problem ? g_steal_pointer(&draft) : NULL;
 }
@@ -108,7 +109,7 @@ static Draft *draft_from_detect(const Setup *setup, GError **error) {
     g_ptr_array_add(problems, NULL);
     g_autofree char *reasons = g_strjoinv("\n", (char **)problems->pdata);
     if (*reasons)
-        fail(error, "%s\nNothing was written. Mend that,%s or give the commands yourself, as in: %s", reasons,
+        fail(error, "%s\nNothing was written. Fix that,%s or give the commands yourself, as in: %s", reasons,
              found->len ? " or use --no-try and edit the config," : "", by_hand);
     else
         fail(error,
@@ -128,7 +129,7 @@ static void finish_draft(const InitRequest *request, Plan *plan, InitOutcome *ou
     if (plan->budget < 2 * USEFUL_ROUNDS * outcome->seconds) {
         g_autofree char *budget = duration_setting(needed);
         notes_add(outcome->notes, "The suite needs a budget of about %s for %d rounds%s.", budget,
-                  USEFUL_ROUNDS, request->flags->budget ? "" : ", so it has that");
+                  USEFUL_ROUNDS, request->flags->budget ? "" : ", so the config sets that budget");
         plan->budget = request->flags->budget ? plan->budget : needed;
     }
     if (plan->harness)
@@ -165,7 +166,7 @@ static void fit_layout(Setup *setup, const Plan *plan) {
             setup->layout = guarded;
         notes_add(setup->outcome->notes, "The suite needs a GPU: %s.",
                   setup->layout == guarded
-                      ? "give `runs-on` in the job that measures your runner's labels"
+                      ? "in the measuring job, set `runs-on` to the labels of your GPU runner"
                       : "before you point `runs-on` at a runner of your own, use `--workflow comment`, "
                         "which runs no pull request there until a maintainer approves it");
     }
@@ -214,8 +215,9 @@ static bool write_workflows(const Setup *setup, const char *toolchain, const cha
     const char *caveat = setup->layout->caveat;
     for (const Workflow *workflow = setup->layout->files; workflow->path; workflow++) {
         if (same(workflow->path, MEASURE_PATH) && !file_holds(setup, GATE_PATH, "workflow_run")) {
-            caveat = "Your workflow is not the publishing half of the fork-safe pair, so the measuring half "
-                     "was not written.";
+            caveat =
+                "The fork-safe measuring workflow was not written, because your existing workflow has no "
+                "`workflow_run` trigger to publish its results. --force replaces your workflow and config.";
             continue;
         }
         g_autofree char *text = workflow_text(workflow, action, outcome->branch, toolchain);
@@ -225,8 +227,8 @@ static bool write_workflows(const Setup *setup, const char *toolchain, const cha
     }
     g_ptr_array_add(outcome->notes, g_strdup(caveat));
     if (file_holds(setup, MEASURE_PATH, "") && !file_holds(setup, GATE_PATH, "workflow_run"))
-        notes_add(outcome->notes, MEASURE_PATH " is half of the fork-safe pair; delete it unless another "
-                                               "workflow publishes what it measures.");
+        notes_add(outcome->notes, MEASURE_PATH " only measures, and posts no results; delete it unless "
+                                               "another workflow publishes what it measures.");
     return true;
 }
 

@@ -50,8 +50,8 @@ static bool try_once(const InitRequest *request, const char *config, const PlanF
     const Issue *idle = issues_find(report->issues, ISSUE_NOTHING_TO_DO, NULL);
     if (idle)
         return fail(error,
-                    "it times a build that has nothing left to do: %s. Say what undoes the build, as in "
-                    "--prepare 'make clean'",
+                    "it times a build that has nothing left to do: %s. Give a command that removes what the "
+                    "build made, as in --prepare 'make clean'",
                     idle->detail);
     if (issues_find(report->issues, ISSUE_REQUESTS_FAIL, NULL))
         return fail(error, "most of its requests fail; check the address that they go to");
@@ -65,7 +65,8 @@ static bool try_once(const InitRequest *request, const char *config, const PlanF
         g_ptr_array_add(outcome->notes,
                         g_strdup_printf("Benchmark '%s' fails, and is not gated until it works.", broken));
     if (tally->skipped > 0)
-        g_ptr_array_add(outcome->notes, g_strdup_printf("The harness skipped %zu more.", tally->skipped));
+        g_ptr_array_add(outcome->notes,
+                        g_strdup_printf("The harness skipped %zu more of the benchmarks.", tally->skipped));
     if (tally->gated == 0)
         g_ptr_array_add(
             outcome->notes,
@@ -103,10 +104,11 @@ bool init_try_draft(const InitRequest *request, Draft **draft, InitOutcome *outc
         return true;
     }
     if (tally.working + tally.skipped < (*draft)->defined)
-        g_ptr_array_add(outcome->notes,
-                        g_strdup_printf("The sources define %zu, so some are skipped without a word. If they "
-                                        "need files that git ignores, name those with --share.",
-                                        (*draft)->defined));
+        g_ptr_array_add(
+            outcome->notes,
+            g_strdup_printf("The sources define %zu benchmarks, but fewer were reported, so some are skipped "
+                            "silently. If they need files that git ignores, name those with --share.",
+                            (*draft)->defined));
     Suite *suite = (*draft)->plan->suites->pdata[0];
     if (tally.is_timed && !suite->format) {
         suite->format = g_strdup("time");

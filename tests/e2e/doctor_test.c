@@ -36,7 +36,7 @@ Test(doctor, reports_benchmarks_that_cannot_be_trusted) {
     assert_exits(
         1, sandbox,
         "benchgate doctor -- 'echo BenchmarkA 1 ${#BENCHGATE_SIDE}0 ns/op; echo \"--- FAIL: BenchmarkB\"'");
-    assert_contains(sandbox->out, "It fails, so it is not gated: BenchmarkB");
+    assert_contains(sandbox->out, "A benchmark fails, so it is not gated: BenchmarkB");
     assert_exits(1, sandbox,
                  "benchgate doctor -- 'case $BENCHGATE_SIDE in base) n=100;; *) n=150;; esac; echo "
                  "BenchmarkA 1 $n ns/op'");
@@ -84,8 +84,8 @@ Test(doctor, finds_each_mistake_in_a_workflow) {
         {"s/pull-requests: read/pull-requests: write/", "give it no `write` permission"},
         {"s/if: always() &&/if:/", "leaves the status pending"},
         {"s/persist-credentials: false/fetch-depth: 0/", "persist-credentials: false"},
-        {"s/name: Publish/name: benchgate/", "named like the status"},
-        {"s/^  pull_request:/&\\n    paths: [src]/", "waits for the status for ever"},
+        {"s/name: Publish/name: benchgate/", "same name as the status"},
+        {"s/^  pull_request:/&\\n    paths: [src]/", "never gets the required status"},
         {"s/^  pull_request:/  pull_request_target:/", "repository's secrets"},
         {"s/ubuntu-24.04/macos-15/", "only on Linux"},
         {"/stage:/s/publish/authorize/", "No workflow has the stage `publish`"},
