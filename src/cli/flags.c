@@ -17,7 +17,7 @@ const GOptionEntry side_flags[] = {
 
 const GOptionEntry config_flags[] = {
     TEXT_FLAG("config", &flags.run.config, "Default: .benchgate.yml", "FILE"),
-    TEXT_FLAG("suite", &flags.run.suite, "Only this suite of the config", "NAME"),
+    TEXT_FLAG("suite", &flags.run.suite, "Use only this suite of the config", "NAME"),
     {0},
 };
 
@@ -35,7 +35,8 @@ const GOptionEntry build_flags[] = {
     TEXT_FLAG("prepare", &flags.plan.prepare, "Run this before each measurement, without timing it", "CMD"),
     TEXT_FLAG("serve", &flags.plan.serve, "Start a server on $PORT with this command before measuring",
               "CMD"),
-    TEXT_FLAG("ready", &flags.plan.ready, "A path that answers once the server is up", "PATH"),
+    TEXT_FLAG("ready", &flags.plan.ready, "A URL path, such as /health, that answers once the server is up",
+              "PATH"),
     {"size", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.plan.size,
      "Gate the sizes of the files that match; may be repeated", "GLOB"},
     TEXT_FLAG("budget", &flags.plan.budget,

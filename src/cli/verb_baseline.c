@@ -128,7 +128,7 @@ static int run_prune(const Verb *verb, int argc, char **argv, GError **error) {
         {"keep", 0, 0, G_OPTION_ARG_INT, &keep, "Keep every record of the newest N commits; default 500",
          "N"},
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run, "Only say what would be removed"},
-        TEXT_FLAG("head", &head, "Prune the history that leads here; default: HEAD", "REV"),
+        TEXT_FLAG("head", &head, "Prune the history that leads to this commit; default: HEAD", "REV"),
         TEXT_FLAG("config", &config, "Where to read 'rules' and 'pin'; default: .benchgate.yml", "FILE"),
         {0},
     };

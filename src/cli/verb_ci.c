@@ -13,7 +13,8 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
         TEXT_FLAG("stage", &stage_word, "authorize, measure or publish; default: all that apply", "STAGE"),
         TEXT_FLAG("report", &options.report, "The folder or .json file that measure writes and publish reads",
                   "PATH"),
-        TEXT_FLAG("config", &options.config, "From the repository's root; default: .benchgate.yml", "FILE"),
+        TEXT_FLAG("config", &options.config,
+                  "The config's path from the repository's root; default: .benchgate.yml", "FILE"),
         TEXT_FLAG("name", &options.name, "Gives this gate its own status and comment", "NAME"),
         TEXT_FLAG("variant", &options.variant, "Which of the config's variants this job measures", "NAME"),
         TEXT_FLAG("shard", &options.shard, "Measure only part I of N of the benchmarks, as in 1/3", "I/N"),
@@ -33,7 +34,8 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     if (stage < 0)
         return verb_misused(verb, "the stage must be authorize, measure or publish", error);
     if (*flags.words || flags.plan.command)
-        return verb_misused(verb, "it takes no arguments, and its commands come from the config", error);
+        return verb_misused(
+            verb, "'ci' takes no arguments, because it reads the benchmark commands from the config", error);
     options.stage = stage;
     return ci_run(&options, error);
 }

@@ -15,7 +15,8 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     g_autofree char *profile = NULL;
     const GOptionEntry own[] = {
         TEXT_FLAG("profile", &profile,
-                  "In place of perf: runs {command} and writes folded stacks to {output}", "CMD"),
+                  "A profiler to use instead of perf; it runs {command} and writes folded stacks to {output}",
+                  "CMD"),
         {0},
     };
     const GOptionEntry *tables[] = {own, side_flags, GATE_FLAGS, output_flags, NULL};

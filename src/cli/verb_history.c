@@ -12,7 +12,7 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
         TEXT_FLAG("store", &request.store,
                   "Past results: a folder or branch:NAME; default: baselines/ and branch:benchgate-baselines",
                   "STORE"),
-        TEXT_FLAG("head", &request.head, "Show the history that leads here; default: HEAD", "REV"),
+        TEXT_FLAG("head", &request.head, "Show the history that leads to this commit; default: HEAD", "REV"),
         TEXT_FLAG("config", &request.config, "Where to read 'rules' and 'pin'; default: .benchgate.yml",
                   "FILE"),
         TEXT_FLAG("filter", &request.filter, "Only the benchmarks that match", "GLOB"),

@@ -54,7 +54,8 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     gboolean force = false, no_try = false;
     const GOptionEntry own[] = {
         TEXT_FLAG("action", &request.action, "Where the workflows get benchgate from", "OWNER/NAME[@REF]"),
-        TEXT_FLAG("workflow", &request.layout, "fork-safe (the default), simple, comment or matrix", "NAME"),
+        TEXT_FLAG("workflow", &request.layout,
+                  "Which workflows to write: fork-safe (the default), simple, comment or matrix", "NAME"),
         {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Replace the config and workflows that are there"},
         {"no-try", 0, 0, G_OPTION_ARG_NONE, &no_try, "Write the files without trying the benchmarks"},
         TEXT_FLAG("setup", &request.setup, "Run this before each build, to install dependencies", "CMD"),
@@ -70,8 +71,9 @@ static int run(const Verb *verb, int argc, char **argv, GError **error) {
     bool describes_command = plan->build || plan->format || plan->pattern || plan->sections ||
                              plan->prepare || plan->serve || request.setup || request.results;
     if (describes_command && !plan_flags_give_suite(plan))
-        return verb_misused(verb, "flags for building and reading a suite need its command, after '--'",
-                            error);
+        return verb_misused(
+            verb, "flags such as --build and --format also need the benchmark command, which goes after '--'",
+            error);
     request.overwrites = force;
     request.skips_trial = no_try;
     g_auto(InitOutcome) outcome = {0};

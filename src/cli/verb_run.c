@@ -4,7 +4,7 @@
 static int run(const Verb *verb, int argc, char **argv, GError **error) {
     const GOptionEntry own[] = {
         TEXT_FLAG("against", &flags.plan.against,
-                  "base (the default), or baseline to compare with stored records", "WHAT"),
+                  "What to compare with: base (the default), or baseline for stored records", "WHAT"),
         TEXT_FLAG("base-build", &flags.plan.base_build,
                   "'keep' (the default) reuses the base's build; 'fresh' always builds it", "WHICH"),
         TEXT_FLAG("store", &flags.store,

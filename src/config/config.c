@@ -87,7 +87,8 @@ static bool check_commands(Reader *reader, const yaml_node_t *node, Suite *suite
         return fail_at(reader, node, "a suite needs 'run', the command that runs its benchmarks, or 'size'");
     for (const char *const *key = keys_for_run; !suite->run && *key; key++)
         if (G_STRUCT_MEMBER(char *, suite, setting_find(suite_settings, *key)->offset))
-            return fail_at(reader, node, "'%s' needs a 'run' command; the files of 'size' come from 'build'",
+            return fail_at(reader, node,
+                           "'%s' needs a 'run' command; to make the files that 'size' lists, use 'build'",
                            *key);
     if (!suite->run && suite->trace_gpu)
         return fail_at(reader, node, "'trace-gpu' needs a 'run' command");
@@ -105,7 +106,7 @@ static bool check_suite(Reader *reader, const yaml_node_t *node, Suite *suite, b
     if (!check_commands(reader, node, suite))
         return false;
     if (!suite->name && !is_alone)
-        return fail_at(reader, node, "each of several suites needs a 'name'");
+        return fail_at(reader, node, "this suite needs a 'name', because there is more than one suite");
     if (!suite->name)
         suite->name = g_strdup("bench");
     if (plan_find_suite(reader->plan, suite->name) != suite)
@@ -116,7 +117,8 @@ static bool check_suite(Reader *reader, const yaml_node_t *node, Suite *suite, b
         return fail_at(reader, node, "'pattern' and 'format: %s' exclude each other; remove one",
                        suite->format);
     if (suite->results && same(suite->format, "time"))
-        return fail_at(reader, node, "'format: time' reads no 'results'; remove one");
+        return fail_at(reader, node,
+                       "'format: time' times the process and does not read 'results'; remove one of the two");
     if (suite->mode == MODE_LOCKSTEP && (suite->needs_gpu || suite->trace_gpu))
         return fail_at(reader, node, "a GPU suite cannot run in lockstep; remove 'mode'");
     return true;

@@ -235,7 +235,8 @@ static bool check_text(const Setting *setting, const char *text, GError **error)
     case SETTING_SECTIONS:
         return pattern_check(text, setting->kind == SETTING_SECTIONS, error);
     case SETTING_SELECTOR:
-        return strstr(text, "{regex}") || fail(error, "needs {regex}, as in --benchmark_filter={regex}");
+        return strstr(text, "{regex}") ||
+               fail(error, "the flags must contain {regex}, as in --benchmark_filter={regex}");
     default:
         return true;
     }

@@ -144,10 +144,10 @@ Test(init, refuses_bad_input) {
         {"--action 'a/b c'", "is not OWNER/NAME"},
         {"--workflow plain", "fork-safe, simple"},
         {"--threshold 5 -- true", "% sign"},
-        {"--build make", "need its command"},
+        {"--build make", "need the benchmark command"},
         {"make bench", "goes after '--'"},
         {"-- $(printf '\\377')", "not UTF-8"},
-        {"--format time --results r -- true", "reads no 'results'"},
+        {"--format time --results r -- true", "does not read 'results'"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         assert_exits(2, sandbox, "benchgate init %s", cases[i][0]);

@@ -42,7 +42,7 @@ Test(config, errors_give_the_place_and_the_next_step) {
         {"suites: [{run: a, format: goo}]", "did you mean 'go'"},
         {"suites: [{run: a, pattern: 'x+'}]", "value"},
         {"suites: [{run: a, pattern: \"\\d\"}]", "'single quotes'"},
-        {"suites: [{run: a, only: --filter}]", "needs {regex}"},
+        {"suites: [{run: a, only: --filter}]", "must contain {regex}"},
         {"suites: [{run: a, cwd: ../x}]", "leaves the project"},
         {"suites: [{run: a, env: [A=1]}]", "expected a mapping"},
         {"rules:\n  - match: *parse\n", "quote a value that starts with *"},
