@@ -31,7 +31,8 @@ char *scratch_make(int *lock, GError **error) {
         g_autofree char *id = g_uuid_string_random();
         g_autofree char *path = g_strconcat(g_get_tmp_dir(), "/" SCRATCH_PREFIX, id, NULL);
         if (mkdir(path, 0700) != 0) {
-            fail(error, "cannot create '%s': %s; set TMPDIR", path, g_strerror(errno));
+            fail(error, "cannot create '%s': %s; set TMPDIR to a folder that can be written", path,
+                 g_strerror(errno));
             return NULL;
         }
         if ((*lock = take(path)) >= 0 || tries == TRIES)

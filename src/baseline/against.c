@@ -14,14 +14,14 @@ static char *describe_suite(const SuiteRun *suite) {
 /* The records are of the base's benchmarks, run in the base's way. */
 static const char *difference_of_head(Run *run) {
     if (run->sides.folders[SIDE_BASE])
-        return "it is a folder, which no record is known to be of";
+        return "it was given as a folder, so benchgate cannot tell which records belong to it";
     if (run_harness_change(run) != HARNESS_SAME)
         return "the head changes `harness` files, so the records are of other benchmarks";
     if (issues_find(run->issues, ISSUE_COMMANDS_EDITED, NULL) ||
         issues_find(run->issues, ISSUE_SUITE_RENAMED, NULL))
         return "the head changes how the benchmarks are built or run";
     if (globs_match_any(workflow_globs, run_changed_files(run)))
-        return "the head changes `.github`, which may set the job up otherwise";
+        return "the head changes `.github`, so the job may be set up differently from the recorded ones";
     return NULL;
 }
 

@@ -243,8 +243,8 @@ static Record *record_of_commit(const RunOptions *options, const char *repo, GEr
     const char *revision = options->revisions[SIDE_HEAD], *folder = options->folders[SIDE_HEAD];
     const char *place = folder && !revision ? folder : repo;
     if (!repo || (folder && !revision && !git_is_top(folder))) {
-        fail(error, repo ? "a record is of a commit; say with --head which one the folder was built from"
-                         : "a record is of a commit, so this must be run in a git repository");
+        fail(error, repo ? "cannot tell which commit the folder was built from; name that commit with --head"
+                         : "only a commit can be recorded, so this must be run in a git repository");
         return NULL;
     }
     g_autofree char *commit = git_resolve(place, revision ? revision : "HEAD", error);
@@ -304,13 +304,15 @@ bool record_check_clean(const RunOptions *options, const Store *store, GPtrArray
         if (folder && path_within(folder, path))
             continue;
         if (**change != '?')
-            return fail(error, "'%s' has uncommitted changes, and a record is of a commit; commit them%s",
+            return fail(error,
+                        "'%s' has uncommitted changes, but only a commit can be recorded; commit them%s",
                         change_path(*change),
                         tree == store->repo ? ", or record the commit without them with --head HEAD"
                                             : " and build again");
         has_untracked |= tree == store->repo;
     }
     if (has_untracked)
-        g_ptr_array_add(notes, g_strdup("Untracked files were left out, since a record is of a commit."));
+        g_ptr_array_add(notes,
+                        g_strdup("Untracked files were left out, because only a commit can be recorded."));
     return changes != NULL;
 }

@@ -42,7 +42,7 @@ static GPtrArray *parse_parts(const RefreshTarget *target, const GPtrArray *part
         if (record)
             g_ptr_array_add(records, record);
         if (!record || (!same(record->commit, target->commit) &&
-                        !fail(error, "it is of commit %.7s, not %.7s", record->commit, target->commit))) {
+                        !fail(error, "it measures commit %.7s, not %.7s", record->commit, target->commit))) {
             g_prefix_error(error, "part %zu of %u cannot be stored: ", i + 1, parts->len);
             return NULL;
         }

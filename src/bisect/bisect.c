@@ -36,7 +36,8 @@ static bool resolve_ends(BisectState *state, GError **error) {
         return false;
     if (!same(common, *good))
         notes_add(state->result->notes,
-                  "The good commit is not an ancestor of the bad one, so their merge base `%.7s` stood in.",
+                  "The good commit is not an ancestor of the bad one, so their merge base `%.7s` was used in "
+                  "its place.",
                   common);
 
     replace_string(good, common);

@@ -72,12 +72,11 @@ static bool fail_foreign(const SidesSeen *seen, Side side, const char *path, GEr
             "be measuring the same code; start it with 'serve', so that each side has its own, or list a "
             "stand-in server under 'harness'",
             side_words[side], path);
-    return fail(
-        error,
-        "the %s loads '%s', which is not in its own tree, so both sides could be running the same code; "
-        "use paths relative to the tree, and install each side apart, as in 'setup: python -m venv .venv && "
-        ".venv/bin/pip install .'",
-        side_words[side], path);
+    return fail(error,
+                "the %s loads '%s', which is not in its own tree, so both sides could be running the same "
+                "code; use paths relative to the tree, and install each side separately, as in 'setup: "
+                "python -m venv .venv && .venv/bin/pip install .'",
+                side_words[side], path);
 }
 
 /* What each process writes for itself before it reads it, such as a temporary file, is not shared. */
@@ -162,16 +161,15 @@ static bool check_evidence(const SidesSeen *seen, Side side, GArray *issues, GEr
     if (source)
         return fail(
             error,
-            "the %s's build never read '%s', which the %s's did, and the sides ran the same code; a build "
-            "cache must be keyed by the sources, or have $BENCHGATE_SIDE in its path",
+            "the %s's build never read '%s', although the %s's build did, and the sides ran the same code; "
+            "if you use a build cache, it must be keyed by the sources, or have $BENCHGATE_SIDE in its path",
             side_words[side], source, side_words[!side]);
     source = source_from_checkout(seen);
     if (source)
-        return fail(
-            error,
-            "both sides' builds read '%s' in your checkout, and neither read its own, so they would run the "
-            "same code; use paths relative to the tree, or $BENCHGATE_TREE",
-            source);
+        return fail(error,
+                    "both sides' builds read '%s' in your checkout, and neither read its own copy, so they "
+                    "would run the same code; use paths relative to the tree, or $BENCHGATE_TREE",
+                    source);
     /* The tracer would have seen it if one of the side's own processes had done that. */
     source = footprint->has_gaps && !has_own_server(seen, side)
                  ? source_opened(seen, !side, OPENED_FOR_OTHER_SIDE)

@@ -18,7 +18,8 @@ char *workspace_root(const char *repo, GError **error) {
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     g_autofree char *root = g_strdup_printf("%s/benchgate/%.12s", g_get_user_cache_dir(), hash);
     if (!folder_make(root, error)) {
-        g_prefix_error(error, "set XDG_CACHE_HOME to a folder that can be written: ");
+        g_prefix_error(
+            error, "benchgate needs a cache folder, so set XDG_CACHE_HOME to a folder that can be written: ");
         return NULL;
     }
     return realpath(root, NULL);

@@ -208,11 +208,10 @@ static bool has_preparations(const Run *run, Side side) {
 }
 
 static bool fail_beside_head(const char *message, GError **error) {
-    return fail(
-        error,
-        "%s, though the base works alone, so the two sides cannot be compared; give what the commands "
-        "make outside the tree a name or a port that depends on $BENCHGATE_SIDE",
-        message);
+    return fail(error,
+                "%s, though the base works alone, so the two sides cannot be compared; the sides may share a "
+                "file or a port outside their trees, so make its name or number depend on $BENCHGATE_SIDE",
+                message);
 }
 
 /* Makes the base afresh and warms it up, with nothing of the head's in its way. */

@@ -76,11 +76,11 @@ static void check_numbered_rules(const Run *run, const Series *series, GArray *i
         if (rule->was || !rule_applies(rule, series) || rule_applies(rule, &merged))
             continue;
         g_autofree char *parameters = parameters_words(series->id.parameter_list);
-        issues_printf(
-            issues, ISSUE_SETTING_IDLE,
-            "The rule for `%s` would lose its benchmark, which the head calls `%s`. Match it as `%s%s%s`.",
-            rule->match, series->id.name, *parameters ? row_id_stem(&series->id) : series->id.name,
-            *parameters ? " " : "", parameters);
+        issues_printf(issues, ISSUE_SETTING_IDLE,
+                      "The rule for `%s` will stop matching after the merge, because the head calls its "
+                      "benchmark `%s`. Match it as `%s%s%s`.",
+                      rule->match, series->id.name, *parameters ? row_id_stem(&series->id) : series->id.name,
+                      *parameters ? " " : "", parameters);
     }
 }
 

@@ -75,7 +75,10 @@ static cJSON *parse_at(Documents *documents, const char *start, GError **error) 
         return json_parse_next(documents->text, &documents->cursor, error);
     unsigned line = 0, column = 0;
     text_locate(documents->text, start, &line, &column);
-    fail(error, "%u:%u: this JSON lacks its start, or other text runs into it; keep it whole", line, column);
+    fail(error,
+         "%u:%u: this JSON lacks its start, or other text runs into it; write the results to a file of their "
+         "own",
+         line, column);
     return NULL;
 }
 

@@ -147,11 +147,10 @@ static bool check_not_console(const char *text, GError **error) {
         if ((*format)->is_console && (*format)->is_console(text))
             return fail(error, "%s", (*format)->advice);
     const char *other = other_harness(text);
-    return !other ||
-           fail(error,
-                "this is the output of %s, which has no reader; read its figures with a pattern, or "
-                "print them as JSON",
-                other);
+    return !other || fail(error,
+                          "this is the output of %s, which benchgate has no reader for; read its figures "
+                          "with a pattern, or print them as JSON",
+                          other);
 }
 
 /* What else the text holds beside the results that were found. */
@@ -162,8 +161,9 @@ static void read_the_rest(Reading *reading, const char *outside) {
         rows_unread(reading->rows, reading->documents.lost);
     const char *rest = reading->has_other_json ? reading->unsearched : outside;
     if (find_telltale(rest, strchr(rest, '\0')))
-        rows_report(reading->rows, ISSUE_RESULTS_UNREAD, NULL,
-                    "a harness's JSON is lost among other text; write it to a file of its own");
+        rows_report(
+            reading->rows, ISSUE_RESULTS_UNREAD, NULL,
+            "a harness's JSON is mixed with other text and cannot be read; write it to a file of its own");
     /* A script's table or JSON may have been made from any console output. */
     for (size_t i = 0; formats[i]; i++)
         if (reading->all_found & 1ULL << i && !formats[i]->harness)
@@ -175,7 +175,7 @@ static void read_the_rest(Reading *reading, const char *outside) {
     const char *other = other_harness(outside);
     if (other)
         rows_report(reading->rows, ISSUE_RESULTS_UNREAD, NULL,
-                    "it holds the output of %s, which has no reader", other);
+                    "it holds the output of %s, which benchgate has no reader for", other);
 }
 
 static void explain_emptiness(const Reading *reading, GError **error) {
@@ -225,7 +225,8 @@ static Results *read_as_any_json(Reading *reading, GError **error) {
         return NULL;
     if (strlen(reading->text) > MOST_GUESSED_BYTES) {
         fail_as(error, ERROR_NO_RESULTS,
-                "over %d MiB of JSON from no known harness; if it holds results, give the format as 'json'",
+                "this is over %d MiB of JSON from no known harness; if it holds results, set the format to "
+                "'json'",
                 MOST_GUESSED_BYTES >> 20);
         return NULL;
     }

@@ -132,7 +132,7 @@ static void watch(const NearMisses *misses, const Miss *miss, Stretch figure, Re
     row.metric = miss->metric ? miss->metric : row.metric;
     rows_watch(
         rows, name, row,
-        "it got worse, and the pattern all but matches its line; widen the pattern, or ignore the row");
+        "it got worse, and the pattern only nearly matches its line; widen the pattern, or ignore the row");
 }
 
 static void add_figure(const NearMisses *misses, const Miss *miss, Rows *rows) {

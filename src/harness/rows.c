@@ -309,7 +309,8 @@ void rows_refuse(Rows *rows, unsigned line, const char *format, ...) {
 const char *rows_name_of(Rows *rows, const cJSON *entry, const char *key) {
     const char *name = json_string(entry, key);
     if (!name)
-        rows_refuse(rows, 0, "an entry has no \"%s\"; give each one, or write the file again", key);
+        rows_refuse(rows, 0, "an entry has no \"%s\"; add one to every entry, or generate the file again",
+                    key);
     return name ? name : "";
 }
 

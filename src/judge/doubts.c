@@ -55,9 +55,9 @@ static void add_reading_issue(Report *report, const Comparison *row, bool has_mo
     if (!awaits_a_rule(row)) {
         if (has_moved)
             add_issue(report, ISSUE_READING_IN_DOUBT, series,
-                      series->guess && !row->gated
-                          ? series->guess
-                          : "its point may group thousands; print it with no such mark");
+                      series->guess && !row->gated ? series->guess
+                                                   : "the '.' in its value may be a thousands separator; "
+                                                     "print the value without separators");
         return;
     }
     size_t known = 0;

@@ -154,7 +154,8 @@ static const char *why_limit_is_idle(const Limit *limit, const Reach *reach) {
     if (reach->has_sparse_row && same(limit->unit, "s"))
         return "is on a percentile of too few requests; run the load for longer";
     if (reach->has_assumed_unit && same(limit->unit, "s"))
-        return "is on a time that states no unit; give the result a `unit`, or the limit none";
+        return "is on a time that states no unit; give the result a `unit`, or remove the unit from the "
+               "limit";
     if (reach->has_time && !*limit->unit)
         return "is on a time, and needs a unit, as in `20ms`";
     return reach->has_row ? "applies to no gated row in its unit" : "applies to no row";

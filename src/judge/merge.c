@@ -16,7 +16,8 @@ static bool check_variant(const GPtrArray *parts, const char *variant, GError **
             continue;
         g_autofree char *name = part_name(variant, part->shard, part->shards);
         if (g_hash_table_size(seen) > 0 && part->shards != shards)
-            return fail(error, "%s does not fit the others, which are %u shards", name, MAX(1, shards));
+            return fail(error, "%s does not fit the other reports, whose number of shards is %u", name,
+                        MAX(1, shards));
         if (!g_hash_table_add(seen, GUINT_TO_POINTER(part->shard)))
             return fail(error, "%s is given twice", name);
         shards = part->shards;
@@ -45,7 +46,9 @@ static bool check_parts(const GPtrArray *parts, char *const *variants, GError **
             if (!same(part->revisions[side].commit, first->revisions[side].commit))
                 return fail(error, "the reports are about different %s commits", side_words[side]);
         if (!same(part->policy_hash, first->policy_hash))
-            return fail(error, "the reports were made under different policies");
+            return fail(
+                error,
+                "the reports were made under different policies (thresholds, rules and other settings)");
     }
     for (; variants && *variants; variants++)
         if (!check_variant(parts, *variants, error))

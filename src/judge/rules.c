@@ -202,6 +202,7 @@ char *rule_advice(const RowId *id, Better likely, const char *guess) {
     g_autofree char *rule =
         g_strdup_printf("{%smetric: %s, better: %s}", match, metric, is_lower ? "lower" : "higher");
     g_autofree char *code = text_code(rule, 300);
-    return g_strdup_printf("%s. The rule %s gates it; or say `better: %s` there, or `ignore: true`", guess,
-                           code, is_lower ? "higher" : "lower");
+    return g_strdup_printf("%s. The rule %s gates it. If that direction is wrong, write `better: %s` "
+                           "instead; to leave it ungated, write `ignore: true`",
+                           guess, code, is_lower ? "higher" : "lower");
 }

@@ -139,7 +139,8 @@ static bool check_flags(const Layouts *layouts, GError **error) {
     bool differ =
         g_hash_table_find(of_base, is_not_in, of_head) || g_hash_table_find(of_head, is_not_in, of_base);
     return !differ || g_hash_table_size(of_base) == 0 || g_hash_table_size(of_head) == 0 ||
-           fail(error, "the change alters the link's own flags, and what those do is no luck");
+           fail(error,
+                "the change alters the linker's flags, so a new layout may be a real effect of the change");
 }
 
 static Layout layout_numbered(const Layouts *layouts, unsigned number) {

@@ -170,7 +170,7 @@ static bool account_for_lockstep_failure(Batch *batch, GError **error) {
     }
     RowId suite = {batch->pair->runners[SIDE_HEAD]->suite->name};
     const char *what =
-        head->error ? head->error->message : "the head lacked a benchmark or gave a false flag";
+        head->error ? head->error->message : "the head left out a benchmark or reported a check as false";
     issues_add(batch->loop->report->issues, &(Issue){ISSUE_FAILED_IN_LOCKSTEP, suite, what});
     return true;
 }

@@ -172,8 +172,8 @@ static bool check_budget(const Loop *loop, const RunnerPair *pair, GError **erro
     g_autofree char *budget = duration_format(given), *needed = duration_setting(1.2 * least);
     g_autofree char *subject = runner_describe(pair->runners[SIDE_HEAD]);
     return fail(error,
-                "a budget of %s%s%s is too small for the three rounds that a verdict needs; give it at least "
-                "%s, and five times that for a pass",
+                "a budget of %s%s%s is too small for the three rounds that a verdict needs; set the budget "
+                "to at least %s, or to five times that so that a change can pass",
                 budget, index ? " for " : "", index ? subject : "", needed);
 }
 

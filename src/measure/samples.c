@@ -104,8 +104,9 @@ static bool add_to_union(Results *all, const Result *row, GError **error) {
     Result *known = results_find(all, row->name, row->metric);
     if (!known)
         return results_add(all, row, error);
-    return same(known->unit, row->unit) || fail(error, "the %s of '%s' is given in both '%s' and '%s'",
-                                                row->metric, row->name, known->unit, row->unit);
+    return same(known->unit, row->unit) ||
+           fail(error, "the %s of '%s' is given in both '%s' and '%s'; print it in one unit", row->metric,
+                row->name, known->unit, row->unit);
 }
 
 /* Whether `row` is one metric that failed beside others, and did so in every process. */

@@ -152,7 +152,7 @@ static bool read_files(const Runner *runner, Execution *execution, GError **erro
     if (paths->len == 0)
         return fail(error, "'%s' matches no file; %s", globs,
                     runner->suite->build || runner->build->plan->build
-                        ? "see where the build puts them, from the suite's 'cwd'"
+                        ? "check where the build puts the files; globs start at the suite's 'cwd'"
                         : "each side is a fresh checkout, so say how to make them with 'build'");
     if (paths->len > LIMIT_SIZED_FILES)
         return fail(error, "'%s' matches more files than the limit of %d", globs, LIMIT_SIZED_FILES);

@@ -319,10 +319,10 @@ bool runner_warm_up_again(Runner *base, GArray *issues, GError **error) {
 /* What the head gives in such a process is not counted, so a failed or missing row would be lost. */
 static void note_lost_failure(const Runner *head, const Results *results, GArray *issues) {
     if (has_new_failure(results, head->first) || (head->is_first_whole && gives_more(head->first, results)))
-        issues_add(issues,
-                   &(Issue){ISSUE_FAILURE_UNEXPLAINED,
-                            {head->suite->name},
-                            "a benchmark or a flag of the head's failed or was missing in a later warm-up"});
+        issues_add(issues, &(Issue){ISSUE_FAILURE_UNEXPLAINED,
+                                    {head->suite->name},
+                                    "one of the head's benchmarks or true/false checks failed or was missing "
+                                    "in a later warm-up"});
 }
 
 bool runners_level(Runner *const runners[SIDE_COUNT], const GPtrArray *selectors, GArray *issues,

@@ -10,10 +10,10 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
     [ISSUE_FILTER_UNMATCHED] = {"filter-unmatched", NULL, EFFECT_ERROR, .is_derived = true},
     [ISSUE_DRIFTED] = {"drifted", NULL, EFFECT_FAIL, .is_derived = true},
 
-    [ISSUE_SUITE_SLOWER] =
-        {"suite-slower",
-         "{suite} is slower as a whole, by {detail} in a typical benchmark, though no one of them is sure.",
-         EFFECT_FAIL},
+    [ISSUE_SUITE_SLOWER] = {"suite-slower",
+                            "{suite} is slower as a whole, by {detail} in a typical benchmark, though no "
+                            "single benchmark is surely slower.",
+                            EFFECT_FAIL},
     [ISSUE_INCOMPLETE] = {"incomplete", NULL, EFFECT_DOUBT},
     [ISSUE_NOTHING_GATED] = {"nothing-gated",
                              "Nothing in {suite} is gated, so no slowdown there could fail. If that is "
@@ -52,8 +52,8 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
                             "Drift is gated, but not all of the stored baselines could be read.",
                             EFFECT_DOUBT},
     [ISSUE_SETTING_UNMATCHED] = {"setting-unmatched", "{detail}", EFFECT_DOUBT},
-    [ISSUE_CHECKOUT_INCOMPLETE] = {"checkout-incomplete",
-                                   "The {side}'s checkout is not all of its commit: {detail}.", EFFECT_DOUBT},
+    [ISSUE_CHECKOUT_INCOMPLETE] = {"checkout-incomplete", "The {side}'s checkout is incomplete: {detail}.",
+                                   EFFECT_DOUBT},
     [ISSUE_RESULTS_UNREAD] = {"results-unread",
                               "On the {side}, not all that {suite} gave was read: {detail}.", EFFECT_DOUBT},
     [ISSUE_READING_IN_DOUBT] = {"reading-in-doubt", "{row} may have been misread: {detail}.", EFFECT_DOUBT,
@@ -91,8 +91,8 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
                              "Nothing in {suite} is gated until the head's rules are merged.",
                              EFFECT_EXCUSED_DOUBT, .explains_no_rows = true},
     [ISSUE_FEW_ROUNDS] = {"few-rounds",
-                          "The head ran too few times to rule out a slowdown in one process of five. Raise "
-                          "`budget` or `max-rounds`.",
+                          "The head ran too few times to rule out a slowdown that affects only one process "
+                          "in five. Raise `budget` or `max-rounds`.",
                           EFFECT_EXCUSED_DOUBT},
     [ISSUE_NOTE] = {"note", "{detail}"},
     [ISSUE_DOUBT_ACCEPTED] = {"doubt-accepted", "The doubt `{detail}` was accepted, so it does not block."},

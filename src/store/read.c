@@ -60,7 +60,7 @@ static void parse(gpointer data, G_GNUC_UNUSED gpointer unused) {
                                  : bytes_to_text("it", reading->bytes, reading->length, &reading->problem);
     reading->record = text ? record_parse(text, &reading->is_newer, &reading->problem) : NULL;
     if (reading->record && !g_str_has_prefix(reading->record->commit, file->name.commit))
-        fail(&reading->problem, "its name is that of another commit");
+        fail(&reading->problem, "its file name and its contents name different commits");
 }
 
 /* Points the readings, which share a location, into `blobs`. */

@@ -40,7 +40,8 @@ static bool connection_open(Connection *connection, GError **error) {
     }
     pid_t pid = made ? fork() : -1;
     if (pid < 0)
-        return fail(error, "cannot start the launcher process: %s", g_strerror(errno));
+        return fail(error, "cannot start the launcher process, which runs benchgate's commands: %s",
+                    g_strerror(errno));
     close(ends[pid == 0 ? 0 : 1]);
     if (pid == 0)
         launcher_serve(ends[1], connection->files);
@@ -185,7 +186,8 @@ static bool run_all(const Command *commands, size_t count, Completion *completio
         read_files(&launcher.files[i], commands[i].watch, completion);
     }
     if (!connected)
-        return fail(error, "lost the launcher process; was it killed, or is memory short?");
+        return fail(error, "the launcher process, which runs benchgate's commands, ended unexpectedly; it "
+                           "may have been killed, or memory may have run out");
     return commands->cleans_up || cancel_check(error);
 }
 
@@ -265,7 +267,8 @@ char *completion_describe(const Completion *completion) {
     case ENDED_BY_TIMEOUT:
         return g_strdup_printf("timed out after %s", duration);
     case ENDED_BY_OUTPUT_LIMIT:
-        return g_strdup("printed more than the limit on output; send what is not results to /dev/null");
+        return g_strdup(
+            "printed more than the limit on output; redirect everything but the results to /dev/null");
     case ENDED_BY_CANCEL:
         return g_strdup("was stopped");
     case ENDED_ITSELF:

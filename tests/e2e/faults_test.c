@@ -75,7 +75,7 @@ Test(faults, a_harness_that_calibrates_itself_is_never_timed) {
 Test(faults, a_budget_too_small_names_the_one_needed) {
     g_autoptr(Sandbox) sandbox = scripted_project(NULL);
     assert_exits(2, sandbox, "benchgate run --budget 1s -- sleep 0.3");
-    assert_contains(sandbox->err, "give it at least");
+    assert_contains(sandbox->err, "set the budget to at least");
 }
 
 Test(faults, usage_errors_say_what_to_do) {

@@ -72,7 +72,7 @@ Test(layout_builds, a_new_source_or_library_is_no_change_of_flags_but_a_flag_is)
     g_autoptr(Sandbox) sandbox = linked_project("cc -O2 *.c $(cat flags) -o bench", "./bench");
     assert_only_moved(sandbox, MOVE_KERNEL
                       " && echo 'int more(void) { return 1; }' >more.c && echo -lm -pthread >flags");
-    assert_layout_unchecked(sandbox, "echo -Wl,--sort-common >flags", "the link's own flags");
+    assert_layout_unchecked(sandbox, "echo -Wl,--sort-common >flags", "the linker's flags");
 }
 
 Test(layout_builds, an_archive_that_a_flag_names_is_no_input) {
@@ -86,5 +86,5 @@ Test(layout_builds, a_script_is_a_flag_by_what_it_says) {
                        ".bss;\" >more.ld && " LINKED_BUILD " -Wl,-Tmore.ld",
                        "./bench");
     assert_only_moved(sandbox, MOVE_KERNEL);
-    assert_layout_unchecked(sandbox, "echo 16 >size", "the link's own flags");
+    assert_layout_unchecked(sandbox, "echo 16 >size", "the linker's flags");
 }
