@@ -1,5 +1,7 @@
 #include "measure/served.h"
 
+#include <unistd.h>
+
 #include "base/quantity.h"
 #include "measure/launch.h"
 #include "sys/cancel.h"
@@ -20,6 +22,9 @@ static void end_process(Served *served) {
 void served_clear(Served *served) {
     end_process(served);
     completion_clear(&served->completion);
+    if (served->runner)
+        close(served->reservation);
+    served->runner = NULL;
 }
 
 static bool fail_served(Served *served, const char *what, const char *advice, GError **error) {
@@ -115,7 +120,7 @@ static bool wait_until_ready(Served *served, GStrv env, GError **error) {
 
 bool served_start(Served *served, const Round *round, Side side, GError **error) {
     const Runner *runner = served->runner = round->runners[side];
-    if (!port_find(&served->port, error))
+    if (!port_reserve(&served->port, &served->reservation, error))
         return false;
     g_auto(GStrv) env = environment_with_port(launch_environment(runner, round->padding), served->port);
     if (round->is_relinked)

@@ -7,6 +7,7 @@ typedef struct {
     const Runner *runner;
     Background *process; /* NULL once it has been stopped */
     unsigned port;
+    int reservation;   /* of the port, once `runner` is set */
     double peak_bytes; /* this and the next are known then */
     Completion completion;
 } Served;

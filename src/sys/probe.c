@@ -37,17 +37,18 @@ static bool is_ancestor(const Probe *probe, pid_t parent) {
     return parent == getpid();
 }
 
-/* Ids rise, so new tasks are found by trying those given out since the last look. Many kernels are built
- * without /proc/PID/task/TID/children. */
+/* Ids are given out in order, so new tasks are found by trying those given out since the last look. Many
+ * kernels are built without /proc/PID/task/TID/children. */
 static void find_new_tasks(Probe *probe) {
     pid_t newest = tasks_newest();
-    if (newest < probe->newest || newest - probe->newest > MOST_NEW_TASKS) {
-        probe->lost_track = true;
-        return;
-    }
-    while (probe->newest < newest) {
+    for (int tried = 0; probe->newest != newest; tried++) {
+        if (tried == MOST_NEW_TASKS) {
+            probe->lost_track = true;
+            return;
+        }
+        probe->newest = task_id_after(probe->newest, newest);
         TaskState state;
-        if (!task_read_state(++probe->newest, &state) || !is_ancestor(probe, state.parent) ||
+        if (!task_read_state(probe->newest, &state) || !is_ancestor(probe, state.parent) ||
             probe->newest == probe->tracer)
             continue;
         if (probe->task_count == MOST_TASKS)

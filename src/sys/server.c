@@ -3,13 +3,14 @@
 #include <curl/curl.h>
 #include <errno.h>
 #include <netinet/in.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "sys/listeners.h"
 #include "sys/tasks.h"
 
-bool port_find(unsigned *port, GError **error) {
+static bool port_find(unsigned *port, GError **error) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t length = sizeof address;
     int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -20,6 +21,21 @@ bool port_find(unsigned *port, GError **error) {
         close(probe);
     *port = ntohs(address.sin_port);
     return is_found || fail(error, "cannot find a free port for the server: %s", g_strerror(problem));
+}
+
+/* A socket with an abstract name belongs to the same network as the port, and ends with its process. */
+bool port_reserve(unsigned *port, int *reservation, GError **error) {
+    enum { MOST_TRIES = 100 };
+    *reservation = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        if (!port_find(port, error))
+            return false;
+        struct sockaddr_un name = {.sun_family = AF_UNIX};
+        snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "benchgate-port-%u", *port);
+        if (bind(*reservation, (struct sockaddr *)&name, sizeof name) == 0)
+            return true;
+    }
+    return fail(error, "cannot reserve a port for the server: %s", g_strerror(errno));
 }
 
 static size_t discard(G_GNUC_UNUSED char *bytes, size_t size, size_t count, G_GNUC_UNUSED void *data) {

@@ -3,8 +3,9 @@
 
 #include "sys/process.h"
 
-/* One that nothing on this machine uses now. */
-bool port_find(unsigned *port, GError **error);
+/* Gives a port that nothing on this machine uses now. Its server may be slow to bind it, so no benchgate
+ * gives it out again until the descriptor `reservation` is closed. */
+bool port_reserve(unsigned *port, int *reservation, GError **error);
 
 /* Whether a connection to that port of the loopback interface is accepted. */
 bool port_is_open(unsigned port);

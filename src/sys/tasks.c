@@ -45,6 +45,14 @@ pid_t tasks_newest(void) {
     return last_field ? strtol(last_field, NULL, 10) : 0;
 }
 
+pid_t task_id_after(pid_t id, pid_t newest) {
+    enum { FIRST_REUSED_ID = 300 };
+    char line[LINE_BYTES];
+    bool is_last =
+        id > newest && read_line("/proc/sys/kernel/pid_max", line) && id + 1 >= strtol(line, NULL, 10);
+    return is_last ? FIRST_REUSED_ID : id + 1;
+}
+
 static char *read_all(pid_t task, const char *name, size_t *length) {
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", task, name);
     char *text = NULL;

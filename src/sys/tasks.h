@@ -40,6 +40,9 @@ double task_faults(pid_t task);
 /* The id most recently given to a process or thread. */
 pid_t tasks_newest(void);
 
+/* The next id on the way from `id` to `newest`. Ids rise to the kernel's limit, and then wrap around. */
+pid_t task_id_after(pid_t id, pid_t newest);
+
 /* The real path of what the task would open as `path`, and of its executable. NULL if there is none. */
 char *task_resolve(pid_t task, const char *path);
 char *task_program(pid_t task);
