@@ -94,8 +94,10 @@ static void add_samples_of(const Batch *batch) {
         find_late_rows(batch, side);
 }
 
-/* Whether CPU time is nothing like the warm-up's: the sides get in each other's way. */
+/* Whether CPU time is nothing like the warm-up's: the sides get in each other's way. Starting a process
+ * varies by some milliseconds, which say nothing of that. */
 static bool was_disturbed(const Batch *batch) {
+    const double least_seconds = batch->pair->runners[SIDE_HEAD]->is_timed ? 0.02 : 0;
     size_t far_off = 0, clocked = 0;
     for (size_t i = 0; i < batch->rows->len; i++) {
         const Series *series = batch->rows->pdata[i];
@@ -105,7 +107,8 @@ static bool was_disturbed(const Batch *batch) {
             if (!now || first->cpu_time <= 0)
                 continue;
             clocked++;
-            far_off += now->cpu_time < first->cpu_time / 4 || now->cpu_time > first->cpu_time * 4;
+            far_off += fabs(now->cpu_time - first->cpu_time) > least_seconds &&
+                       (now->cpu_time < first->cpu_time / 4 || now->cpu_time > first->cpu_time * 4);
         }
     }
     return far_off > 0 && 2 * far_off >= clocked;

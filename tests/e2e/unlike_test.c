@@ -105,7 +105,7 @@ Test(unlike, a_command_that_may_run_for_a_set_time_is_not_timed_in_silence) {
     g_autoptr(Sandbox) sandbox = scripted_project(NULL);
     sandbox_write(sandbox, "loop.sh", "echo 'did 5200 hashes per second' >&2\n");
     sandbox_commit(sandbox, "loop");
-    g_autoptr(cJSON) report = run_gate(sandbox, 0, "--max-rounds 3 -- sh loop.sh");
+    g_autoptr(cJSON) report = run_gate(sandbox, 0, "--max-rounds 3 --threshold 9000% -- sh loop.sh");
     expect_said(report, "inconclusive", "fixed-time", "5200 hashes per second");
     assert_exits(2, sandbox, "benchgate init -- sh loop.sh");
     assert_contains(sandbox->err, "--pattern");
