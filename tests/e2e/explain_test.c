@@ -110,3 +110,18 @@ Test(explain, a_traced_suite_ranks_its_kernels) {
     expect_hotspot(hotspot_at(report, 2), "reduce", 0.1);
     cr_expect_eq(cJSON_GetArraySize(json_array(report, "profiles")), 1);
 }
+
+Test(explain, perf_names_a_function_under_go_test) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    if (sandbox_run(sandbox, "perf record -e cpu-clock -o ../perf.data true") != 0)
+        cr_skip_test("perf cannot record here");
+    sandbox_write(sandbox, "go.mod", "module app\n");
+    sandbox_write(sandbox, "app_test.go",
+                  "package app\nimport \"testing\"\nvar sink int\n"
+                  "//go:noinline\nfunc grows() { for i := 0; i < 1; i++ { sink += i } }\n"
+                  "func BenchmarkA(b *testing.B) { for n := 0; n < b.N; n++ { grows() } }\n");
+    sandbox_commit(sandbox, "app");
+    assert_exits(0, sandbox, "sed -i 's/i < 1;/i < 1000;/' app_test.go");
+    g_autoptr(cJSON) report = explain(sandbox, 1, "--mode turns -- go test -bench .");
+    cr_expect_str_eq(json_string(hotspot_at(report, 0), "function"), "app.grows");
+}

@@ -139,7 +139,8 @@ Test(format_harness, go_links_its_tests_once) {
     sandbox_write(sandbox, "a pkg/binary",
                   "#!/bin/sh\necho \"${PWD##*/}\" $X; printf '<%s>' \"$@\"; exit $STATUS\n");
     sandbox_write(sandbox, "go",
-                  "#!/bin/sh\n[ $1 = test ] || exit\ncd 'a pkg' && eval \"$3\" ./binary -test.bench=. "
+                  "#!/bin/sh\n[ $1 = test ] || exit\nuntil [ \"$2\" = -exec ]; do shift; done\n"
+                  "cd 'a pkg' && eval \"$3\" ./binary -test.bench=. "
                   "\"'-name=a *'\"\n");
     g_autofree char *scratch = g_build_filename(sandbox->root, "my scratch", NULL);
     HarnessRequest request = {"X=1 ./go test -bench . | cat", NULL, "/r.json", scratch};

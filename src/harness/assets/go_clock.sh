@@ -7,6 +7,11 @@ shift 2
 $("$go" env GOROOT GOMODCACHE GOFLAGS)
 END
 source=$root/src/testing/benchmark.go
+# go test strips the names of functions, which a profile needs. A later -ldflags replaces this one.
+case $flags in
+*-ldflags*) ;;
+*) set -- -ldflags=-s=false "$@" ;;
+esac
 # Go takes one overlay, and none for a toolchain that it has downloaded.
 case "$root$folder $flags" in
 "$modules"/* | *[\"\\]* | *-overlay*) exec "$go" test "$@" ;;
