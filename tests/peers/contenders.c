@@ -26,8 +26,8 @@ cJSON *json_from(const char *shell, const char *dir, double *seconds) {
     return document;
 }
 
-/* The checksum shows that benchgate measures the very programs that the peers get. Go and pytest have no such
- * step, since their own commands build what they need. */
+/* The checksum shows that benchgate measures the very programs that the peers get. A language's own harness
+ * has no such step, since its command builds what it needs. */
 #define BUILD "export CCACHE_BASEDIR=\"$PWD\"; sh -e build.sh && sha256sum -c program.sha256"
 
 static double seconds_since(const char *stamp) {
@@ -39,20 +39,23 @@ static double seconds_since(const char *stamp) {
 
 /* benchgate's name for a benchmark also holds its package or file, and Go's number of threads. */
 static bool is_slowed_case(const Workload *workload, const char *name) {
-    return workload->peer ? strstr(name, workload->slowed_case) != NULL
-                          : !workload->slowed_case || same(name, workload->slowed_case);
+    return workload->build ? strstr(name, workload->slowed_case) != NULL
+                           : !workload->slowed_case || same(name, workload->slowed_case);
 }
 
 Attempt try_benchgate(const char *binary, const Workload *workload, const char *head, bool is_slowed) {
-    g_autofree char *shell = g_strdup_printf("rm -f *.built; export STAMPS=\"$PWD\"; cd repo\n"
-                                             "'%s' run --base base --head %s --base-build fresh --build '%s "
-                                             "&& touch \"$STAMPS/$BENCHGATE_SIDE.built\"' "
-                                             "--threshold %s --budget %s --json - -- %s || [ $? = 1 ]",
-                                             binary, head, workload->peer ? "true" : BUILD,
-                                             workload->threshold, workload->budget, workload->command);
+    g_autofree char *settings = workload->threshold ? g_strdup_printf("--threshold %s --budget %s",
+                                                                      workload->threshold, workload->budget)
+                                                    : g_strdup("");
+    g_autofree char *shell =
+        g_strdup_printf("rm -f *.built; export STAMPS=\"$PWD\"; cd repo\n"
+                        "'%s' run --base base --head %s --base-build fresh --build '%s "
+                        "&& touch \"$STAMPS/$BENCHGATE_SIDE.built\"' "
+                        "%s --json - -- %s || [ $? = 1 ]",
+                        binary, head, workload->build ? workload->build : BUILD, settings, workload->command);
     double uncounted = 0;
     g_autoptr(cJSON) report = json_from(shell, NULL, &uncounted);
-    Attempt attempt = {.is_undecided = same(json_string(report, "verdict"), "inconclusive"),
+    Attempt attempt = {.is_undecided = !same(json_string(report, "verdict"), "pass"),
                        .seconds = fmin(seconds_since("base.built"), seconds_since("head.built"))};
     const cJSON *rows = json_array(report, "comparisons"), *row = NULL;
     cJSON_ArrayForEach(row, rows) {

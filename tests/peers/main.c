@@ -1,4 +1,6 @@
-/* peers BENCHGATE PLOT.svg [--harmless] RUNS [WORKLOAD...], in an empty folder. Prints Markdown tables. */
+/* peers BENCHGATE PLOT.svg [OPTION] RUNS [WORKLOAD...], in an empty folder. Prints Markdown tables.
+ * --harmless takes only the harmless edits, --alone runs no other tool, and --defaults does both, with
+ * benchgate's default threshold and budget. */
 #include "peers.h"
 
 #include <signal.h>
@@ -10,6 +12,11 @@
 #include "stats/summary.h"
 
 enum { MOST_RUNS = 200, HYPERFINE_SECONDS = 6, PATIENCE = 5 };
+
+typedef struct {
+    unsigned runs;
+    bool only_harmless, is_alone, has_defaults;
+} Options;
 
 typedef struct {
     unsigned runs, alarms, cleared;
@@ -24,10 +31,9 @@ static void score(Score *score, Attempt attempt) {
 
 static void print_score(const Workload *workload, const char *tool, double size, Score *score) {
     sort_numbers(score->seconds, score->runs);
-    g_autofree char *cleared =
-        size > 0 ? g_strdup("") : g_strdup_printf("%u of %u", score->cleared, score->runs);
-    printf("| %s | %g%% | %s | %u of %u | %s | %.1f | %.1f |\n", workload->name, size, tool, score->alarms,
-           score->runs, cleared, median_of(score->seconds, score->runs), score->seconds[score->runs - 1]);
+    printf("| %s | %g%% | %s | %u of %u | %u | %.1f | %.1f |\n", workload->name, size, tool, score->alarms,
+           score->runs, score->cleared, median_of(score->seconds, score->runs),
+           score->seconds[score->runs - 1]);
     fflush(stdout);
 }
 
@@ -142,13 +148,12 @@ static char *give_peer_time(const Workload *workload, unsigned runs, Standing ou
     return peer_trials_describe(workload, trials, ours);
 }
 
-/* The peer's table has other columns than the one being printed, so it is added to `later`. */
-static void compare_on_harness(const Workload *workload, const char *binary, unsigned runs,
-                               bool only_harmless, GString *later) {
-    Score ours[2] = {0};
-    size_t size_count = only_harmless ? 1 : 2;
+/* Every run has a head of its own, for each size. */
+static void gate_alone(const Workload *workload, const char *binary, const Options *options,
+                       Score ours[MOST_SIZES]) {
+    size_t size_count = options->only_harmless ? 1 : workload->size_count;
     make_base(workload);
-    for (unsigned run = 0; run < runs; run++) {
+    for (unsigned run = 0; run < options->runs; run++) {
         for (size_t i = 0; i < size_count; i++) {
             g_autofree char *head = head_name(i, run);
             make_side(workload, head, workload->sizes[i]);
@@ -159,7 +164,15 @@ static void compare_on_harness(const Workload *workload, const char *binary, uns
     }
     for (size_t i = 0; i < size_count; i++)
         print_score(workload, "benchgate", workload->sizes[i], &ours[i]);
-    if (only_harmless)
+}
+
+/* The peer's table has other columns than the one being printed, so it is added to `later`. */
+static void compare_on_harness(const Workload *workload, const char *binary, const Options *options,
+                               GString *later) {
+    Score ours[MOST_SIZES] = {0};
+    unsigned runs = options->runs;
+    gate_alone(workload, binary, options, ours);
+    if (options->only_harmless || options->is_alone || !workload->peer)
         return;
     Standing standing = {(double)ours[1].alarms / runs, (double)ours[0].alarms / runs,
                          median_of(ours[1].seconds, runs)};
@@ -167,28 +180,43 @@ static void compare_on_harness(const Workload *workload, const char *binary, uns
     g_string_append_printf(later, "\n%s", table);
 }
 
-int main(int argc, char **argv) {
+/* Returns the index of the first workload's name, or 0 if the arguments are wrong. */
+static int read_options(int argc, char **argv, Options *options) {
+    const char *option = argc > 3 ? argv[3] : "";
+    options->has_defaults = same(option, "--defaults");
+    options->only_harmless = options->has_defaults || same(option, "--harmless");
+    options->is_alone = options->has_defaults || same(option, "--alone");
+    int first_name = 4 + (options->only_harmless || options->is_alone);
     guint64 runs = 0;
-    bool only_harmless = argc > 3 && same(argv[3], "--harmless");
-    int first_name = 4 + only_harmless;
     if (argc < first_name ||
-        !g_ascii_string_to_unsigned(argv[first_name - 1], 10, 1, MOST_RUNS / 2, &runs, NULL)) {
-        fputs("usage: peers BENCHGATE PLOT.svg [--harmless] RUNS [WORKLOAD...]\n", stderr);
+        !g_ascii_string_to_unsigned(argv[first_name - 1], 10, 1, MOST_RUNS / 2, &runs, NULL))
+        return 0;
+    options->runs = runs;
+    return first_name;
+}
+
+int main(int argc, char **argv) {
+    Options options = {0};
+    int first_name = read_options(argc, argv, &options);
+    if (!first_name) {
+        fputs("usage: peers BENCHGATE PLOT.svg [--harmless | --alone | --defaults] RUNS [WORKLOAD...]\n",
+              stderr);
         return 2;
     }
-    puts(
-        "| Workload | Slowdown | Tool | Alarms | Cleared | Median seconds | Longest |\n|-|-:|-|-:|-:|-:|-:|");
+    puts("| Workload | Slowdown | Tool | Alarms | Passed | Median seconds | Longest |\n|-|-:|-|-:|-:|-:|-:|");
     g_autoptr(GArray) curves = g_array_new(false, false, sizeof(Curve));
     g_autoptr(GString) later = g_string_new(NULL);
     for (const Workload *workload = workloads; workload->name; workload++) {
-        if (argc > first_name && !g_strv_contains((const char *const *)argv + first_name, workload->name))
+        if (argc > first_name && !strv_has(argv + first_name, workload->name))
             continue;
-        if (workload->peer) {
-            compare_on_harness(workload, argv[1], runs, only_harmless, later);
+        if (workload->build || options.is_alone) {
+            Workload settled = *workload;
+            settled.threshold = options.has_defaults ? NULL : workload->threshold;
+            compare_on_harness(&settled, argv[1], &options, later);
             continue;
         }
-        compare_on(workload, argv[1], runs, only_harmless, curves);
-        if (only_harmless)
+        compare_on(workload, argv[1], options.runs, options.only_harmless, curves);
+        if (options.only_harmless)
             continue;
         g_autofree char *svg = plot_curves(curves);
         if (!file_write(argv[2], svg, NULL))

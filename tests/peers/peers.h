@@ -37,13 +37,15 @@ extern const PeerHarness peer_go, peer_pytest;
 
 typedef struct {
     const char *name;
-    const char *command; /* run in a side's folder */
-    const char *threshold, *budget;
-    const char *sources;      /* shell text that fills the current folder as side.sh asks */
-    const char *hot;          /* a regex for the functions that every edit must move */
-    const char *work;         /* shell text that gives the current folder $PERCENT of the base's work */
-    const char *slowed_case;  /* in a suite, the one benchmark that gets more work */
-    const PeerHarness *peer;  /* without it, the peer is compare.py for a suite, and otherwise hyperfine */
+    const char *command;            /* run in a side's folder */
+    const char *threshold, *budget; /* NULL for benchgate's defaults */
+    const char *sources;            /* shell text that fills the current folder as side.sh asks */
+    const char *hot;                /* a regex for the functions that every edit must move */
+    const char *work;               /* shell text that gives the current folder $PERCENT of the base's work */
+    const char *slowed_case;        /* in a suite, the one benchmark that gets more work */
+    const char *build; /* set for a language's own harness: shell text that readies a side for `command` */
+    const PeerHarness
+        *peer; /* of such a harness, or NULL; any other suite has compare.py, and a program hyperfine */
     double sizes[MOST_SIZES]; /* slowdowns in percent; the first is 0 */
     size_t size_count;
 } Workload;
@@ -56,7 +58,7 @@ double workload_threshold(const Workload *workload);
 /* One verdict: whether it raised the alarm (with a slowdown, about the right row), and how long that took. */
 typedef struct {
     bool alarm;
-    bool is_undecided; /* only benchgate can say that it could not tell */
+    bool is_undecided; /* without an alarm: benchgate could not tell, or blamed another row */
     double seconds;
 } Attempt;
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # side.sh NAME HOT_FUNCTIONS: commits the folder `repo`, tags it NAME, and leaves a built copy in the folder NAME.
-# `sh build.sh` there must make `program`, and link help.c or help.go before the hot code. HOT_FUNCTIONS is a regex.
+# `sh build.sh` there must make `program`, and link help.c, help.go or help.rs before the hot code. HOT_FUNCTIONS is a regex.
 # Every side but `base` also gets a new harmless edit, which moves each hot function within its 64-byte line.
-# A Python project has no build and no HOT_FUNCTIONS. Its edit is a new function in work.py.
+# A Python or JavaScript project has no build and no HOT_FUNCTIONS. Its edit is a new function in work.py or work.js.
 set -euo pipefail
 name=$1 hot=$2
 export GIT_CONFIG_GLOBAL=/dev/null CCACHE_BASEDIR=$PWD/repo
@@ -14,6 +14,8 @@ build() {
   if [[ -f go.mod ]]; then
     # Go's linker would drop a function that nothing names.
     printf 'package work\nimport "os"\nfunc init() {\nputs := os.Stderr.WriteString\nif len(os.Args) == 0 {\n%s\n}\n}\n' "$(<../help)" >help.go
+  elif [[ -f Cargo.toml ]]; then
+    printf '#[inline(never)]\npub fn help() {\nlet puts = |text| println!("{text}");\n%s\n}\n' "$(<../help)" >help.rs
   else
     printf '#include <stdio.h>\n__attribute__((cold)) void print_help(void) {\n%s\n}\n' "$(<../help)" >help.c
   fi
@@ -38,10 +40,12 @@ has_moved() {
 
 if [[ $name == base ]]; then
   git init -q
-  printf '%s\n' /program '*.o' /build >.git/info/exclude
+  printf '%s\n' /program '*.o' /build /target >.git/info/exclude
   rm -f ../layouts
   echo '    puts("Options:");' >../help
   [[ -z $hot ]] || build
+elif [[ -f work.js ]]; then
+  sed -i "/^export const jobs/i export const help_$name = () => 'Option $name';" work.js
 elif [[ -z $hot ]]; then
   sed -i "/^class Node/i def help_$name() -> str:\n    return 'Option $name'\n\n" work.py
 else

@@ -27,6 +27,12 @@
     "cmake --build build --target snappy_benchmark' >build.sh\n"                                             \
     "echo 'set_target_properties(snappy_benchmark PROPERTIES OUTPUT_NAME program)' >>CMakeLists.txt"
 
+/* `program` serves only to show that the edit moved the hot code. */
+#define RUST                                                                                                 \
+    "cp '" PEERS_SOURCE "'/rust/* .\n"                                                                       \
+    "echo 'rm -f target/release/deps/benches-*; cargo bench --no-run\n"                                      \
+    "find target -name \"benches-*\" -type f -executable -exec cp {} program \\;' >build.sh"
+
 const Workload workloads[] = {
     {.name = "zlib",
      .command = "./program input",
@@ -76,6 +82,7 @@ const Workload workloads[] = {
      .hot = "work\\.(Sort|Matrix)$",
      .work = "sed -i \"s/^const sortPasses = .*/const sortPasses = $((PERCENT / 4))/\" work.go",
      .slowed_case = "BenchmarkSort",
+     .build = "true",
      .peer = &peer_go,
      .sizes = {0, 4},
      .size_count = 2},
@@ -87,7 +94,33 @@ const Workload workloads[] = {
      .hot = "",
      .work = "sed -i \"s/^SORT_PASSES = .*/SORT_PASSES = $((PERCENT / 4))/\" work.py",
      .slowed_case = "test_sort",
+     .build = "true",
      .peer = &peer_pytest,
+     .sizes = {0, 4},
+     .size_count = 2},
+    {.name = "rust",
+     .command = "cargo bench",
+     .threshold = "2%",
+     .budget = "60s",
+     .sources = RUST,
+     .hot = "work::(sort|matrix)",
+     .work = "sed -i \"s/^const SORT_PASSES: .*/const SORT_PASSES: usize = $((PERCENT / 4));/\" work.rs",
+     .slowed_case = "sort",
+     /* Each side starts with a copy of the compiled dependencies. */
+     .build = "cp -a \"$STAMPS/repo/target\" . && rm -rf target/release/.fingerprint/work-* && cargo bench "
+              "--no-run",
+     .sizes = {0, 4},
+     .size_count = 2},
+    {.name = "vitest",
+     .command = "npx vitest bench",
+     .threshold = "2%",
+     .budget = "120s",
+     .sources = "cp '" PEERS_SOURCE "'/js/*.js .\n"
+                "echo '{\"type\": \"module\"}' >package.json",
+     .hot = "",
+     .work = "sed -i \"s/^const SORT_PASSES = .*/const SORT_PASSES = $((PERCENT / 4));/\" work.js",
+     .slowed_case = "sort",
+     .build = "ln -s \"$STAMPS/node_modules\" .",
      .sizes = {0, 4},
      .size_count = 2},
     {0},
