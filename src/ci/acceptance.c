@@ -222,7 +222,7 @@ static bool check_acceptable(const CiJob *job, const GateComment *gate_comment, 
         (state_is_red(saved->state) && gate_comment_is_newer(job, gate_comment, command)))
         return fail(error, "The result is newer than the command. Look at it, and comment again.");
     if (saved->state == STATE_ERROR)
-        return fail(error, "The last run could not judge, so there is nothing to accept. Mend the cause, or "
+        return fail(error, "The last run could not judge, so there is nothing to accept. Fix the cause, or "
                            "comment `/benchgate run`.");
     return true;
 }

@@ -45,7 +45,7 @@ static void check_harness(Run *run) {
         bool matters = could_hide && run->suites->len > 0 && !is_mended;
         issues_printf(run->issues, matters ? ISSUE_SETTING_UNMATCHED : ISSUE_SETTING_IDLE,
                       "`%s` in `harness` selects no file%s.", globs[i],
-                      matters ? ", so a side may have run the wrong files; mend or remove it" : "");
+                      matters ? ", so a side may have run the wrong files; fix or remove it" : "");
     }
 }
 

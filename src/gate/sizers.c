@@ -26,7 +26,7 @@ static void check_globs(Run *run, const SuiteRun *suite, const Runner *head) {
         issues_printf(run->issues, ISSUE_SETTING_UNMATCHED,
                       "`%s` in the `size` of suite `%s` matches no file on the head, so %s.", dead,
                       suite->name,
-                      dead == idle ? "mend or remove it" : "its files may have moved out of the total");
+                      dead == idle ? "fix or remove it" : "its files may have moved out of the total");
 }
 
 bool run_warm_sizer(Run *run, const SuiteRun *suite, Runner *runner, GError **error) {

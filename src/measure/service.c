@@ -259,7 +259,7 @@ bool services_run_together(const Round *round, RoundResult *result, GError **err
     if (service->has_run_together)
         return true;
     service->is_apart = true;
-    service->why_apart = "they did not work at once";
+    service->why_apart = "they failed when run at the same time";
     round_result_clear(result);
     return true;
 }

@@ -110,7 +110,7 @@ const IssueType issue_types[ISSUE_KIND_COUNT] = {
     [ISSUE_SUITE_ADDED] = {"suite-added", "{suite} is new, and does not run on the base: {detail}."},
     [ISSUE_PATHS_UNMATCHED] = {"paths-unmatched",
 
-                               "{suite} ran because its `paths` match no file at all; mend them."},
+                               "{suite} ran because its `paths` match no file at all; correct them."},
     [ISSUE_SAME_COMMIT] = {"same-commit", "The base and the head are the same commit."},
     [ISSUE_SAME_PROGRAM] = {"same-program", "`{detail}` is byte-identical on both sides."},
     [ISSUE_NO_TEST_MERGE] = {"no-test-merge", "GitHub has no test merge of this head now, so it was measured "

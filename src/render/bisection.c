@@ -28,7 +28,7 @@ static const struct {
     [STEP_CULPRIT] = {"✗", "31", "🔴"},
     [STEP_BROKEN] = {"?", "33", "🟠", "those before the last cannot be measured"},
     [STEP_NOISY] = {"?", "33", "🟠", "noise kept them from being told apart"},
-    [STEP_GRADUAL] = {"?", "33", "🟠", "no one of them is past the threshold"},
+    [STEP_GRADUAL] = {"?", "33", "🟠", "no single commit is past the threshold"},
     [STEP_FIX] = {"✓", "32", "🟢", "they made it better"},
 };
 

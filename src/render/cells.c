@@ -173,7 +173,7 @@ static char *note_cell(const Report *report, const Comparison *row, bool is_firs
     if (row->caveats & CAVEAT_DUPLICATE_NAME && series_is_live(series))
         remark(note, "paired by order alone");
     else if (row->caveats & CAVEAT_DUPLICATE_NAME && is_first)
-        remark(note, "may have shifted others of its name; give each its own");
+        remark(note, "shares its name with others, so they may be paired wrongly; give each its own");
     remark_on_limit(note, row);
     remark_on_evidence(note, row);
     remark_on_gating(note, report, row);

@@ -81,7 +81,7 @@ static void append_advice(GString *out, const Diagnosis *diagnosis) {
     g_autofree char *threshold = percent_format(diagnosis->advised_threshold),
                     *budget = duration_setting(diagnosis->advised_budget);
     g_string_append_printf(out,
-                           "To clear unchanged code and catch twice the threshold on this machine, use:\n\n"
+                           "To pass unchanged code and catch twice the threshold on this machine, use:\n\n"
                            "    threshold: %s\n    budget: %s\n",
                            threshold, budget);
     bool is_looser =

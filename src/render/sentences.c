@@ -82,7 +82,8 @@ static void describe_doubts(const Findings *findings, GString *text) {
     else if (has_shifted_pairs(findings->report))
         g_string_append(text, "inconclusive: benchmarks that share a name may be paired wrongly");
     else if (doubtful > 0 && findings_at(findings, SECTION_DOUBTFUL, 0)->lead->caveats & CAVEAT_UNTESTED)
-        g_string_append_printf(text, "no gross change in %zu benchmark%s, and too few runs to test for less",
+        g_string_append_printf(text,
+                               "no gross change in %zu benchmark%s, and too few runs to detect a smaller one",
                                total, plural(total));
     else if (doubtful > 0)
         add_clause(text, doubtful, total, "could not be settled");
@@ -270,8 +271,8 @@ char *sentence_failure(const Findings *findings) {
                     why_rows_fail(has_regressed, has_crossed));
     if (is_tested)
         g_string_append(text, " The true change very likely lies in the interval, so running the check again "
-                              "will hardly help.");
-    g_string_append(text, " Mend the cause, or have a maintainer accept it.");
+                              "is unlikely to help.");
+    g_string_append(text, " Fix the cause, or have a maintainer accept it.");
     if (findings->sections[SECTION_DOUBTFUL]->len > 0)
         g_string_append(text, " Measuring stopped soon after the failure, so some rows are not settled. "
                               "Those do not fail the check.");
@@ -346,7 +347,7 @@ char *sentence_doubt(const Findings *findings) {
                                         "is. A larger `budget` may settle it."
                                       : NULL);
     if (is_untested)
-        return g_strdup("So few processes a side cannot tell a change from noise. Compare folders of several "
+        return g_strdup("Each side ran too few times to tell a change from noise. Compare folders of several "
                         "files, or use `benchgate run`.");
     GString *text = g_string_new(NULL);
     g_autofree char *size = percent_change_format(worst), *budget = budget_to_settle(findings);

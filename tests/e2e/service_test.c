@@ -160,11 +160,11 @@ Test(service, no_signal_leaves_a_server_behind) {
                       "open(count, 'a').write('x')\n"
                       "if request and os.path.getsize(count) >= 3: time.sleep(600)");
         sandbox_commit(sandbox, "hangs");
-        assert_exits(
-            0, sandbox,
-            "env --default-signal=INT benchgate run & until grep -qs xxx ../count.*; do sleep 0.05; done; "
-            "kill -%s $!; ! wait $!",
-            signals[i]);
+        assert_exits(0, sandbox,
+                     "env --default-signal=INT benchgate run & until grep -qs xxx ../count.*; do kill -0 $! "
+                     "|| exit 9; sleep 0.05; done; "
+                     "kill -%s $!; ! wait $!",
+                     signals[i]);
         assert_no_server_is_left(sandbox);
     }
 }
@@ -197,7 +197,7 @@ Test(service, servers_that_cannot_run_at_once_take_turns) {
         g_autoptr(cJSON) report = run_gate(sandbox, 0, "");
         cr_expect_eq(json_count(report, "rounds"), 3);
         assert_contains(json_string(find_issue(report, "servers-apart"), "detail"),
-                        i ? "did not work at once" : "may share");
+                        i ? "failed when run at the same time" : "may share");
     }
 }
 
