@@ -69,6 +69,7 @@ static Browser *open_full_history(Sandbox *sandbox, unsigned series) {
     g_autoptr(History) history = sample_history(series, 40);
     for (size_t i = 0; i < history->commits->len; i++)
         replace_string(&history_commit(history, i)->subject, g_strdup(LONG_SUBJECT));
+    replace_string(&history->repository_url, g_strdup("http://example.invalid/a/b"));
     history_commit(history, 30)->after_gap = true;
     history_series(history, 2)->has_crept = true;
     history_point(history_series(history, 2), 0)->value = 1e-3;
@@ -139,9 +140,7 @@ Test(html_screens, rows_open_beside_selected_text_and_options_clear_in_place) {
     browser_on_every_screen(browser, "page.html", check_selection);
 }
 
-Test(html_screens, a_run_is_searched_for_what_it_shows) {
-    g_autoptr(Sandbox) sandbox = sandbox_new();
-    g_autoptr(Browser) browser = open_full_report(sandbox, 150);
+static void check_run_search(Browser *browser) {
     browser_visit(browser, "page.html#search=sort+time");
     assert_page(browser, "texts('.opener')", "sort/10|sort/9");
     browser_visit(browser, "page.html#search=old_cache");
@@ -162,10 +161,15 @@ Test(html_screens, a_run_is_searched_for_what_it_shows) {
     assert_page(browser, IS_IN_SIGHT(".detail"), "true");
 }
 
-Test(html_screens, a_history_names_its_steps_and_is_searched_for_them) {
+Test(html_screens, a_run_is_searched_for_what_it_shows) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    g_autoptr(Browser) browser = open_full_history(sandbox, 3);
+    g_autoptr(Browser) browser = open_full_report(sandbox, 150);
+    browser_on_every_screen(browser, "page.html", check_run_search);
+}
+
+static void check_steps(Browser *browser) {
     assert_page(browser, "texts('.commits code')", "micro/case/1|0000029…0000030|micro/case/1|0000020");
+    assert_page(browser, "[...new Set($$('.steps a').map((link) => link.protocol))]", "http:");
     assert_contains(browser_ask(browser, "texts('.facts')"), "2024-01-01 to 2024-02-09 UTC");
     assert_page(browser, "texts('#sections button').split('|').slice(-2) + texts('.creep')",
                 "1 worse since the first record,1 steadyIt has changed by +25% since its first record.");
@@ -179,11 +183,21 @@ Test(html_screens, a_history_names_its_steps_and_is_searched_for_them) {
     }
 }
 
-Test(html_screens, paper_gets_every_chart) {
+Test(html_screens, a_history_names_its_steps_and_is_searched_for_them) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    g_autoptr(Browser) browser = open_full_history(sandbox, 30);
+    g_autoptr(Browser) browser = open_full_history(sandbox, 3);
+    browser_on_every_screen(browser, "page.html", check_steps);
+}
+
+static void check_paper(Browser *browser) {
     assert_page(browser, "$$('.chart svg').length < 24", "true");
     browser_ask(browser, "addEventListener('beforeprint', () => (window.printed = $$('.chart svg').length))");
     browser_call(browser, "Page.printToPDF", "{\"pageRanges\":\"1\"}");
     assert_page(browser, "window.printed", "30");
+}
+
+Test(html_screens, paper_gets_every_chart) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    g_autoptr(Browser) browser = open_full_history(sandbox, 30);
+    browser_on_every_screen(browser, "page.html", check_paper);
 }
