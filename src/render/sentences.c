@@ -355,8 +355,10 @@ char *sentence_doubt(const Findings *findings) {
         g_string_append_printf(text, "A change for the worse of up to %s is not ruled out.",
                                size + strlen("+"));
     else if (!isnan(slow_share))
-        g_string_append_printf(text, "Up to %.0f%% of the head's runs might still be much slower.",
-                               ceil(100 * slow_share));
+        g_string_append_printf(
+            text,
+            "There were too few runs to rule out that the head is much slower up to %.0f%% of the time.",
+            ceil(100 * slow_share));
     else
         g_string_append(
             text,

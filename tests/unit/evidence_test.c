@@ -70,7 +70,7 @@ Test(evidence, unchanged_takes_fourteen_rounds_but_fewer_never_block) {
     add_rounds(series, 1, 1, 13);
     cr_expect_eq(judge_with(report, "on-inconclusive: fail"), OUTCOME_INCONCLUSIVE);
     cr_expect_not(report->blocking);
-    expect_says(report, "Up to 21% of the head's runs might still be much slower");
+    expect_says(report, "the head is much slower up to 21% of the time");
     add_rounds(series, 1, 1, 1);
     cr_expect_eq(judge_with(report, ""), OUTCOME_PASS);
     expect_says(report, "a slowdown that hits under 20% of runs could be missed");
