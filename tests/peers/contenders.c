@@ -44,15 +44,12 @@ static bool is_slowed_case(const Workload *workload, const char *name) {
 }
 
 Attempt try_benchgate(const char *binary, const Workload *workload, const char *head, bool is_slowed) {
-    g_autofree char *settings = workload->threshold ? g_strdup_printf("--threshold %s --budget %s",
-                                                                      workload->threshold, workload->budget)
-                                                    : g_strdup("");
-    g_autofree char *shell =
-        g_strdup_printf("rm -f *.built; export STAMPS=\"$PWD\"; cd repo\n"
-                        "'%s' run --base base --head %s --base-build fresh --build '%s "
-                        "&& touch \"$STAMPS/$BENCHGATE_SIDE.built\"' "
-                        "%s --json - -- %s || [ $? = 1 ]",
-                        binary, head, workload->build ? workload->build : BUILD, settings, workload->command);
+    g_autofree char *shell = g_strdup_printf("rm -f *.built; export STAMPS=\"$PWD\"; cd repo\n"
+                                             "'%s' run --base base --head %s --base-build fresh --build '%s "
+                                             "&& touch \"$STAMPS/$BENCHGATE_SIDE.built\"' "
+                                             "--threshold %s --budget %s --json - -- %s || [ $? = 1 ]",
+                                             binary, head, workload->build ? workload->build : BUILD,
+                                             workload->threshold, workload->budget, workload->command);
     double uncounted = 0;
     g_autoptr(cJSON) report = json_from(shell, NULL, &uncounted);
     Attempt attempt = {.is_undecided = !same(json_string(report, "verdict"), "pass"),

@@ -211,7 +211,8 @@ int main(int argc, char **argv) {
             continue;
         if (workload->build || options.is_alone) {
             Workload settled = *workload;
-            settled.threshold = options.has_defaults ? NULL : workload->threshold;
+            settled.threshold = options.has_defaults ? "5%" : workload->threshold;
+            settled.budget = options.has_defaults ? "10m" : workload->budget;
             compare_on_harness(&settled, argv[1], &options, later);
             continue;
         }

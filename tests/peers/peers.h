@@ -37,12 +37,12 @@ extern const PeerHarness peer_go, peer_pytest;
 
 typedef struct {
     const char *name;
-    const char *command;            /* run in a side's folder */
-    const char *threshold, *budget; /* NULL for benchgate's defaults */
-    const char *sources;            /* shell text that fills the current folder as side.sh asks */
-    const char *hot;                /* a regex for the functions that every edit must move */
-    const char *work;               /* shell text that gives the current folder $PERCENT of the base's work */
-    const char *slowed_case;        /* in a suite, the one benchmark that gets more work */
+    const char *command; /* run in a side's folder */
+    const char *threshold, *budget;
+    const char *sources;     /* shell text that fills the current folder as side.sh asks */
+    const char *hot;         /* a regex for the functions that every edit must move */
+    const char *work;        /* shell text that gives the current folder $PERCENT of the base's work */
+    const char *slowed_case; /* in a suite, the one benchmark that gets more work */
     const char *build; /* set for a language's own harness: shell text that readies a side for `command` */
     const PeerHarness
         *peer; /* of such a harness, or NULL; any other suite has compare.py, and a program hyperfine */

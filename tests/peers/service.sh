@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # service.sh BENCHGATE [--harmless] RUNS [GENERATOR...], in an empty folder: gates edits to a Node server under wrk and
-# autocannon, with benchgate's default settings. Times are of the whole `benchgate run`.
+# autocannon, with a config's default threshold and budget. Times are of the whole `benchgate run`.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")") benchgate=$1 only_harmless=
 [[ $2 != --harmless ]] || { only_harmless=yes && shift; }
@@ -17,7 +17,7 @@ gate() {
     sed "${3//RUN/$run}" "$here/server.js" >server.js
     ! git diff --quiet || { echo "the edit changed nothing: $3" >&2 && exit 2; }
     started=$SECONDS
-    "$benchgate" run --base main --json ../report.json --serve 'node server.js' --ready /health \
+    "$benchgate" run --base main --budget 10m --json ../report.json --serve 'node server.js' --ready /health \
       -- "${commands[$1]} http://127.0.0.1:\$PORT/" >../output 2>&1 || (($? == 1)) || { cat ../output >&2 && exit 2; }
     times+=($((SECONDS - started)))
     # The report's first verdict is that of the whole run.
