@@ -7,6 +7,11 @@ static cJSON *explain(Sandbox *sandbox, int status, const char *flags) {
     return sandbox_read_json(sandbox, "../report.json");
 }
 
+static void skip_without_perf(Sandbox *sandbox) {
+    if (sandbox_run(sandbox, "perf record -e cpu-clock -o ../perf.data true") != 0)
+        cr_skip_test("perf cannot record here");
+}
+
 static const cJSON *hotspot_at(const cJSON *report, int index) {
     const cJSON *profiles = json_array(report, "profiles");
     cr_assert(profiles && profiles->child, "no profile in %s", json_print(report));
@@ -77,8 +82,7 @@ Test(explain, perf_names_an_inlined_function_and_its_line) {
     g_autoptr(Sandbox) sandbox =
         scripted_project("build: cc -O2 -g -no-pie -fdebug-prefix-map=$PWD=/other/copy app.c -o app\nsuites: "
                          "[{name: app, run: ./app; ./bench.sh A}]\n");
-    if (sandbox_run(sandbox, "perf record -e cpu-clock -o ../perf.data true") != 0)
-        cr_skip_test("perf cannot record here");
+    skip_without_perf(sandbox);
     sandbox_write(sandbox, "app.c",
                   "static volatile int sink;\n"
                   "static inline void grows(void) {\n"
@@ -113,8 +117,7 @@ Test(explain, a_traced_suite_ranks_its_kernels) {
 
 Test(explain, perf_names_a_function_under_go_test) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    if (sandbox_run(sandbox, "perf record -e cpu-clock -o ../perf.data true") != 0)
-        cr_skip_test("perf cannot record here");
+    skip_without_perf(sandbox);
     sandbox_write(sandbox, "go.mod", "module app\n");
     sandbox_write(sandbox, "app_test.go",
                   "package app\nimport \"testing\"\nvar sink int\n"

@@ -44,8 +44,8 @@ typedef struct {
     const char *work;        /* shell text that gives the current folder $PERCENT of the base's work */
     const char *slowed_case; /* in a suite, the one benchmark that gets more work */
     const char *build; /* set for a language's own harness: shell text that readies a side for `command` */
-    const PeerHarness
-        *peer; /* of such a harness, or NULL; any other suite has compare.py, and a program hyperfine */
+    /* Of such a harness, or NULL. Any other suite has compare.py, and a program has hyperfine. */
+    const PeerHarness *peer;
     double sizes[MOST_SIZES]; /* slowdowns in percent; the first is 0 */
     size_t size_count;
 } Workload;
