@@ -116,10 +116,6 @@ static double work_ratio(Case *subject, Report *report) {
     return CLAMP(sampled, fmin(measured, 1 + (measured - 1) * fmin(part, 1)), fmax(measured, 1));
 }
 
-static bool is_own(const Frame *frame, G_GNUC_UNUSED const void *data) {
-    return frame->is_own;
-}
-
 static bool has_line(const Frame *frame, G_GNUC_UNUSED const void *data) {
     return frame->line > 0;
 }
@@ -129,15 +125,15 @@ static void advise_on_perf(const Case *subject, Report *report) {
     if (base_runner(subject)->policy->needs_gpu && !base_runner(subject)->policy->trace_gpu)
         issues_printf(report->issues, ISSUE_PROFILE,
                       "The profile is of the CPU. `trace-gpu: true` ranks the GPU's kernels.");
-    else if (stacks_weight_where(head, is_own, NULL) < head->total / 20)
+    else if (stacks_weight_where(head, frame_is_own, NULL) < head->total / 20)
         issues_printf(
             report->issues, ISSUE_PROFILE,
-            "`perf` could name little of the project's own code. Keep its symbols; for Go, build with "
-            "`go test -c` and run that program. For Python, Java or .NET give the suite a `profile` "
-            "command.");
+            "`perf` could name little of the project's own code. Keep its symbols. For Python, Java or .NET, "
+            "give the suite a `profile` command.");
     else if (stacks_weight_where(head, has_line, NULL) == 0)
         issues_printf(report->issues, ISSUE_PROFILE,
-                      "Build with `-g` for the profile to show files, lines and inlined functions.");
+                      "Build with `-g` for the profile to show files, lines and inlined functions. For Go, "
+                      "build with `go test -c` and run that program.");
 }
 
 static bool profile_on_cpu(Case *subject, const Plan *policy, Report *report, GError **error) {

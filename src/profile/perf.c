@@ -148,13 +148,18 @@ static Entry *entry_parse(const char *line) {
     return entry;
 }
 
-static void name_entries(Stacks *stacks, GHashTable *entries) {
+/* A harness may be made to keep the program that it built in the scratch folder. */
+static bool is_own_program(const Stacks *stacks, const char *scratch, const char *program) {
+    return path_within(stacks->tree, program) || path_within(scratch, program);
+}
+
+static void name_entries(Stacks *stacks, const char *scratch, GHashTable *entries) {
     g_autoptr(GHashTable) programs =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GList) all = g_hash_table_get_values(entries);
     for (const GList *link = all; link; link = link->next) {
         Entry *entry = link->data;
-        if (!path_within(stacks->tree, entry->program))
+        if (!is_own_program(stacks, scratch, entry->program))
             continue;
         if (!g_hash_table_contains(programs, entry->program))
             g_hash_table_insert(programs, entry->program, g_ptr_array_new());
@@ -172,12 +177,13 @@ static void name_entries(Stacks *stacks, GHashTable *entries) {
         g_autofree char *nameless = *file == '[' ? g_strdup(file) : g_strdup_printf("[%s]", file);
         bool is_unknown = same(entry->symbol, "[unknown]");
         Frame *frame = stacks_frame(stacks, is_unknown ? nameless : entry->symbol, NULL, 0);
-        frame->is_own = !is_unknown && *entry->symbol != '_' && path_within(stacks->tree, entry->program);
+        frame->is_own =
+            !is_unknown && *entry->symbol != '_' && is_own_program(stacks, scratch, entry->program);
         g_ptr_array_add(entry->frames, frame);
     }
 }
 
-void perf_read_script(const char *text, Stacks *stacks) {
+void perf_read_script(const char *text, const char *scratch, Stacks *stacks) {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_autoptr(GHashTable) entries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free);
     for (char **line = lines; *line; line++) {
@@ -185,7 +191,7 @@ void perf_read_script(const char *text, Stacks *stacks) {
         if (entry)
             g_hash_table_insert(entries, *line, entry);
     }
-    name_entries(stacks, entries);
+    name_entries(stacks, scratch, entries);
     GPtrArray *frames = g_ptr_array_new();
     for (char **line = lines; *line; line++) {
         const Entry *entry = g_hash_table_lookup(entries, *line);
@@ -269,6 +275,6 @@ bool perf_sample(const Subject *subject, Stacks *stacks, GError **error) {
     if (!completion_succeeded(&script))
         return advise(completion_succeeded(&recording) ? &script : &recording, error);
     g_autofree char *text = text_clean(script.out, script.out_length);
-    perf_read_script(text, stacks);
+    perf_read_script(text, subject->scratch, stacks);
     return true;
 }

@@ -13,8 +13,8 @@ typedef struct {
 /* Adds the samples of `perf`. A short command is repeated, equally often for equal `seconds`. */
 bool perf_sample(const Subject *subject, Stacks *stacks, GError **error);
 
-/* Adds what `perf script -F ip,sym,dso` printed. */
-void perf_read_script(const char *text, Stacks *stacks);
+/* Adds what `perf script -F ip,sym,dso` printed. Programs in the tree or in `scratch` are the project's. */
+void perf_read_script(const char *text, const char *scratch, Stacks *stacks);
 
 /* Cuts off what tells copies of one function apart, such as ".constprop.0" or a list of parameters. */
 void symbol_simplify(char *name);

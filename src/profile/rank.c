@@ -165,9 +165,11 @@ bool rank_focus(Stacks *const sides[SIDE_COUNT], const char *name) {
     const char *best = NULL;
     double least = INFINITY;
     /* Of a package, a class and a method, the method holds the least. Next to nothing means that it only sets
-     * the work up, or that the stacks were cut short. */
+     * the work up. Without its callers, the stacks were not unwound, and do not show what it calls either. */
     for (char **word = words; *word; word++) {
-        if (strlen(*word) < SHORTEST_NAME)
+        if (strlen(*word) < SHORTEST_NAME ||
+            !stacks_show_callers(sides[SIDE_BASE], is_benchmark_frame, *word) ||
+            !stacks_show_callers(sides[SIDE_HEAD], is_benchmark_frame, *word))
             continue;
         double base =
             stacks_weight_where(sides[SIDE_BASE], is_benchmark_frame, *word) / sides[SIDE_BASE]->total;
@@ -179,7 +181,7 @@ bool rank_focus(Stacks *const sides[SIDE_COUNT], const char *name) {
         }
     }
     for (Side side = 0; best && side < SIDE_COUNT; side++)
-        stacks_keep_where(sides[side], is_benchmark_frame, best);
+        stacks_keep_inside(sides[side], is_benchmark_frame, best);
     return best != NULL;
 }
 

@@ -137,9 +137,43 @@ double stacks_weight_where(const Stacks *stacks, FrameTest test, const void *dat
     return weight;
 }
 
-void stacks_keep_where(Stacks *stacks, FrameTest test, const void *data) {
-    stacks->total = stacks_weight_where(stacks, test, data);
-    for (size_t i = stacks->stacks->len; i-- > 0;)
-        if (!has_frame(&g_array_index(stacks->stacks, Stack, i), test, data))
+bool frame_is_own(const Frame *frame, G_GNUC_UNUSED const void *unused) {
+    return frame->is_own;
+}
+
+/* The names of the functions above the outermost frame for which `test` holds. A name in brackets only says
+ * that the function is unknown. */
+static GHashTable *callers_of(const Stacks *stacks, FrameTest test, const void *data) {
+    GHashTable *callers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < stacks->stacks->len; i++) {
+        const Stack *stack = &g_array_index(stacks->stacks, Stack, i);
+        if (!has_frame(stack, test, data))
+            continue;
+        for (Frame **frame = (Frame **)stack->frames->pdata; !test(*frame, data); frame++)
+            if (*(*frame)->function != '[')
+                g_hash_table_add(callers, (*frame)->function);
+    }
+    return callers;
+}
+
+bool stacks_show_callers(const Stacks *stacks, FrameTest test, const void *data) {
+    g_autoptr(GHashTable) callers = callers_of(stacks, test, data);
+    return g_hash_table_size(callers) > 0;
+}
+
+static bool is_among(const Frame *frame, const void *functions) {
+    return g_hash_table_contains((GHashTable *)functions, frame->function);
+}
+
+void stacks_keep_inside(Stacks *stacks, FrameTest test, const void *data) {
+    g_autoptr(GHashTable) callers = callers_of(stacks, test, data);
+    stacks->total = 0;
+    for (size_t i = stacks->stacks->len; i-- > 0;) {
+        const Stack *stack = &g_array_index(stacks->stacks, Stack, i);
+        if (has_frame(stack, test, data) ||
+            (has_frame(stack, frame_is_own, NULL) && !has_frame(stack, is_among, callers)))
+            stacks->total += stack->weight;
+        else
             g_array_remove_index_fast(stacks->stacks, i);
+    }
 }

@@ -39,5 +39,11 @@ void stacks_add_folded(Stacks *stacks, const char *text);
 typedef bool (*FrameTest)(const Frame *frame, const void *data);
 double stacks_weight_where(const Stacks *stacks, FrameTest test, const void *data);
 
-/* Drops the others. */
-void stacks_keep_where(Stacks *stacks, FrameTest test, const void *data);
+bool frame_is_own(const Frame *frame, const void *unused);
+
+/* Whether the profiler recorded a named caller of any frame for which `test` holds. */
+bool stacks_show_callers(const Stacks *stacks, FrameTest test, const void *data);
+
+/* Drops the stacks outside the frames for which `test` holds. A stack of the project's own code that has none
+ * of their callers either is kept: it was cut short, or is that of a thread that works for them. */
+void stacks_keep_inside(Stacks *stacks, FrameTest test, const void *data);

@@ -127,4 +127,5 @@ Test(explain, perf_names_a_function_under_go_test) {
     assert_exits(0, sandbox, "sed -i 's/i < 1;/i < 1000;/' app_test.go");
     g_autoptr(cJSON) report = explain(sandbox, 1, "--mode turns -- go test -bench .");
     cr_expect_str_eq(json_string(hotspot_at(report, 0), "function"), "app.grows");
+    cr_expect_null(strstr(sandbox->out, "could name little"), "%s", sandbox->out);
 }
