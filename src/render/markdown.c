@@ -5,7 +5,7 @@
 #include "render/findings.h"
 #include "render/markup.h"
 
-enum { OPEN_FINDINGS = 10, HOTSPOTS = 5, PROFILES = 3, SECTION_RESERVE = 400 };
+enum { OPEN_FINDINGS = 10, HOTSPOTS = 5, PROFILES = 3, TABLE_HEADING_BYTES = 160 };
 
 static void append_line(GString *out, const Cells *cells, const bool *columns) {
     static const char *const icons[SECTION_COUNT] = {"🔴",    "🟡", "☑️", "🟠", "🟠",
@@ -105,6 +105,14 @@ static void append_section(GString *out, const Findings *findings, Section secti
         append_acceptance(out, findings->report);
 }
 
+/* What the sections from `first` on take if none of their rows is shown. */
+static size_t bytes_without_rows(const Findings *findings, Section first) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (Section section = first; section < SECTION_COUNT; section++)
+        append_section(text, findings, section, 0);
+    return text->len;
+}
+
 static void append_profile(GString *out, const Profile *profile) {
     if (profile->hotspots->len == 0)
         return;
@@ -119,8 +127,8 @@ static void append_profile(GString *out, const Profile *profile) {
             break;
         g_autofree char *function = text_printable(hotspot->function, 120), *gain = hotspot_gain(hotspot),
                         *place = hotspot_place(hotspot);
-        g_autofree char *base = g_strdup_printf("%.3g%%", rint(100 * hotspot->base));
-        g_autofree char *head = g_strdup_printf("%.3g%%", rint(100 * hotspot->head));
+        g_autofree char *base = g_strdup_printf("%.6g%%", rint(100 * hotspot->base));
+        g_autofree char *head = g_strdup_printf("%.6g%%", rint(100 * hotspot->head));
         const TableCell row[] = {{function, CELL_CODE}, {base}, {head}, {gain}, {place, CELL_CODE}};
         markup_table_row(out, row, G_N_ELEMENTS(row));
     }
@@ -192,13 +200,10 @@ char *render_markdown(const Report *report, const MarkdownOptions *options) {
     if (profiles->len > limit / 8)
         g_string_truncate(profiles, 0);
 
-    size_t reserved = ending->len + profiles->len;
-    for (Section section = 0; section < SECTION_COUNT; section++)
-        reserved += findings.sections[section]->len ? SECTION_RESERVE : 0;
-    reserved += findings.sections[SECTION_FAILING]->len ? SECTION_RESERVE : 0;
-    reserved += report->accepted_by ? 4 * SECTION_RESERVE : 0;
+    size_t reserved = ending->len + profiles->len + TABLE_HEADING_BYTES;
     for (Section section = 0; section < SECTION_COUNT; section++) {
-        append_section(out, &findings, section, limit - MIN(limit, out->len + reserved));
+        size_t taken = out->len + reserved + bytes_without_rows(&findings, section);
+        append_section(out, &findings, section, limit - MIN(limit, taken));
         if (section == SECTION_FAILING)
             g_string_append(out, profiles->str);
     }

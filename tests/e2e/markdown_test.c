@@ -66,7 +66,7 @@ Test(markdown, the_worst_rows_survive_any_limit) {
         add_row(report, name, "time", i == 4999 ? 3 : i % 5 == 0 ? 1.5 : i % 7 == 0 ? 0.5 : 1);
     }
     judge(report);
-    for (size_t limit = 2200; limit < 100000; limit = limit * 3 / 2) {
+    for (size_t limit = 1500; limit < 100000; limit = limit * 3 / 2) {
         g_autofree char *comment = render_markdown(report, &(MarkdownOptions){limit, .footer = "the end"});
         cr_assert_leq(strlen(comment), limit);
         assert_contains(comment, "1001 of 5000 benchmarks got slower");
