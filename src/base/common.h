@@ -21,7 +21,7 @@ typedef enum {
     ERROR_GENERAL,
     ERROR_NO_RESULTS, /* the text is in no known format, so timing the process is an option */
     ERROR_NOT_FOUND,
-
+    ERROR_CUT_SHORT, /* a JSON document lacks its end */
     ERROR_CANCELLED,
 } ErrorCode;
 

@@ -3,11 +3,14 @@
 #include "base/file.h"
 #include "base/text.h"
 
+static const char cut_short[] = "JSON ends before its brackets close; is it cut short?";
+
 static cJSON *fail_at(GError **error, const char *text, const char *at, const char *problem) {
     unsigned line = 0, column = 0;
     if (error)
         text_locate(text, at, &line, &column);
-    fail(error, "%u:%u: %s", line, column, problem);
+    fail_as(error, problem == cut_short ? ERROR_CUT_SHORT : ERROR_GENERAL, "%u:%u: %s", line, column,
+            problem);
     return NULL;
 }
 
@@ -52,7 +55,7 @@ static const char *copy_document(const char **cursor, GString *strict) {
     } while (*at && depth > 0);
     *cursor = at;
     g_string_append_len(strict, copied, at - copied);
-    return depth > 0 ? "JSON ends before its brackets close; is it cut short?" : NULL;
+    return depth > 0 ? cut_short : NULL;
 }
 
 cJSON *json_parse_next(const char *text, const char **cursor, GError **error) {

@@ -75,10 +75,7 @@ static cJSON *parse_at(Documents *documents, const char *start, GError **error) 
         return json_parse_next(documents->text, &documents->cursor, error);
     unsigned line = 0, column = 0;
     text_locate(documents->text, start, &line, &column);
-    fail(error,
-         "%u:%u: this JSON lacks its start, or other text runs into it; write the results to a file of their "
-         "own",
-         line, column);
+    fail(error, "%u:%u: this JSON lacks its start", line, column);
     return NULL;
 }
 
@@ -87,7 +84,7 @@ cJSON *documents_next(Documents *documents) {
     for (; *start && !documents->damaged_a_harness; start = documents->cursor) {
         g_autoptr(GError) problem = NULL;
         cJSON *document = parse_at(documents, start, &problem);
-        documents->is_cut_short = !document && strstr(problem->message, "cut short");
+        documents->is_cut_short = error_is(problem, ERROR_CUT_SHORT);
         if (document)
             return document;
         /* Indented lines are the damaged document's own parts. */

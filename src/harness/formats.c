@@ -207,7 +207,7 @@ static Results *finish(Reading *reading, GError **error) {
         if (is_a_harness || check_not_console(reading->text, error))
             fail_as(error, is_a_harness ? ERROR_GENERAL : ERROR_NO_RESULTS, "%s%s",
                     documents->damage->message,
-                    strchr(documents->damage->message, ';')
+                    error_is(documents->damage, ERROR_CUT_SHORT)
                         ? ""
                         : "; if other output runs into it, write the results to a file of their own");
         return NULL;
