@@ -48,11 +48,12 @@ bool records_import_paths(Store *store, char *const *paths, const char *suite, c
         if (!import_path(&import, *path, error))
             return false;
     imported->found = edits->len;
+    g_autofree char *names = g_strjoinv("' or '", (char **)paths);
     if (edits->len == 0)
         return fail(error,
-                    "'%s' holds no results with a whole commit id; give github-action-benchmark's data.js, "
-                    "or asv's results folder",
-                    *paths);
+                    "there are no results with a whole commit id in '%s'; give github-action-benchmark's "
+                    "data.js, or asv's results folder",
+                    names);
     g_autofree char *message = g_strdup_printf("Import %u record%s", edits->len, plural(edits->len));
     return store_write(store, edits, message, &imported->added, error);
 }
