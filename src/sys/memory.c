@@ -46,12 +46,13 @@ static const Member *find_member(const Gauge *gauge, pid_t id) {
     return NULL;
 }
 
-/* Ids rise until they wrap around. An orphan is known by its process group. */
+/* An orphan is known by its process group. */
 static void find_new_members(Gauge *gauge) {
     pid_t newest = tasks_newest();
-    gauge->newest = MAX(newest < gauge->newest ? 0 : gauge->newest, newest - MOST_NEW_TASKS);
-    while (gauge->newest < newest) {
-        Member member = {++gauge->newest};
+    gauge->newest = MAX(gauge->newest, newest - MOST_NEW_TASKS);
+    for (int tried = 0; newest > 0 && gauge->newest != newest && tried < MOST_NEW_TASKS; tried++) {
+        gauge->newest = task_id_after(gauge->newest, newest);
+        Member member = {gauge->newest};
         pid_t group = getpgid(member.id);
         if (group > 0 && task_read_status(member.id, &member.status) && member.status.process == member.id &&
             (group == gauge->root || find_member(gauge, member.status.parent)) &&
