@@ -23,7 +23,7 @@ void mode_give_up(ModeChoice *choice, const char *why) {
 
 /* The shares of samples in each state, on the side where they suit lockstep least. */
 typedef struct {
-    double single, idle, on_disk;
+    double single, idle;
     double more_cores; /* that are busy beyond the first, if one benchmark used them all */
 } Shares;
 
@@ -36,13 +36,11 @@ static Shares shares_of(const ModeChoice *choice) {
             const Activity *activity = &choice->probes[i].sides[side].activity;
             samples += activity->samples;
             sums = (Shares){sums.single + activity->single, sums.idle + activity->idle,
-                            sums.on_disk + activity->on_disk,
                             sums.more_cores + (activity->busy_cores - 1) * choice->probes[i].benchmarks};
         }
         if (samples < FEWEST_SAMPLES * choice->probe_count)
-            return (Shares){0, 1, 1, 0};
+            return (Shares){0, 1, 0};
         worst = (Shares){fmin(worst.single, sums.single / samples), fmax(worst.idle, sums.idle / samples),
-                         fmax(worst.on_disk, sums.on_disk / samples),
                          fmax(worst.more_cores, sums.more_cores / choice->probe_count)};
     }
     return worst;
@@ -52,12 +50,23 @@ static bool is_serial(const ModeChoice *choice, const RoundFacts *facts) {
     return shares_of(choice).single >= 1 - 0.1 / facts->benchmarks;
 }
 
-/* How many times over the group is unsuited to rechecks. The two sides would share a disk. A serial clock has
- * room for a garbage collector, but not for sleeping or for work in parallel. */
-static double unsuitability(const ModeChoice *choice) {
+/* Work that needs the disk waits for it in every process. A harness that only saves its results does so now
+ * and then, when the disk stalls. */
+static bool always_waits_for_disk(const ModeChoice *choice, Side side) {
+    for (size_t i = 0; i < choice->probe_count; i++) {
+        const Activity *activity = &choice->probes[i].sides[side].activity;
+        if (activity->samples >= FEWEST_SAMPLES && activity->on_disk <= 0.1 * activity->samples)
+            return false;
+    }
+    return true;
+}
+
+/* The two sides would share a disk. A serial clock has room for a garbage collector, but not for sleeping or
+ * for work in parallel. */
+static bool suits_rechecks(const ModeChoice *choice) {
     Shares shares = shares_of(choice);
-    return fmax(shares.on_disk / 0.1,
-                choice->is_serial_clock ? fmax(shares.idle / 0.2, shares.more_cores / 0.55) : 0);
+    return !always_waits_for_disk(choice, SIDE_BASE) && !always_waits_for_disk(choice, SIDE_HEAD) &&
+           (!choice->is_serial_clock || (shares.idle <= 0.2 && shares.more_cores <= 0.55));
 }
 
 static void hand_over(ModeChoice *choice, Timing timing) {
@@ -116,9 +125,9 @@ void mode_after_probe(ModeChoice *choice, const RoundFacts *facts) {
     choice->probes[choice->probe_count++] = *facts;
     bool is_last = choice->probe_count == PROBE_ROUNDS;
     if (choice->timing == TIMING_CLOCK) {
-        if (unsuitability(choice) <= 1)
+        if (suits_rechecks(choice))
             hand_over(choice, TIMING_CLOCK);
-        else if (is_last || unsuitability(choice) > 3)
+        else if (is_last)
             mode_give_up(choice, NULL);
         return;
     }
@@ -135,7 +144,7 @@ void mode_after_probe(ModeChoice *choice, const RoundFacts *facts) {
         Shares shares = shares_of(choice);
         bool has_threads = 1 - shares.single - shares.idle > shares.idle;
         if (choice->mode == MODE_AUTO && choice->may_divide && !is_serial(choice, facts) && has_threads &&
-            shares.idle <= 0.2 && unsuitability(choice) <= 1) {
+            shares.idle <= 0.2 && suits_rechecks(choice)) {
             hand_over(choice, TIMING_WORK_AND_CORES);
             return;
         }
@@ -146,7 +155,7 @@ void mode_after_probe(ModeChoice *choice, const RoundFacts *facts) {
 
 void mode_after_warm_up(ModeChoice *choice, const RoundFacts *facts) {
     choice->probes[choice->probe_count++] = *facts;
-    if (choice->timing == TIMING_CLOCK ? unsuitability(choice) <= 1 : is_serial(choice, facts))
+    if (choice->timing == TIMING_CLOCK ? suits_rechecks(choice) : is_serial(choice, facts))
         hand_over(choice, choice->timing);
     else if (choice->timing == TIMING_CLOCK)
         choice->probe_count = 0;

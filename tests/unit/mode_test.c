@@ -42,6 +42,20 @@ Test(mode, a_sleep_in_one_benchmark_of_several_is_seen) {
     cr_expect_eq(mode_after((RoundFacts){{busy, dozing}, 5}, 3), MODE_TURNS);
 }
 
+Test(mode, one_stall_of_the_disk_does_not_cost_lockstep) {
+    const RoundFacts stalled = {
+        {busy, {.wall = 0.2, .cpu = 0.1, .activity = {200, 100, 100, .on_disk = 100}}}, 1};
+    ModeChoice choice;
+    mode_start(&choice, MODE_AUTO, log(1.05));
+    choice.timing = TIMING_CLOCK;
+    play(&choice, stalled, 1);
+    ModeChoice on_disk = choice;
+    play(&choice, (RoundFacts){{busy, busy}, 1}, 1);
+    cr_expect_eq(choice.mode, MODE_LOCKSTEP);
+    play(&on_disk, stalled, 2);
+    cr_expect_eq(on_disk.mode, MODE_TURNS);
+}
+
 Test(mode, a_recheck_ends_lockstep_for_good) {
     ModeChoice choice;
     mode_start(&choice, MODE_AUTO, log(1.05));
