@@ -385,6 +385,8 @@ static void apply_acceptance(const JudgeState *state, const Evidence *evidence, 
             : log_ratio_between((Sample){again.base}, (Sample){again.head}, &evidence->rules).value;
     if (again.verdict == VERDICT_REGRESSED && (across.layouts == 0 || excess > across.limit))
         return;
+    if (layouts_show_regression(&across, evidence->layouts_rate) && layouts_decide_row(evidence->beyond))
+        return;
     row->blocking = false;
     row->doubtful = excess > log1p(row->threshold) + 1e-12 ||
                     (again.verdict == VERDICT_REGRESSED && !layouts_look_no_worse(&across));
@@ -402,7 +404,7 @@ static void judge_row(const JudgeState *state, size_t index) {
     if (is_testable) {
         test_row(state, &evidence->rules, evidence->test, row);
         is_worse_in_layouts = layouts_weigh(&evidence->rules, evidence->layouts_rate,
-                                            evidence->test && sequential_leans_worse(evidence->test), row);
+                                            evidence->test && layouts_decide_row(evidence->test), row);
         weigh_zeros(state, index, row);
         is_comparable = !is_unlike(state, index, row);
         if (!is_comparable || (row->series.is_disputed && row->verdict == VERDICT_REGRESSED))

@@ -83,6 +83,10 @@ bool layouts_clear_row(const SequentialTest *test) {
     return layouts_rule_out_regression(&across) && sequential_estimate(test) > test->limit / 2;
 }
 
+bool layouts_decide_row(const SequentialTest *test) {
+    return test->rounds >= FEWEST_ROUNDS && sequential_estimate(test) > test->limit / 2;
+}
+
 bool layouts_look_worse(const LayoutTest *test) {
     return has_moved(test, 1, 0.05);
 }
@@ -121,14 +125,14 @@ static void overrule(Comparison *row, Verdict verdict) {
     row->settle_seconds = row->slow_share = NAN;
 }
 
-bool layouts_weigh(const RowRules *rules, double rate, bool leans_worse, Comparison *row) {
+bool layouts_weigh(const RowRules *rules, double rate, bool do_decide, Comparison *row) {
     LayoutTest test = layout_test(&row->series, rules);
     if (test.layouts == 0 || !layout_matters(&row->series, rules))
         return false;
     describe(&test, row);
     double as_built = log_ratio_of_change(row->change, row->better);
     bool is_worse = layouts_show_regression(&test, rate);
-    if (is_worse && leans_worse) {
+    if (is_worse && do_decide) {
         row->verdict = VERDICT_REGRESSED;
         row->caveats &= ~(CAVEAT_FEW_ROUNDS | CAVEAT_SLOW_PROCESSES);
         row->settle_seconds = row->slow_share = NAN;

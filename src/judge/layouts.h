@@ -29,7 +29,11 @@ bool layouts_rule_out_regression(const LayoutTest *test);
 /* Whether they do so for a row that looks slower as built. */
 bool layouts_clear_row(const SequentialTest *test);
 
-/* Weaker forms of those two, at 95% and however few the layouts. */
+/* Whether the row looks slower as built by more than T/2, so that layouts alone may fail it. Good luck may
+ * hide the rest of a slowdown, and the next edit that moves the code would then bring it in as bad luck. */
+bool layouts_decide_row(const SequentialTest *test);
+
+/* Weaker forms of showing and of ruling out a regression, at 95% and however few the layouts. */
 bool layouts_look_worse(const LayoutTest *test);
 bool layouts_look_no_worse(const LayoutTest *test);
 
@@ -37,9 +41,9 @@ bool layouts_look_no_worse(const LayoutTest *test);
  * that they are to confirm. */
 bool layouts_are_settled(const LayoutTest *test, double as_built, double rate);
 
-/* Fills in `across`, and holds the verdict as built against it. `leans_worse` is as sequential_leans_worse.
+/* Fills in `across`, and holds the verdict as built against it. `do_decide` is as layouts_decide_row.
  * Returns whether the layouts leave a regression possible where the row as built does not. */
-bool layouts_weigh(const RowRules *rules, double rate, bool leans_worse, Comparison *row);
+bool layouts_weigh(const RowRules *rules, double rate, bool do_decide, Comparison *row);
 
 /* A copy of a relinked row in which each set of layouts is one round, so that luck cancels within it;
  * otherwise a plain copy. */

@@ -29,8 +29,8 @@ typedef struct {
     bool varies;                     /* within a side */
     bool has_passed_student;         /* at some look */
 
-    /* The measuring loop's notes: layouts did not bear a regression out, or they settled one that it leans
-     * to. */
+    /* The measuring loop's notes: layouts did not bear a regression out, or they settled one by themselves.
+     */
     bool is_unconfirmed, is_confirmed;
 } SequentialTest;
 

@@ -128,7 +128,9 @@ static Agreement test_bound(const GArray *values, double direction, double bound
 }
 
 static bool looks_worse(const SequentialTest *test) {
-    return rounds_in_lockstep(test) > 0 && sequential_estimate(test) > test->limit;
+    LayoutTest across = layout_test(test->series, &test->rules);
+    return rounds_in_lockstep(test) > 0 && (sequential_estimate(test) > test->limit ||
+                                            (layouts_decide_row(test) && across.change.mean > test->limit));
 }
 
 static bool is_suspect(const SequentialTest *test) {
@@ -142,7 +144,8 @@ static Agreement weigh_change(RowChecks *row, const SequentialTest *test) {
         return test_bound(row->log_ratios, 1, test->limit, plain);
     Agreement better = test_bound(row->log_ratios, -1, -test->limit / 2, plain);
     row->is_contradicted = better >= IN_DOUBT;
-    return MAX(better, test_bound(row->log_ratios, 1, 2 * sequential_estimate(test), plain));
+    return MAX(better,
+               test_bound(row->log_ratios, 1, 2 * fmax(sequential_estimate(test), test->limit), plain));
 }
 
 /* A figure that ignores the clock doubles beside the other side, so the line is drawn halfway to that. One

@@ -161,7 +161,8 @@ void suspects_mark(Loop *loop, const RunnerPair *pair) {
     for (size_t row = pair->first_row; row < pair->first_row + pair->row_count; row++) {
         SequentialTest *test = &loop->tests[row];
         LayoutTest across = layout_test(test->series, &test->rules);
-        test->is_confirmed = sequential_leans_worse(test) && layouts_show_regression(&across, rate);
+        test->is_confirmed = layouts_decide_row(test) && layouts_show_regression(&across, rate) &&
+                             (sequential_leans_worse(test) || layouts_are_settled(&across, 1, rate));
         test->is_unconfirmed = across.layouts > 0 && sequential_verdict(test) == VERDICT_REGRESSED &&
                                !layouts_show_regression(&across, rate);
     }

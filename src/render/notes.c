@@ -61,10 +61,11 @@ GPtrArray *sentences_notes(const Findings *findings) {
     if (report->blocking && report->outcome == OUTCOME_INCONCLUSIVE)
         notes_add(notes, "This fails the gate because `on-inconclusive` is `fail`.");
     add_layout_note(findings, SECTION_MOVED, CAVEAT_MOVED, "So it counts as unchanged.", notes);
-    add_layout_note(findings, SECTION_DOUBTFUL, CAVEAT_LAYOUTS_UNSURE,
-                    "A row fails only if it is surely slower both as built and across layouts. A larger "
-                    "`budget` may settle it.",
-                    notes);
+    add_layout_note(
+        findings, SECTION_DOUBTFUL, CAVEAT_LAYOUTS_UNSURE,
+        "A row fails only if it is surely slower across layouts, and looks slower as built too. A larger "
+        "`budget` may settle it.",
+        notes);
     if (lacks_direction)
         notes_add(notes, "Rows with no known direction are not gated. Give them one with a "
                          "rule: `{metric: NAME, better: lower}`.");

@@ -41,11 +41,11 @@ static Tally tally_of(const Scenario *scenario, const char *what) {
 /* Every benchmark is also slower by half the threshold, which is the most that the promise covers. */
 Test(simulated_layouts, keep_the_promise) {
     static const unsigned rounds[] = {5, 20, 60};
-    static const double lucks[] = {0.08, 0.25, 0.8}, deviations[] = {0.01, 0.05, 0.15};
+    static const double lucks[] = {1e-6, 0.08, 0.25, 0.8}, deviations[] = {0.01, 0.05, 0.15};
     for (Noise noise = 0; noise < NOISE_KINDS; noise++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(noise);
         Tally tally = {0};
-        for (unsigned cell = 0; cell < 54; cell++) {
+        for (unsigned cell = 0; cell < 72; cell++) {
             Scenario scenario = {cell % 2 ? 1 : 8,
                                  rounds[cell / 2 % 3],
                                  noise,
@@ -56,7 +56,7 @@ Test(simulated_layouts, keep_the_promise) {
                                  .has_cpu_time = cell % 5 < 2,
                                  .luck = lucks[cell / 18],
                                  .link_noise = cell % 7 < 3 ? 0.02 : 0};
-            add_runs(&tally, &scenario, scaled(6), random);
+            add_runs(&tally, &scenario, scaled(5), random);
         }
         print_tally(&tally, noise_names[noise]);
         cr_expect_leq(tally.outcomes[OUTCOME_FAIL], 0.01 * tally.runs + 3 * sqrt(0.01 * tally.runs), "%s",
@@ -148,6 +148,13 @@ Test(simulated_layouts, bad_luck_does_not_cost_lockstep) {
     g_autoptr(Report) slower = simulate_run(&scenario, random);
     cr_expect_eq(report_at(slower, 0)->series.mode, MODE_TURNS);
     cr_expect_eq(slower->outcome, OUTCOME_FAIL);
+}
+
+/* The second benchmark leaves its worst offset, so that as built it is only 4% slower. */
+Test(simulated_layouts, good_luck_that_hides_part_of_a_slowdown_does_not_save_it) {
+    Tally tally =
+        tally_of(&(Scenario){2, 100, NOISE_NORMAL, 0.02, 0, 0.1, .luck = 0.058}, "10%, part hidden");
+    cr_expect_geq(tally.outcomes[OUTCOME_FAIL], 0.9 * tally.runs);
 }
 
 /* The second benchmark leaves its worst offset, which hides its slowdown as built. */

@@ -60,6 +60,9 @@ Test(layouts, a_row_changes_only_if_it_does_both_ways) {
         {0.7, 1, 4, VERDICT_INCONCLUSIVE, OUTCOME_PASS},
         {0.7, 1.1, 4, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
         {1, 1.2, 24, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
+        {1.02, 1.2, 24, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
+        {1.03, 1.2, 24, VERDICT_REGRESSED, OUTCOME_FAIL},
+        {1.03, 1.03, 24, VERDICT_UNCHANGED, OUTCOME_PASS},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Report) report = report_of(cases[i].as_built, cases[i].real, cases[i].layouts);
@@ -104,6 +107,9 @@ Test(layouts, an_acceptance_covers_other_luck_and_no_more_work) {
     report_at(unlucky, 0)->accepted.change = report_at(slower, 0)->accepted.change = 0.2;
     cr_expect_eq(judged(unlucky, "")->verdict, VERDICT_ACCEPTED);
     cr_expect_eq(judged(slower, "")->verdict, VERDICT_REGRESSED);
+    g_autoptr(Report) lucky = report_of(1.24, 1.4, 24);
+    report_at(lucky, 0)->accepted.change = 0.2;
+    cr_expect_eq(judged(lucky, "")->verdict, VERDICT_REGRESSED);
     g_autoptr(Report) unsure = report_of(1.8, 1.2, 4);
     report_at(unsure, 0)->accepted.change = 0.2;
     cr_expect_eq(judged(unsure, "")->verdict, VERDICT_INCONCLUSIVE);
