@@ -100,11 +100,12 @@ static double work_ratio(Case *subject, Report *report) {
                       "parallel, and `perf` shows neither.");
     if (runner->is_timed)
         return cpu ? cpu->head / cpu->base : measured;
-    if (rank_focus(subject->sides, row->series.id.name))
+    bool ran_alone = runner_can_select(runner) || g_hash_table_size(runner->first->benchmarks) == 1;
+    if (rank_focus(subject->sides, row->series.id.name, ran_alone))
         return measured;
     bool calibrates = runner->harness && runner->harness->calibrates;
     double sampled = subject->sides[SIDE_HEAD]->total / subject->sides[SIDE_BASE]->total;
-    if (!runner_can_select(runner) && g_hash_table_size(runner->first->benchmarks) != 1) {
+    if (!ran_alone) {
         issues_printf(report->issues, ISSUE_PROFILE,
                       "The profile covers the whole suite. With `only`, it would cover one benchmark.");
         return sampled;

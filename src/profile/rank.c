@@ -159,7 +159,7 @@ static bool is_benchmark_frame(const Frame *frame, const void *word) {
     return false;
 }
 
-bool rank_focus(Stacks *const sides[SIDE_COUNT], const char *name) {
+bool rank_focus(Stacks *const sides[SIDE_COUNT], const char *name, bool ran_alone) {
     g_autofree char *plain = g_strcanon(g_strdup(name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", ' ');
     g_auto(GStrv) words = g_strsplit(plain, " ", -1);
     const char *best = NULL;
@@ -181,7 +181,7 @@ bool rank_focus(Stacks *const sides[SIDE_COUNT], const char *name) {
         }
     }
     for (Side side = 0; best && side < SIDE_COUNT; side++)
-        stacks_keep_inside(sides[side], is_benchmark_frame, best);
+        stacks_keep_inside(sides[side], is_benchmark_frame, best, ran_alone);
     return best != NULL;
 }
 

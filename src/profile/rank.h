@@ -5,8 +5,9 @@
 #include "profile/stacks.h"
 
 /* If both sides ran a function that is plainly the benchmark called `name`, drops the stacks outside it: the
- * harness's start, and other benchmarks. Returns whether it did. */
-bool rank_focus(Stacks *const sides[SIDE_COUNT], const char *name);
+ * harness's start, and other benchmarks. If it `ran_alone`, the project's code counts as inside it unless a
+ * stack shows otherwise. Returns whether it did. */
+bool rank_focus(Stacks *const sides[SIDE_COUNT], const char *name, bool ran_alone);
 
 /* Fills `profile`. The base's stacks are scaled to a total of 1 and the head's to `ratio`, which is how much
  * longer the head takes for equal work. */

@@ -165,13 +165,13 @@ static bool is_among(const Frame *frame, const void *functions) {
     return g_hash_table_contains((GHashTable *)functions, frame->function);
 }
 
-void stacks_keep_inside(Stacks *stacks, FrameTest test, const void *data) {
+void stacks_keep_inside(Stacks *stacks, FrameTest test, const void *data, bool keeps_unplaced) {
     g_autoptr(GHashTable) callers = callers_of(stacks, test, data);
     stacks->total = 0;
     for (size_t i = stacks->stacks->len; i-- > 0;) {
         const Stack *stack = &g_array_index(stacks->stacks, Stack, i);
         if (has_frame(stack, test, data) ||
-            (has_frame(stack, frame_is_own, NULL) && !has_frame(stack, is_among, callers)))
+            (keeps_unplaced && has_frame(stack, frame_is_own, NULL) && !has_frame(stack, is_among, callers)))
             stacks->total += stack->weight;
         else
             g_array_remove_index_fast(stacks->stacks, i);

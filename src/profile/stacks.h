@@ -45,5 +45,5 @@ bool frame_is_own(const Frame *frame, const void *unused);
 bool stacks_show_callers(const Stacks *stacks, FrameTest test, const void *data);
 
 /* Drops the stacks outside the frames for which `test` holds. A stack of the project's own code that has none
- * of their callers either is kept: it was cut short, or is that of a thread that works for them. */
-void stacks_keep_inside(Stacks *stacks, FrameTest test, const void *data);
+ * of their callers either was cut short, or is another thread's. It is kept if `keeps_unplaced`. */
+void stacks_keep_inside(Stacks *stacks, FrameTest test, const void *data, bool keeps_unplaced);

@@ -36,26 +36,27 @@ Test(profile, reads_what_perf_prints) {
 }
 
 /* Returns the weight that is left of `text`, or 0 if nothing says where the benchmark is. */
-static double weight_in_focus(const char *text) {
+static double weight_in_focus(const char *text, bool ran_alone) {
     g_autoptr(Stacks) base = stacks_new(BENCHGATE_SOURCE, BENCHGATE_SOURCE);
     g_autoptr(Stacks) head = stacks_new(BENCHGATE_SOURCE, BENCHGATE_SOURCE);
     stacks_add_folded(base, text);
     stacks_add_folded(head, text);
-    return rank_focus((Stacks *[]){base, head}, "BenchmarkA") ? head->total : 0;
+    return rank_focus((Stacks *[]){base, head}, "BenchmarkA", ran_alone) ? head->total : 0;
 }
 
 Test(profile, stacks_without_callers_do_not_narrow_the_profile) {
-    cr_expect_eq(weight_in_focus("main;BenchmarkA 5\nmain;load 95\n"), 5);
-    cr_expect_eq(weight_in_focus("BenchmarkA 4\nBenchmarkA;timer_interrupt 1\ngrows 95\n"), 0);
-    cr_expect_eq(weight_in_focus("[unknown];BenchmarkA 5\n[unknown];grows 95\n"), 0);
+    cr_expect_eq(weight_in_focus("main;BenchmarkA 5\nmain;load 95\n", true), 5);
+    cr_expect_eq(weight_in_focus("BenchmarkA 4\nBenchmarkA;timer_interrupt 1\ngrows 95\n", true), 0);
+    cr_expect_eq(weight_in_focus("[unknown];BenchmarkA 5\n[unknown];grows 95\n", true), 0);
 }
 
 Test(profile, own_code_in_a_stack_that_was_cut_short_stays_in_the_profile) {
-    cr_expect_eq(weight_in_focus("main;BenchmarkA 1\n"
-                                 "[unknown];parse (base/glob.c:1);parse (base/glob.c:1) 2\n"
-                                 "main;load (base/glob.c:2) 4\n"
-                                 "start_thread;compile 8\n"),
-                 3);
+    const char *text = "main;BenchmarkA 1\n"
+                       "[unknown];parse (base/glob.c:1);parse (base/glob.c:1) 2\n"
+                       "main;load (base/glob.c:2) 4\n"
+                       "start_thread;compile 8\n";
+    cr_expect_eq(weight_in_focus(text, true), 3);
+    cr_expect_eq(weight_in_focus(text, false), 1);
 }
 
 Test(profile, copies_of_a_function_share_its_name) {
