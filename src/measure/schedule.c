@@ -159,7 +159,8 @@ static void wind_down(Schedule *schedule, unsigned rounds) {
         sweep += schedule_item(schedule, i)->cost;
     double sweeps = sweep * (rounds ? SWEEPS_AFTER_A_REGRESSION : ROUNDS_AFTER_ANY_FAILURE);
     schedule->deadline =
-        schedule->spent + fmin(fmax(schedule->spent / 2, sweeps), MOST_SECONDS_AFTER_A_FAILURE);
+        schedule->spent + CLAMP(fmax(schedule->spent / 2, sweeps), BRIEF_SECONDS_AFTER_A_REGRESSION,
+                                MOST_SECONDS_AFTER_A_FAILURE);
     schedule->brief_deadline =
         rounds ? fmin(schedule->deadline, schedule->spent + BRIEF_SECONDS_AFTER_A_REGRESSION)
                : schedule->deadline;
