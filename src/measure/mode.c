@@ -51,11 +51,12 @@ static bool is_serial(const ModeChoice *choice, const RoundFacts *facts) {
 }
 
 /* Work that needs the disk waits for it in every process. A harness that only saves its results does so now
- * and then, when the disk stalls. */
+ * and then, when the disk stalls. A probe of fewer benchmarks may have left out the one that waits. */
 static bool always_waits_for_disk(const ModeChoice *choice, Side side) {
     for (size_t i = 0; i < choice->probe_count; i++) {
         const Activity *activity = &choice->probes[i].sides[side].activity;
-        if (activity->samples >= FEWEST_SAMPLES && activity->on_disk <= 0.1 * activity->samples)
+        if (choice->probes[i].benchmarks >= choice->probes[0].benchmarks &&
+            activity->samples >= FEWEST_SAMPLES && activity->on_disk <= 0.1 * activity->samples)
             return false;
     }
     return true;
@@ -155,7 +156,8 @@ void mode_after_probe(ModeChoice *choice, const RoundFacts *facts) {
 
 void mode_after_warm_up(ModeChoice *choice, const RoundFacts *facts) {
     choice->probes[choice->probe_count++] = *facts;
-    if (choice->timing == TIMING_CLOCK ? suits_rechecks(choice) : is_serial(choice, facts))
+    if (choice->timing == TIMING_CLOCK ? !choice->is_serial_clock && suits_rechecks(choice)
+                                       : is_serial(choice, facts))
         hand_over(choice, choice->timing);
     else if (choice->timing == TIMING_CLOCK)
         choice->probe_count = 0;

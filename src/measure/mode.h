@@ -50,7 +50,7 @@ typedef struct {
 void mode_start(ModeChoice *choice, Mode wanted, double limit);
 
 /* Decides from the warm-up alone, for a suite that is too slow to spare a round. A harness's warm-up may be
- * mostly its compiler's, so it does not rule the clock out. */
+ * mostly its compiler's, so it neither rules the clock out nor shows that a serial one will do. */
 void mode_after_warm_up(ModeChoice *choice, const RoundFacts *facts);
 
 RoundKind mode_next(const ModeChoice *choice);

@@ -44,16 +44,26 @@ Test(mode, a_sleep_in_one_benchmark_of_several_is_seen) {
 
 Test(mode, one_stall_of_the_disk_does_not_cost_lockstep) {
     const RoundFacts stalled = {
-        {busy, {.wall = 0.2, .cpu = 0.1, .activity = {200, 100, 100, .on_disk = 100}}}, 1};
+        {busy, {.wall = 0.2, .cpu = 0.1, .activity = {200, 100, 100, .on_disk = 100}}}, 2};
     ModeChoice choice;
     mode_start(&choice, MODE_AUTO, log(1.05));
     choice.timing = TIMING_CLOCK;
     play(&choice, stalled, 1);
     ModeChoice on_disk = choice;
-    play(&choice, (RoundFacts){{busy, busy}, 1}, 1);
+    play(&choice, (RoundFacts){{busy, busy}, 2}, 1);
     cr_expect_eq(choice.mode, MODE_LOCKSTEP);
-    play(&on_disk, stalled, 2);
+    play(&on_disk, (RoundFacts){{busy, busy}, 1}, 1);
+    play(&on_disk, stalled, 1);
     cr_expect_eq(on_disk.mode, MODE_TURNS);
+}
+
+Test(mode, a_warm_up_that_compiles_does_not_vouch_for_a_serial_clock) {
+    ModeChoice choice;
+    mode_start(&choice, MODE_AUTO, log(1.05));
+    choice.timing = TIMING_CLOCK;
+    choice.is_serial_clock = true;
+    mode_after_warm_up(&choice, &(RoundFacts){{busy, busy}, 1});
+    cr_expect_eq(mode_next(&choice), ROUND_PROBED);
 }
 
 Test(mode, a_recheck_ends_lockstep_for_good) {
