@@ -7,7 +7,7 @@ static Sandbox *make_project(void) {
     sandbox_write(sandbox, "Makefile",
                   "app: app.c ; cc -o app app.c\nbench: app ; ./app\nclean: ; rm -f app\n"
                   "squeeze: ; gzip -9 <data >/dev/null\n");
-    assert_exits(0, sandbox, "seq 200000 >data");
+    assert_exits(0, sandbox, "seq 600000 >data");
     sandbox_commit(sandbox, "base");
     return sandbox;
 }

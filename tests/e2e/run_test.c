@@ -187,9 +187,9 @@ Test(run, a_glob_runs_every_executable) {
 
 Test(run, lockstep_pins_both_sides_and_gives_way_to_a_lock) {
     g_autoptr(Sandbox) sandbox = scripted_project(NULL);
-    sandbox_run(
-        sandbox,
-        "benchgate run --mode lockstep --max-rounds 3 --json ../report.json -- 'nproc >>$ROOT/cores'");
+    /* Beside that much work, no hiccup of the machine looks like the sides getting in each other's way. */
+    sandbox_run(sandbox, "benchgate run --mode lockstep --max-rounds 3 --json ../report.json -- "
+                         "'nproc >>$ROOT/cores; awk \"BEGIN { while (i < 2000000) i++ }\"'");
     g_autoptr(cJSON) together = sandbox_read_json(sandbox, "../report.json");
     cr_expect_str_eq(json_string(find_row(together, "", "time"), "mode"), "lockstep");
     assert_exits(0, sandbox, "tail -n 6 ../cores | uniq");
