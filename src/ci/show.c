@@ -23,6 +23,8 @@ static void annotate_row(const CiJob *job, const Findings *findings, const Compa
     else if (row->verdict == VERDICT_REGRESSED)
         g_string_append_printf(message, " from %s to %s (%s)", cells.columns[COLUMN_BASE],
                                cells.columns[COLUMN_HEAD], cells.columns[COLUMN_CHANGE]);
+    if (!limit && row->verdict == VERDICT_REGRESSED && row->across.layouts > 0)
+        g_string_append_printf(message, "; %s", cells.columns[COLUMN_NOTE]);
     job_annotate(job, &(Annotation){"error", job->context, message->str});
 }
 

@@ -1,5 +1,6 @@
 #include "judge/layouts.h"
 
+#include "judge/values.h"
 #include "stats/distribution.h"
 #include "stats/summary.h"
 
@@ -84,7 +85,10 @@ bool layouts_clear_row(const SequentialTest *test) {
 }
 
 bool layouts_decide_row(const SequentialTest *test) {
-    return test->rounds >= FEWEST_ROUNDS && sequential_estimate(test) > test->limit / 2;
+    /* A few layouts in a row may have met the same spell of noise. */
+    double least = series_layouts(test->series) >= LAYOUTS_TO_CLEAR ? test->limit / 2 : test->limit;
+    return test->rounds >= FEWEST_ROUNDS && test->idle_rounds == 0 && sequential_estimate(test) > least &&
+           !values_are_replayed(test->series);
 }
 
 bool layouts_look_worse(const LayoutTest *test) {
@@ -143,7 +147,7 @@ bool layouts_weigh(const RowRules *rules, double rate, bool do_decide, Compariso
             overrule(row, VERDICT_UNCHANGED);
         else if (row->verdict == VERDICT_REGRESSED && !is_worse)
             overrule(row, VERDICT_INCONCLUSIVE);
-        return row->verdict == VERDICT_INCONCLUSIVE && (is_worse || row->caveats & CAVEAT_LAYOUTS_UNSURE);
+        return is_worse || row->caveats & CAVEAT_LAYOUTS_UNSURE;
     }
     bool is_improved = row->verdict == VERDICT_IMPROVED;
     if (is_worse || (is_improved && test.change.mean > test.limit)) {

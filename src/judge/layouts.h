@@ -29,8 +29,8 @@ bool layouts_rule_out_regression(const LayoutTest *test);
 /* Whether they do so for a row that looks slower as built. */
 bool layouts_clear_row(const SequentialTest *test);
 
-/* Whether the row looks slower as built by more than T/2, so that layouts alone may fail it. Good luck may
- * hide the rest of a slowdown, and the next edit that moves the code would then bring it in as bad luck. */
+/* Whether the row looks slower as built by enough for layouts alone to fail it. T/2 can be enough, because
+ * good luck may hide the rest, and the next edit that moves the code would then bring it in as bad luck. */
 bool layouts_decide_row(const SequentialTest *test);
 
 /* Weaker forms of showing and of ruling out a regression, at 95% and however few the layouts. */

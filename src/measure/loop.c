@@ -73,7 +73,7 @@ static void restart_group(Loop *loop, const Group *group) {
     for (size_t i = 0; i < group->items->len; i++) {
         const WorkItem *item = &g_array_index(group->items, WorkItem, i);
         for (size_t row = item->first_row; row < item->first_row + item->row_count; row++) {
-            if (sequential_verdict(&loop->tests[row]) == VERDICT_REGRESSED)
+            if (sequential_verdict(&loop->tests[row]) == VERDICT_REGRESSED || loop->tests[row].is_confirmed)
                 take_back_failure(loop);
             samples_restart(loop_series(loop, row), mode);
             sequential_start(&loop->tests[row], loop_series(loop, row), loop->tests[row].rules,

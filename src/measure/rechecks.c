@@ -25,7 +25,6 @@ typedef struct {
     GArray *works;      /* double: the log of each value, as it would be with one core to itself */
     size_t checked_at;  /* the rounds in lockstep before the last in turns */
     Agreement change, clock;
-    bool is_contradicted; /* it looks worse in lockstep, and better in turns */
 } RowChecks;
 
 struct Rechecks {
@@ -128,22 +127,25 @@ static Agreement test_bound(const GArray *values, double direction, double bound
 }
 
 static bool looks_worse(const SequentialTest *test) {
-    LayoutTest across = layout_test(test->series, &test->rules);
-    return rounds_in_lockstep(test) > 0 && (sequential_estimate(test) > test->limit ||
-                                            (layouts_decide_row(test) && across.change.mean > test->limit));
+    return rounds_in_lockstep(test) > 0 && (sequential_estimate(test) > test->limit || test->is_confirmed);
 }
 
 static bool is_suspect(const SequentialTest *test) {
     return looks_worse(test) && !layouts_clear_row(test);
 }
 
+/* How strongly the rounds in turns say that there is no slowdown. */
+static Agreement weigh_absence(const RowChecks *row, const SequentialTest *test) {
+    double plain = plain_slowdown(test->limit) - test->limit;
+    return row->log_ratios->len > 0 ? test_bound(row->log_ratios, -1, -test->limit / 2, plain) : AGREES;
+}
+
 /* Only a difference that could alter the verdict matters, or one that halves the size of a slowdown. */
-static Agreement weigh_change(RowChecks *row, const SequentialTest *test) {
+static Agreement weigh_change(const RowChecks *row, const SequentialTest *test) {
     double plain = plain_slowdown(test->limit) - test->limit;
     if (!looks_worse(test))
         return test_bound(row->log_ratios, 1, test->limit, plain);
-    Agreement better = test_bound(row->log_ratios, -1, -test->limit / 2, plain);
-    row->is_contradicted = better >= IN_DOUBT;
+    Agreement better = weigh_absence(row, test);
     return MAX(better,
                test_bound(row->log_ratios, 1, 2 * fmax(sequential_estimate(test), test->limit), plain));
 }
@@ -175,7 +177,6 @@ const char *rechecks_weigh(Rechecks *rechecks) {
     for (gpointer test, value; g_hash_table_iter_next(&next, &test, &value);) {
         RowChecks *row = value;
         row->change = row->clock = AGREES;
-        row->is_contradicted = false;
         if (!is_checked(test) || rounds_in_lockstep(test) == 0 || row->works->len == 0)
             continue;
         has_suspect |= is_suspect(test);
@@ -208,7 +209,7 @@ static bool has_doubt(const Rechecks *rechecks, const RowChecks *row, const Sequ
     if (!row_is_settled(test))
         return false;
     if (is_suspect(test))
-        return speaks_against_slowdown(rechecks, row);
+        return speaks_against_slowdown(rechecks, row) || weigh_absence(row, test) >= IN_DOUBT;
     return rechecks->fewer_cores >= IN_DOUBT || row->change >= (looks_worse(test) ? IN_DOUBT : HINTS);
 }
 
@@ -220,8 +221,10 @@ static const RowChecks *checks_of(const Rechecks *rechecks, const SequentialTest
 
 bool rechecks_dispute(const Rechecks *rechecks, const SequentialTest *test) {
     const RowChecks *row = checks_of(rechecks, test);
-    return row && is_suspect(test) &&
-           (row->is_contradicted || rechecks->more_cores >= IN_DOUBT || row->clock != AGREES);
+    LayoutTest across = layout_test(test->series, &test->rules);
+    bool may_fail = is_suspect(test) || (layouts_decide_row(test) && layouts_look_worse(&across));
+    return row && may_fail &&
+           (weigh_absence(row, test) >= IN_DOUBT || rechecks->more_cores >= IN_DOUBT || row->clock != AGREES);
 }
 
 bool rechecks_doubt(const Rechecks *rechecks, const SequentialTest *test) {

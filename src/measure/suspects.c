@@ -54,15 +54,16 @@ static bool could_get_a_verdict(const SequentialTest *test) {
            (sequential_verdict(test) != VERDICT_INCONCLUSIVE || is_surely_past(test, test->limit / 2, 1.5));
 }
 
-/* Whether luck could decide the row: it looks improved, or slower by too much to be cleared. Rows that a
- * failure cut short are left alone unless they could fail too. */
+/* Whether luck could decide the row: it looks improved, slower by too much to be cleared, or surely slower by
+ * T/2. Rows that a failure cut short are left alone unless they could fail too. */
 static bool is_suspect(const Loop *loop, const SequentialTest *test) {
     if (!test->rules.gated || test->rounds < FEWEST_ROUNDS || test->infinite_rounds > 0)
         return false;
     double estimate = sequential_estimate(test);
-    bool is_unsettled = isinf(loop->schedule.deadline) && estimate > test->limit / 2 &&
-                        !sequential_rules_out_regression(test) &&
-                        (estimate > test->limit || has_surely_shifted(test));
+    bool is_unsettled =
+        isinf(loop->schedule.deadline) && estimate > test->limit / 2 &&
+        (sequential_rules_out_regression(test) ? is_surely_past(test, test->limit / 2, 2)
+                                               : estimate > test->limit || has_surely_shifted(test));
     return (is_unsettled || could_get_a_verdict(test)) && !values_are_replayed(test->series);
 }
 

@@ -255,21 +255,32 @@ static const char *why_rows_fail(bool has_regressed, bool has_crossed) {
     return has_regressed ? "worse by more than the threshold" : "past a limit that the config sets";
 }
 
+/* The worse end of an interval, as a change in time. */
+static double worst_end(const Comparison *row, double low, double high) {
+    return row->better == BETTER_HIGHER ? 1 / (1 + low) - 1 : high;
+}
+
 char *sentence_failure(const Findings *findings) {
-    bool has_regressed = false, has_crossed = false, is_tested = false;
+    bool has_regressed = false, has_crossed = false, is_tested = false, has_luck = false;
     for (size_t i = 0; i < findings->sections[SECTION_FAILING]->len; i++) {
         const Comparison *row = findings_at(findings, SECTION_FAILING, i)->lead;
         has_crossed |= row->limit.state == LIMIT_CROSSED;
         has_regressed |= row->verdict == VERDICT_REGRESSED;
         is_tested |= row->verdict == VERDICT_REGRESSED && !role_is_exact(row->series.role) &&
                      !(row->caveats & CAVEAT_UNTESTED);
+        has_luck |= row->verdict == VERDICT_REGRESSED && row->across.layouts > 0 &&
+                    worst_end(row, row->change, row->change) <= row->threshold;
     }
     if (!has_regressed && !has_crossed)
         return NULL;
     GString *text = g_string_new(NULL);
     g_string_printf(text, SIDES " In each red row, the head is %s.",
                     why_rows_fail(has_regressed, has_crossed));
-    if (is_tested)
+    if (has_luck)
+        g_string_append(text,
+                        " Where the change shown is smaller, a lucky place in memory hides part of it, and "
+                        "the figure across layouts counts.");
+    else if (is_tested)
         g_string_append(text, " The true change very likely lies in the interval, so running the check again "
                               "is unlikely to help.");
     g_string_append(text, " Fix the cause, or have a maintainer accept it.");
@@ -284,11 +295,6 @@ char *sentence_inconclusive(const Report *report) {
                ? g_strdup("No regression was proved, but none was ruled out. This does not block the "
                           "merge. " SIDES)
                : NULL;
-}
-
-/* The worse end of an interval, as a change in time. */
-static double worst_end(const Comparison *row, double low, double high) {
-    return row->better == BETTER_HIGHER ? 1 / (1 + low) - 1 : high;
 }
 
 static bool is_only_near_its_limit(const Comparison *row) {

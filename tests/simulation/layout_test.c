@@ -155,6 +155,9 @@ Test(simulated_layouts, good_luck_that_hides_part_of_a_slowdown_does_not_save_it
     Tally tally =
         tally_of(&(Scenario){2, 100, NOISE_NORMAL, 0.02, 0, 0.1, .luck = 0.058}, "10%, part hidden");
     cr_expect_geq(tally.outcomes[OUTCOME_FAIL], 0.9 * tally.runs);
+    Tally quiet =
+        tally_of(&(Scenario){2, 100, NOISE_NORMAL, 0.003, 0, 0.1, .luck = 0.058}, "the same, quiet");
+    cr_expect_eq(quiet.outcomes[OUTCOME_FAIL], quiet.runs);
 }
 
 /* The second benchmark leaves its worst offset, which hides its slowdown as built. */

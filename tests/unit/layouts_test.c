@@ -4,6 +4,7 @@
 #include "judge/judge.h"
 #include "judge/layouts.h"
 #include "judge/outcome.h"
+#include "render/markdown.h"
 #include "render/terminal.h"
 #include "support/sandbox.h"
 #include "trend/timeline.h"
@@ -62,6 +63,7 @@ Test(layouts, a_row_changes_only_if_it_does_both_ways) {
         {1, 1.2, 24, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
         {1.02, 1.2, 24, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
         {1.03, 1.2, 24, VERDICT_REGRESSED, OUTCOME_FAIL},
+        {1.03, 2, 8, VERDICT_INCONCLUSIVE, OUTCOME_INCONCLUSIVE},
         {1.03, 1.03, 24, VERDICT_UNCHANGED, OUTCOME_PASS},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -77,6 +79,21 @@ Test(layouts, the_report_gives_both_figures) {
     g_autofree char *text = render_terminal(report, false);
     assert_contains(text, "changed by +50% as built, and by +1.1% on average");
     assert_contains(text, "across 16 layouts");
+}
+
+Test(layouts, a_red_row_under_the_threshold_is_explained) {
+    g_autoptr(Report) report = report_of(1.03, 1.2, 24);
+    judged(report, "");
+    g_autofree char *text = render_markdown(report, &(MarkdownOptions){0});
+    assert_contains(text, "+20% across 24 layouts");
+    assert_contains(text, "the figure across layouts counts");
+}
+
+Test(layouts, a_row_that_turns_dispute_neither_fails_nor_passes) {
+    g_autoptr(Report) report = report_of(1.03, 1.2, 24);
+    report_at(report, 0)->series.is_disputed = true;
+    judged(report, "");
+    cr_expect_eq(report->outcome, OUTCOME_INCONCLUSIVE);
 }
 
 Test(layouts, a_policy_that_turns_them_off_ignores_those_in_a_report) {
